@@ -1,0 +1,1 @@
+"""Fill and forecast incomplete time series."""
