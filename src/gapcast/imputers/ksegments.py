@@ -1,0 +1,108 @@
+"""The k-segments principal curve (Verbeek, Vlassis and Krose 2002), and fills by projection on it."""
+
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from gapcast.arrays import Floats, Seed
+from gapcast.imputers.windows import fill_by_windows
+
+HALF_LENGTH = 1.5  # in standard deviations along a region's first principal axis
+ANGLE_PENALTY = 1.0  # per radian, in units of the standardised data's variance
+SMALLEST_REGION = 3
+MOST_POINTS = 1000  # choosing where to insert a segment is quadratic in the points
+
+
+def ksegments(y: Floats, *, seed: Seed = 0, width: int = 4, segments: int = 8) -> Floats:
+    """Project each lagged window on the curve by its readings and read off the rest, with average selection."""
+    return fill_by_windows(y, partial(_complete, segments=segments), width=width)
+
+
+def _complete(rows: Floats, start: Floats, segments: int) -> Floats:
+    whole = ~np.isnan(rows).any(axis=1)
+    # With too few whole windows to carry the segments, the curve is fitted to the straight-line first guess.
+    points = rows[whole] if whole.sum() >= 10 * segments else start
+    return project(rows, principal_curve(points[:: -(-len(points) // MOST_POINTS)], segments))
+
+
+def principal_curve(points: Floats, segments: int) -> Floats:
+    """The vertices of a polygonal line of at most `segments` segments, with the links between them."""
+    between = cdist(points, points, "sqeuclidean")
+    ends = [_fit_segment(points)]
+    while len(ends) < segments:
+        gain = np.maximum(_distances(points, ends).min(axis=0) - between, 0)
+        worth = np.where((gain > 0).sum(axis=1) >= SMALLEST_REGION, gain.sum(axis=1), 0)
+        if worth.max() <= 1e-12:
+            break
+        ends = _settle(points, [*ends, _fit_segment(points[gain[worth.argmax()] > 0])])
+    return chain(np.array(ends))
+
+
+def project(rows: Floats, vertices: Floats) -> Floats:
+    """The point of the polygonal line nearest each row, measured over the row's observed coordinates."""
+    best, least = np.empty_like(rows), np.full(len(rows), np.inf)
+    for first, last in pairwise(vertices):
+        nearest, distance = _nearest(rows, first, last)
+        # Where the readings cannot tell two pieces apart, rounding must not choose between them.
+        closer = distance < least - 1e-12
+        best[closer], least[closer] = nearest[closer], distance[closer]
+    return best
+
+
+def chain(ends: Floats) -> Floats:
+    """Order and orient the segments at the least cost of links, exactly, by dynamic programming over subsets.
+
+    A link costs its squared length plus a penalty on the angles it makes with its two segments.
+    """
+    directed = np.concatenate([ends, ends[:, ::-1]])
+    headings = _unit(directed[:, 1] - directed[:, 0])
+    links = directed[None, :, 0] - directed[:, None, 1]
+    cosines = [np.sum(_unit(links) * heading, axis=2) for heading in (headings[:, None], headings[None])]
+    cost = np.sum(links**2, axis=2) + ANGLE_PENALTY * np.arccos(np.clip(cosines, -1, 1)).sum(axis=0)
+
+    bits = 1 << (np.arange(len(directed)) % len(ends))
+    least = np.full((1 << len(ends), len(directed)), np.inf)  # by the segments used and the last of them
+    least[bits, np.arange(len(directed))] = 0
+    for used in range(1, len(least)):
+        free = np.flatnonzero(used & bits == 0)
+        least[used | bits[free], free] = (least[used, :, None] + cost[:, free]).min(axis=0)
+    # A chain and its reverse cost the same, so ties are broken after rounding.
+    path, used = [int(least[-1].round(9).argmin())], len(least) - 1
+    while used := used ^ bits[path[0]]:
+        path.insert(0, int((least[used] + cost[:, path[0]]).argmin()))
+    return directed[path].reshape(-1, ends.shape[2])
+
+
+def _settle(points: Floats, ends: list[Floats], rounds: int = 50) -> list[Floats]:
+    regions = np.full(len(points), -1)
+    for _ in range(rounds):
+        previous, regions = regions, _distances(points, ends).argmin(axis=0)
+        if np.array_equal(previous, regions):
+            break
+        members = (points[regions == i] for i in range(len(ends)))
+        ends = [_fit_segment(m) if len(m) >= SMALLEST_REGION else old for m, old in zip(members, ends, strict=True)]
+    return ends
+
+
+def _fit_segment(points: Floats) -> Floats:
+    variances, axes = np.linalg.eigh(np.cov(points.T, bias=True))
+    axis = axes[:, -1] * np.copysign(1, axes[0, -1])
+    reach = HALF_LENGTH * np.sqrt(max(variances[-1], 0)) * axis
+    return points.mean(axis=0) + np.array([-reach, reach])
+
+
+def _distances(points: Floats, ends: list[Floats]) -> Floats:
+    return np.array([_nearest(points, first, last)[1] for first, last in ends])
+
+
+def _nearest(rows: Floats, first: Floats, last: Floats) -> tuple[Floats, Floats]:
+    seen, span = ~np.isnan(rows), last - first
+    offsets = np.where(seen, rows - first, 0)
+    along = np.clip(offsets @ span / (seen @ span**2 + 1e-12), 0, 1)[:, None] * span
+    return first + along, np.square(offsets - seen * along) @ np.ones(len(span))
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)

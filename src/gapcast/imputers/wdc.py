@@ -1,0 +1,91 @@
+"""Varied window clustering (WDC): fill each gap from the most similar stretch elsewhere in the series."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from gapcast.arrays import Floats, Ints, Seed
+from gapcast.gaps import find_runs
+from gapcast.imputers.linear import linear
+from gapcast.imputers.wdc_search import BETA_FORMS, sweep
+
+FLANKS = range(2, 21)
+FILLED_WEIGHT = 0.5
+SETTLED = 0.01  # root mean square change of the filled values in a sweep, in standard deviations of the readings
+
+
+class Matches(NamedTuple):
+    """A WDC fill with its evidence, one entry per gap. A gap that found no match has flank 0."""
+
+    values: Floats
+    initial: Floats
+    sweeps: int
+    start: Ints
+    end: Ints
+    reference: Ints  # where the copied values start
+    flank: Ints  # values compared on each side of the gap
+    beta: Floats
+    reference_mse: Floats  # mean squared difference between the two windows, once their levels are aligned
+
+    @property
+    def size(self) -> Ints:
+        """The window size K, a gap of any length counting as one position."""
+        return 2 * self.flank + 1
+
+
+def wdc(y: Floats, *, seed: Seed = 0, **reading: Any) -> Floats:
+    """The filled series. `match_gaps` lists the options."""
+    return match_gaps(y, seed=seed, **reading).values
+
+
+def match_gaps(
+    y: Floats,
+    *,
+    seed: Seed = 0,
+    flanks: Sequence[int] = FLANKS,
+    matches: int = 1,
+    cosine_margin: float = 0.1,
+    beta: Literal["adjusted", "variance", "sum"] = "adjusted",
+    start: Literal["random", "random-counted", "linear"] = "random",
+    sweeps: int = 10,
+    reach: int = 2500,
+) -> Matches:
+    """Sweep over the gaps until the values settle, or `sweeps` times.
+
+    flanks: how many values to compare on each side of a gap; the sizes compete.
+    matches: how many of the best references to average.
+    cosine_margin: windows whose delta is within this of the best form the group; 2 admits them all.
+    beta: s^2 (1 + 2 / c), the plain variance s^2, or the sum of squares, over the c points compared.
+    start: the first guess. "random" values carry no weight in the first sweep; the other two count at once.
+    reach: how far from a gap a reference may lie, which keeps the cost linear in the length.
+    """
+    missing = np.isnan(y)
+    readings = y[~missing]
+    starts, ends = find_runs(missing)
+    initial = linear(y)
+    if start != "linear":
+        initial[missing] = np.random.default_rng(seed).uniform(readings.min(), readings.max(), missing.sum())
+
+    # Zero-weight margins let every window run past the ends of the series.
+    margin = max(flanks) + 1
+    centre, scale = readings.mean(), readings.std() or 1.0
+    values = np.pad((initial - centre) / scale, margin)
+    weights = np.pad(np.where(missing, 0.0 if start == "random" else FILLED_WEIGHT, 1.0), margin)
+    holes = np.flatnonzero(missing) + margin
+    competing = np.isin(np.arange(margin), flanks)
+    found, fit = np.zeros((2, len(starts)), np.int64), np.full((2, len(starts)), np.nan)
+    rule = (competing, cosine_margin + 0.0, BETA_FORMS.index(beta), matches, reach)
+    done, moving = 0, bool(missing.any())
+    while moving and done < sweeps:
+        before = values[holes]
+        sweep(values, weights, starts + margin, ends + margin, *rule, found, fit)
+        moving = np.mean((values[holes] - before) ** 2) > SETTLED**2 or weights[holes[0]] == 0
+        weights[holes] = FILLED_WEIGHT
+        done += 1
+
+    reference, flank = found
+    filled = y.copy()
+    filled[missing] = np.where(np.repeat(flank, ends - starts) > 0, centre + scale * values[holes], np.nan)
+    distance, error = scale * np.sqrt(fit[0]), scale**2 * fit[1]
+    return Matches(linear(filled), initial, done, starts, ends, reference - margin, flank, distance, error)

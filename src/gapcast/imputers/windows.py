@@ -1,0 +1,45 @@
+"""Lagged windows: how a multivariate method fills a single series."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gapcast.arrays import Floats
+from gapcast.imputers.linear import linear
+
+READINGS_PER_COLUMN = 5
+
+
+def fill_by_windows(
+    y: Floats, complete: Callable[[Floats, Floats], Floats], *, width: int, pick: np.random.Generator | None = None
+) -> Floats:
+    """Fill y through the matrix of its standardised windows.
+
+    `complete(rows, start)` estimates the NaNs in `rows`, given a first guess by straight lines. A missing value lies
+    in up to `width` rows: it gets the mean of their estimates, or the one drawn by `pick`. Rows with no reading are
+    left out, and a value that lies only in such rows is joined to its neighbours by a straight line.
+    """
+    missing = np.isnan(y)
+    readings = y[~missing]
+    width = min(width, len(readings) // READINGS_PER_COLUMN)
+    if width < 2 or not missing.any() or np.ptp(readings) == 0:
+        return linear(y)
+    centre, scale = readings.mean(), readings.std()
+    z = (y - centre) / scale
+    offsets = np.flatnonzero(~sliding_window_view(missing, width).all(axis=1))
+    times = offsets[:, None] + np.arange(width)
+    rows = z[times]
+    holes = np.isnan(rows)
+    estimates, times = complete(rows, linear(z)[times])[holes], times[holes]
+
+    counts = np.bincount(times, minlength=len(y))
+    covered = counts > 0
+    if pick is None:
+        chosen = np.bincount(times, estimates, minlength=len(y))[covered] / counts[covered]
+    else:
+        first = (np.cumsum(counts) - counts)[covered]
+        chosen = estimates[np.argsort(times, kind="stable")][first + pick.integers(counts[covered])]
+    filled = y.copy()
+    filled[covered] = centre + scale * chosen
+    return linear(filled)

@@ -1,0 +1,1 @@
+"""What the notebooks share: series, masks, indices, the trial runner, verdicts and output."""
