@@ -1,0 +1,1 @@
+"""The pandas interface: users' series in, labelled results out."""

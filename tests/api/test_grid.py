@@ -1,0 +1,224 @@
+"""The time grid, against ranges that pandas builds."""
+
+import datetime as dt
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gapcast.api.grid import MAX_STEPS, GridError, describe_step, future_labels, lay_out, regularise
+
+
+def series(index):
+    return pd.Series(np.arange(len(index), dtype=float), index=index)
+
+
+def times(*written):
+    return series(pd.to_datetime(list(written), format="ISO8601"))
+
+
+def between(index, opens, closes):
+    return index[index.indexer_between_time(opens, closes)]
+
+
+HOURS = pd.date_range("2021-03-01", periods=24 * 42, freq="h", tz="America/New_York")
+CALENDARS = {
+    "minutes": (pd.date_range("2020-01-01 00:07", periods=90, freq="15min"), "15 minutes"),
+    "milliseconds": (pd.date_range("2020-01-01", periods=90, freq="20ms", unit="ns"), "20 milliseconds"),
+    "days": (pd.date_range("2020-01-01 09:00", periods=90, unit="s"), "1 day"),
+    "weeks": (pd.date_range("2020-01-01", periods=90, freq="W-SAT"), "1 week"),
+    "four weeks": (pd.date_range("2020-01-01", periods=90, freq="28D"), "4 weeks"),
+    "thirty days": (pd.date_range("2020-01-01", periods=90, freq="30D"), "30 days"),
+    "weekdays": (pd.bdate_range("2020-01-01", periods=90), "1 day, weekdays only"),
+    "other working week": (
+        pd.bdate_range("2020-01-01", periods=90, freq="C", weekmask="Sun Mon Tue Wed Thu"),
+        "1 day, Mon Tue Wed Thu Sun only",
+    ),
+    "weekday hours": (HOURS[HOURS.day_of_week < 5], "1 hour, weekdays only"),
+    "office hours": (between(HOURS[HOURS.day_of_week < 5], "9:00", "16:00"), "1 hour, weekdays only, 09:00 to 16:00"),
+    "month starts": (pd.date_range("1749-01-01", periods=90, freq="MS"), "1 month"),
+    "month ends": (pd.date_range("2020-01-01", periods=90, freq="ME"), "1 month"),
+    "mid-months": (pd.date_range("2020-01-01", periods=90, freq="MS") + pd.Timedelta(days=14), "1 month"),
+    "thirtieths": (pd.date_range("2020-01-30", periods=90, freq=pd.DateOffset(months=1, day=30)), "1 month"),
+    "quarter starts": (pd.date_range("2000-01-01", periods=90, freq="QS"), "1 quarter"),
+    "quarter ends": (pd.date_range("2000-01-01", periods=90, freq="QE"), "1 quarter"),
+    "fiscal quarters": (pd.date_range("2000-01-01", periods=90, freq="QE-JAN"), "1 quarter"),
+    "year starts": (pd.date_range("1900-01-01", periods=90, freq="YS"), "1 year"),
+    "year ends": (pd.date_range("1900-01-01", periods=90, freq="YE"), "1 year"),
+    "mid-years": (pd.date_range("1900-01-01", periods=90, freq="YS-JUL"), "1 year"),
+    "spring hours": (pd.date_range("2021-03-27", periods=90, freq="h", tz="Europe/Berlin"), "1 hour"),
+    "autumn hours": (pd.date_range("2021-10-30", periods=90, freq="h", tz="Europe/Berlin"), "1 hour"),
+    "local days": (pd.date_range("2021-03-01", periods=90, tz="Europe/Berlin"), "1 day"),
+    "UTC days": (pd.date_range("2021-03-01", periods=90, tz="UTC").tz_convert("Europe/Berlin"), "1 day"),
+    "local six hours": (pd.date_range("2021-03-20", periods=90, freq="6h").tz_localize("Europe/Berlin"), "6 hours"),
+    "local months": (pd.date_range("2021-03-01", periods=90, freq="MS", tz="Europe/Berlin"), "1 month"),
+    "monthly periods": (pd.period_range("2020-01", periods=90, freq="M"), "1 month"),
+    "quarterly periods": (pd.period_range("2020Q1", periods=90, freq="Q-MAR"), "1 quarter"),
+    "weekly periods": (pd.period_range("2020-01-01", periods=90, freq="W"), "1 week"),
+    "durations": (pd.timedelta_range(0, periods=90, freq="10s"), "10 seconds"),
+    "years as numbers": (pd.Index(np.arange(1900, 1990)), "1"),
+    "tens": (pd.Index(np.arange(0, 900, 10)), "10"),
+    "fractions": (pd.Index(np.arange(90) / 4), "0.25"),
+}
+
+
+@pytest.mark.parametrize("name", CALENDARS)
+@pytest.mark.parametrize("absent", [0, 0.2, 0.5])
+def test_absent_and_shuffled_rows_find_their_places_and_the_future_follows(name, absent):
+    index, step = CALENDARS[name]
+    rng = np.random.default_rng(1)
+    whole = series(index[:-5].rename("when"))
+    kept = rng.random(len(whole)) >= absent
+    kept[[0, -1]] = True
+    regular, grid, moved = lay_out(whole[kept].sample(frac=1, random_state=rng) if absent else whole)
+    pd.testing.assert_series_equal(regular, whole.where(kept), check_freq=False)
+    assert list(future_labels(regular.index, grid, 5)) == list(index[-5:])
+    assert (grid.step, describe_step(regular.index), moved) == (step, step, "")
+
+
+@pytest.mark.parametrize("freq", ["15min", "D", "B", "MS", "ME", "QS-JAN", "QE-DEC", "YS", "YE"])
+def test_freq_is_set(freq):
+    index = pd.date_range("2000-01-01", periods=40, freq=freq)
+    assert regularise(series(index.delete([3, 4]))).index.freq == index.freq
+
+
+@pytest.mark.parametrize(
+    ("freq", "periods"),
+    [("h", (24, 168, 8766)), ("D", (7, 365.25)), ("B", (5, 260.89)), ("W", (52.18,)), ("ME", (12,)), ("YS", ())],
+)
+def test_calendar_cycles(freq, periods):
+    index = pd.date_range("2000-01-01", periods=40, freq=freq)
+    for labels in (index, index.delete(3)):
+        assert lay_out(series(labels))[1].periods == pytest.approx(periods, abs=0.01)
+
+
+def test_a_declared_freq_is_kept():
+    index = pd.date_range("2020-01-01", periods=12, freq="SMS")
+    regular, grid, _ = lay_out(series(index[:9]))
+    assert future_labels(regular.index, grid, 3).equals(index[9:])
+
+
+def test_stamps_that_wander_in_the_month_keep_their_labels():
+    last_trading_days = pd.date_range("2015-01-01", periods=60, freq="BME")
+    regular = regularise(series(last_trading_days.delete(20)))
+    assert regular.dropna().index.equals(last_trading_days.delete(20))
+    assert regular.index[regular.isna()].to_period("M").tolist() == [pd.Period("2016-09")]
+
+
+def test_rounded_decimal_years():
+    years = pd.Index(np.round(1990 + (np.arange(240) + 0.5) / 12, 3))
+    regular = regularise(series(years.delete([7, 100, 101])))
+    np.testing.assert_allclose(regular.index, years, atol=1e-3)
+    assert regular.dropna().index.equals(years.delete([7, 100, 101]))
+
+
+def test_one_missing_weekend_in_a_daily_series_is_a_gap():
+    assert len(regularise(series(pd.date_range("2020-01-01", periods=10).delete([3, 4])))) == 10
+
+
+@pytest.mark.parametrize("write", [lambda day: day.date(), lambda day: day.to_pydatetime(), lambda day: f"{day:%F}"])
+def test_dates_as_objects_or_iso_text(write):
+    days = pd.date_range("2020-02-27", periods=6)
+    assert regularise(series(pd.Index([write(day) for day in days.delete(2)], dtype=object))).index.equals(days)
+
+
+def test_offsets_that_change_with_the_clocks():
+    stamps = ["2021-10-31T01:00+02:00", "2021-10-31T02:00+02:00", "2021-10-31T02:00+01:00", "2021-10-31T04:00+01:00"]
+    regular = regularise(series(pd.Index([dt.datetime.fromisoformat(stamp) for stamp in stamps])))
+    np.testing.assert_array_equal(regular, [0, 1, 2, np.nan, 3])
+
+
+def test_repeated_rows_that_agree_are_merged():
+    frame = pd.DataFrame({"a": [1, 2, 2, 3], "b": [1, np.nan, 5, 3]}, index=[0, 1, 1, 2])
+    assert regularise(frame).to_numpy().tolist() == [[1, 1], [2, 5], [3, 3]]
+
+
+def with_time(index, position, time):
+    return series(index.delete(position).insert(position, pd.Timestamp(time)))
+
+
+DAYS = pd.date_range("2020-01-01", periods=800)
+SECONDS = pd.date_range("2020-01-01", periods=800, freq="s")
+
+
+@pytest.mark.parametrize(
+    ("data", "message", "position"),
+    [
+        (with_time(DAYS, 9, "2020-01-03"), "two different readings for 2020-01-03: 2.0 and 9.0", 9),
+        (with_time(DAYS, 9, "2020-01-10 12:00"), "2020-01-10 12:00:00 is off the grid .* 1 day", 9),
+        (with_time(DAYS, 0, "2020-01-01 00:01"), "2020-01-01 00:01:00 is off the grid", 0),
+        (with_time(CALENDARS["month starts"][0], 4, "1749-05-17"), "1749-05-17 is off the grid .* 1 month", 4),
+        (with_time(CALENDARS["weeks"][0], 1, "2020-01-10"), "2020-01-10 is off the grid .* 1 week", 1),
+        (with_time(DAYS, 9, "2200-01-10"), "2200-01-10 .* mistyped", 9),
+        (with_time(DAYS, 9, "2019-01-10"), "2019-01-10 .* mistyped", 9),
+        (with_time(SECONDS, 799, "2120-01-01 00:13:19"), "2120-01-01 00:13:19 .* mistyped", 799),
+        (with_time(SECONDS, 5, "0202-01-01 00:00:05"), "202-01-01 00:00:05 .* mistyped", 5),
+        (series(SECONDS.append(SECONDS[:3] + pd.DateOffset(years=90))), "2110-01-01 .* limit", 800),
+        (series(pd.Index([0, 1, 2, 10**15])), "limit is 10,000,000", 3),
+        (with_time(DAYS, 9, None), "time is missing at position 9", 9),
+        (series(pd.Index(["01/02/2020", "02/02/2020"])), "'01/02/2020' at position 0", 0),
+        (series(pd.Index([202011, 202012, 202101])), "dates written as numbers", None),
+        (series(pd.MultiIndex.from_product([[1], [1, 2]])), "several levels", None),
+        (series(DAYS[:0]), "no readings", None),
+    ],
+)
+def test_refusals_name_the_cause_and_the_row(data, message, position):
+    with pytest.raises(GridError, match=message) as refusal:
+        regularise(data)
+    assert refusal.value.position == position
+
+
+def test_ten_years_of_minutes_pass():
+    first, last = (
+        pd.date_range("2010-01-01", periods=50, freq="min"),
+        pd.date_range("2020-01-01", periods=50, freq="min"),
+    )
+    assert 5_250_000 < len(regularise(series(first.append(last)))) < MAX_STEPS
+
+
+def test_an_empty_row_off_the_grid_is_no_reading():
+    data = series(DAYS[:20])
+    noted = pd.concat([data, pd.Series([np.nan], index=pd.to_datetime(["2020-01-05 10:31"]))])
+    pd.testing.assert_series_equal(regularise(noted), data)
+
+
+@pytest.mark.parametrize(("start", "step"), [("00:00", "1h"), ("00:30", "1h"), ("00:00", "1D")])
+def test_step_mends_a_jittering_clock(start, step):
+    index = pd.date_range(f"2020-01-01 {start}", periods=100, freq=step)
+    jitter = pd.to_timedelta(np.random.default_rng(0).integers(-40, 41, 100), unit="s")
+    with pytest.raises(GridError, match="give the step"):
+        regularise(series(index + jitter))
+    regular = regularise(series(index + jitter), step=step)
+    pd.testing.assert_series_equal(regular, series(index))
+    assert "by at most 00:00:40" in regular.attrs["moved"]
+
+
+def test_step_averages_readings_that_share_a_place():
+    data = times("2020-01-01 00:00", "2020-01-01 01:00", "2020-01-01 01:50", "2020-01-01 02:10", "2020-01-01 04:00")
+    regular = regularise(data, step="hourly")
+    np.testing.assert_array_equal(regular, [0, 1, 2.5, np.nan, 4])
+    assert regular.attrs["moved"].endswith("2 shared a step and were averaged")
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin"])
+@pytest.mark.parametrize(
+    ("step", "rule"), [("1D", "D"), ("week", "W-MON"), ("M", "MS"), ("ME", "ME"), ("quarter", "QS"), ("YE", "YE")]
+)
+def test_calendar_steps_average_as_resample_does(step, rule, zone):
+    data = series(pd.date_range("2020-02-10", periods=2000, freq="5h", tz=zone))
+    sides = {"closed": "left", "label": "left"} if step == "week" else {}
+    pd.testing.assert_series_equal(regularise(data, step=step), data.resample(rule, **sides).mean(), check_freq=False)
+
+
+def test_step_leaves_times_that_keep_it_and_settles_the_weekends():
+    month_ends, weekdays = series(CALENDARS["month ends"][0]), series(pd.bdate_range("2020-01-06", periods=15))
+    pd.testing.assert_series_equal(regularise(month_ends, step="month"), month_ends)
+    assert len(regularise(weekdays, step="1D")) == 19
+    assert len(regularise(weekdays.iloc[[0, 1, 6]], step="weekday")) == 7
+    np.testing.assert_array_equal(regularise(series(pd.Index([0, 2, 4])), step="1"), [0, np.nan, 1, np.nan, 2])
+
+
+@pytest.mark.parametrize("step", ["soon", "0h", "-1h", "1.5 months", "5", ""])
+def test_a_step_that_makes_no_sense(step):
+    with pytest.raises(ValueError, match="cannot understand the step"):
+        regularise(series(DAYS), step=step)
