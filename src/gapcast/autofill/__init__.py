@@ -1,0 +1,1 @@
+"""The default fill: several candidates, joined by weights measured on readings hidden for the purpose."""
