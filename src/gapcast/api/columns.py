@@ -1,0 +1,39 @@
+"""Work through the columns of a frame, in parallel where that repays starting the workers."""
+
+import os
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import joblib
+from tqdm import tqdm
+
+from gapcast.api.bounds import Limits
+from gapcast.api.inputs import Table
+from gapcast.arrays import Floats
+
+Result = TypeVar("Result")
+
+MANY_COLUMNS, MANY_VALUES = 8, 200_000
+
+
+def each_column(work: Callable[..., Result], table: Table, limits: Sequence[Limits], **options: Any) -> list[Result]:
+    """`work(y, bounds=..., periods=..., **options)` for each column alone, so that its company changes nothing."""
+    count = len(table.columns)
+    repays = count >= MANY_COLUMNS or count * len(table.index) >= MANY_VALUES
+    workers = min(count, int(os.environ.get("GAPCAST_WORKERS") or joblib.cpu_count())) if repays else 1
+    results = joblib.Parallel(n_jobs=workers, return_as="generator", max_nbytes=None)(
+        joblib.delayed(naming_faults)(
+            work, name if count > 1 else None, y, bounds=limit.pair, periods=table.periods, **options
+        )
+        for (name, y), limit in zip(table.columns.items(), limits, strict=True)
+    )
+    return list(tqdm(results, total=count, unit="column", delay=2, leave=False, disable=count == 1))
+
+
+def naming_faults(work: Callable[..., Result], name: Hashable, y: Floats, **options: Any) -> Result:
+    try:
+        return work(y, **options)
+    except ValueError as fault:
+        if name is None:
+            raise
+        raise ValueError(f"column {name!r}: {fault}") from fault

@@ -1,0 +1,104 @@
+"""`gapcast.fill`."""
+
+from collections.abc import Hashable
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+
+from gapcast.api.bounds import Bounds, Limits, choose_limits
+from gapcast.api.columns import each_column
+from gapcast.api.grid import Data
+from gapcast.api.inputs import Values, check_count, check_level, prepare
+from gapcast.api.results import Filled
+from gapcast.api.summary import Column
+from gapcast.arrays import Floats
+from gapcast.autofill.fill import Estimate, fill_series
+from gapcast.autofill.together import fill_together
+from gapcast.gaps import find_runs
+
+
+@overload
+def fill(
+    y: Values,
+    *,
+    method: str = ...,
+    level: float = ...,
+    max_gap: int | None = ...,
+    bounds: Bounds = ...,
+    step: str | None = ...,
+    together: bool = ...,
+    seed: int = ...,
+) -> Filled[np.ndarray]: ...
+@overload
+def fill(
+    y: Data,
+    *,
+    method: str = ...,
+    level: float = ...,
+    max_gap: int | None = ...,
+    bounds: Bounds = ...,
+    step: str | None = ...,
+    together: bool = ...,
+    seed: int = ...,
+) -> Filled[Data]: ...
+def fill(
+    y: pd.Series | pd.DataFrame | Values,
+    *,
+    method: str = "auto",
+    level: float = 0.9,
+    max_gap: int | None = None,
+    bounds: Bounds = None,
+    step: str | None = None,
+    together: bool = False,
+    seed: int = 0,
+) -> Filled[Any]:
+    """Fill the gaps of a series, or of each column of a frame, and say how sure each value is.
+
+    Readings come back unchanged, on a regular and sorted grid on which absent rows are gaps too.
+
+    Args:
+        y: A Series or DataFrame indexed by time, or a 1-D array or list. NaN, None, NA and masked values are missing.
+        method: "auto" measures the candidates on readings it hides and combines them. Any name that `compare` lists,
+            such as "linear" or "wdc", runs that method alone.
+        level: The share of true values that the intervals should hold.
+        max_gap: A gap of more steps than this is left wholly empty.
+        bounds: (low, high) for fills and intervals, with None for an open side, or such pairs by column name.
+            By default zero is a floor where the readings show it to be one.
+        step: Moves readings onto a grid of this step, such as "15min", "1D" or "month", averaging those that meet.
+        together: Lets the columns of a frame inform each other. Otherwise no value crosses between them.
+        seed: The same seed gives the same answer.
+
+    Raises:
+        ValueError: For no readings, infinite values, text, two readings for one time or a reading off the grid.
+    """
+    check_level(level)
+    check_count("seed", seed, least=0)
+    if max_gap is not None:
+        check_count("max_gap", max_gap, least=0)
+    if together and method != "auto":
+        raise ValueError(f"filling together chooses its own methods, so it cannot use the method {method!r}")
+    table = prepare(y, step=step)
+    limits = choose_limits(table.columns, bounds)
+    if together and len(table.columns) > 1:
+        side_by_side, pairs = np.column_stack(list(table.columns.values())), [limit.pair for limit in limits]
+        estimates = fill_together(side_by_side, level=level, bounds=pairs, periods=table.periods, seed=seed)
+    else:
+        estimates = each_column(fill_series, table, limits, level=level, method=method, seed=seed)
+    columns = [
+        filled_column(name, readings, estimate, limit, max_gap)
+        for (name, readings), estimate, limit in zip(table.columns.items(), estimates, limits, strict=True)
+    ]
+    return Filled(table, columns, table.index, level)
+
+
+def filled_column(name: Hashable, y: Floats, estimate: Estimate, limits: Limits, max_gap: int | None) -> Column:
+    missing = np.isnan(y)
+    supplied = missing.copy()
+    if max_gap is not None:
+        starts, ends = find_runs(missing)
+        supplied[missing] = np.repeat(ends - starts <= max_gap, ends - starts)
+    values, lower, upper = (np.where(supplied, part, y) for part in (estimate.values, estimate.lower, estimate.upper))
+    return Column(
+        name, y, values, lower, upper, limits, estimate.weights, estimate.error, estimate.periods, estimate.left_out
+    )

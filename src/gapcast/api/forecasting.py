@@ -1,0 +1,84 @@
+"""`gapcast.forecast`."""
+
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+
+from gapcast.api.bounds import Bounds, choose_limits
+from gapcast.api.columns import each_column
+from gapcast.api.grid import Data, future_labels
+from gapcast.api.inputs import Values, check_count, check_level, prepare
+from gapcast.api.results import Forecast
+from gapcast.api.summary import Column
+from gapcast.forecasters.auto.forecast import forecast_series
+
+MAX_HORIZON = 100_000
+FAN_LEVELS = (0.5, 0.8)
+
+
+@overload
+def forecast(
+    y: Values,
+    horizon: int,
+    *,
+    method: str = ...,
+    level: float = ...,
+    bounds: Bounds = ...,
+    step: str | None = ...,
+    seed: int = ...,
+) -> Forecast[np.ndarray]: ...
+@overload
+def forecast(
+    y: Data,
+    horizon: int,
+    *,
+    method: str = ...,
+    level: float = ...,
+    bounds: Bounds = ...,
+    step: str | None = ...,
+    seed: int = ...,
+) -> Forecast[Data]: ...
+def forecast(
+    y: pd.Series | pd.DataFrame | Values,
+    horizon: int,
+    *,
+    method: str = "auto",
+    level: float = 0.9,
+    bounds: Bounds = None,
+    step: str | None = None,
+    seed: int = 0,
+) -> Forecast[Any]:
+    """Forecast a series with gaps, or each column of a frame alone, with intervals.
+
+    `y`, `level`, `bounds`, `step` and `seed` are as in `fill`, and so are the errors raised.
+
+    Args:
+        horizon: How many steps to forecast. They follow the last row, even if that row is empty.
+        method: "auto" measures the candidates on the series' own past and combines them. "fi-gem" and "rmd-fse" run
+            the dissertation's ensembles.
+    """
+    check_count("horizon", horizon, least=1, most=MAX_HORIZON)
+    check_level(level)
+    check_count("seed", seed, least=0)
+    table = prepare(y, step=step)
+    future = future_labels(table.index, table.grid, horizon)
+    limits = choose_limits(table.columns, bounds)
+    outlooks = each_column(forecast_series, table, limits, horizon=int(horizon), level=level, method=method, seed=seed)
+    columns = [
+        Column(
+            name,
+            readings,
+            outlook.values,
+            outlook.lower,
+            outlook.upper,
+            limit,
+            outlook.weights,
+            outlook.error,
+            outlook.periods,
+            outlook.left_out,
+            inner_bands={inner: outlook.band(inner) for inner in FAN_LEVELS if inner < level},
+        )
+        for (name, readings), outlook, limit in zip(table.columns.items(), outlooks, limits, strict=True)
+    ]
+    return Forecast(table, columns, future, level)

@@ -1,0 +1,105 @@
+"""Check what a user passes, and turn it into float columns on a regular grid."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gapcast.api.grid import lay_out, show_label
+from gapcast.api.spacing import Grid
+from gapcast.arrays import Floats
+
+Values = NDArray[Any] | Sequence[float | None]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A user's series, as named columns."""
+
+    columns: dict[Hashable, Floats]
+    index: pd.Index
+    grid: Grid
+    moved: str  # what `step=` did
+    given: Any  # what the user passed
+
+    @property
+    def periods(self) -> tuple[float, ...]:
+        """The calendar's cycles that fit into the series."""
+        return tuple(period for period in self.grid.periods if period <= len(self.index))
+
+    def like_given(self, columns: Sequence[NDArray[Any]], index: pd.Index) -> Any:
+        """The columns as a DataFrame, a Series or an array: whichever the user passed."""
+        if isinstance(self.given, pd.DataFrame):
+            return pd.DataFrame(np.column_stack(columns), index=index, columns=self.given.columns)
+        if isinstance(self.given, pd.Series):
+            return pd.Series(columns[0], index=index, name=self.given.name)
+        return columns[0]
+
+
+def prepare(y: Any, *, step: str | None) -> Table:
+    given = [column for _, column in y.items()] if isinstance(y, pd.DataFrame) else [as_series(y)]
+    names = pd.Index([column.name for column in given], dtype=object, tupleize_cols=False)
+    if names.empty:
+        raise ValueError("there are no readings: the frame has no columns")
+    if names.has_duplicates:
+        raise ValueError(f"two columns are named {names[names.duplicated()][0]!r}")
+    frame = pd.DataFrame(np.column_stack([as_floats(column) for column in given]), given[0].index, names)
+    regular, grid, moved = lay_out(frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0], step=step)
+    columns = np.array(regular.to_numpy().T, order="C", ndmin=2)
+    return Table(dict(zip(names, columns, strict=True)), regular.index, grid, moved, y)
+
+
+def as_series(y: Any) -> pd.Series:
+    if isinstance(y, pd.Series):
+        return y
+    if isinstance(y, str) or not (isinstance(y, Sequence) or hasattr(y, "__array__")):
+        raise TypeError(f"expected a Series, a DataFrame, an array or a list, not {type(y).__name__}")
+    array = np.array(y, dtype=object) if isinstance(y, Sequence) else np.asarray(y)
+    if array.ndim != 1:
+        raise ValueError(f"the array has the shape {array.shape}; pass one series, or a DataFrame of several")
+    series = pd.Series(array.astype(array.dtype.newbyteorder("="), copy=False))  # NetCDF's arrays are big-endian
+    return series.mask(np.ma.getmaskarray(y)) if np.ma.isMaskedArray(y) else series
+
+
+def as_floats(series: pd.Series) -> Floats:
+    subject = "the series" if series.name is None else f"column {series.name!r}"
+
+    def refuse(faults: NDArray[np.bool_], cause: str) -> None:
+        if faults.any():
+            first = faults.argmax()
+            value, place = series.iloc[first], show_label(series.index[first])
+            place = f"position {place}" if series.index.equals(pd.RangeIndex(len(series))) else place
+            raise ValueError(f"{subject} holds {cause} at {place}: {repr(value) if isinstance(value, str) else value}")
+
+    present = series.notna().to_numpy()
+    if not present.any():
+        raise ValueError(f"{subject} has no readings")
+    if series.dtype.kind not in "fiu":
+        series = series.astype(object)
+        is_text = np.array([isinstance(value, str) for value in series])
+        # Of a column read as text, the cell to show is the one that spoilt it.
+        refuse(is_text & pd.to_numeric(series.where(is_text), errors="coerce").isna().to_numpy(), "text")
+        refuse(is_text, "a number written as text")
+        is_number = np.array([isinstance(value, Real | Decimal) and not isinstance(value, bool) for value in series])
+        refuse(present & ~is_number, "something other than a number")
+    floats = series.to_numpy(dtype=np.float64, na_value=np.nan)
+    refuse(np.isinf(floats), "an infinite value")
+    if series.dtype.kind in "iu":
+        refuse(np.abs(floats) >= 2.0**53, "a whole number too large to come back unchanged")
+    return floats
+
+
+def check_count(name: str, value: Any, *, least: int, most: float = np.inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        allowed = f"of at least {least}" if most == np.inf else f"from {least} to {most:,}"
+        raise ValueError(f"{name} must be a whole number {allowed}, not {value!r}")
+
+
+def check_level(level: Any) -> None:
+    if not isinstance(level, Real) or not 0 < float(level) < 1:
+        raise ValueError(f"level must lie between 0 and 1, such as 0.9 for a 90% interval, not {level!r}")

@@ -1,0 +1,113 @@
+"""What `fill` and `forecast` return."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import pandas as pd
+
+from gapcast.api.inputs import Table
+from gapcast.api.spacing import counted
+from gapcast.api.summary import Column, paragraph, tell_gaps, tell_left_empty, tell_model, tell_span
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Like = TypeVar("Like")
+
+ASSUMPTION = "The error and the {level:g}% intervals assume that the gaps do not depend on the values lost"
+
+
+class Result(Generic[Like]):
+    """Values with their interval, each shaped like the input.
+
+    For a DataFrame, `error`, `weights`, `periods`, `bounds` and `left_out` are dictionaries by column name.
+    """
+
+    parts: tuple[str, ...] = ("values", "lower", "upper")
+
+    def __init__(self, table: Table, columns: list[Column], index: pd.Index, level: float) -> None:
+        def per_column(fact: Callable[[Column], Any]) -> Any:
+            several = isinstance(table.given, pd.DataFrame)
+            return {column.name: fact(column) for column in columns} if several else fact(columns[0])
+
+        self.values: Like = table.like_given([column.values for column in columns], index)
+        self.lower: Like = table.like_given([column.lower for column in columns], index)
+        self.upper: Like = table.like_given([column.upper for column in columns], index)
+        self.level = level
+        self.error = per_column(lambda column: column.error)
+        self.weights = per_column(lambda column: column.weights)
+        self.periods = per_column(lambda column: column.periods)
+        self.bounds = per_column(lambda column: column.limits.pair)
+        self.left_out = per_column(lambda column: column.left_out)
+        self._columns, self._index, self._history = columns, index, table.index
+        self._step, self._moved = table.grid.step, table.moved
+
+    def to_frame(self) -> pd.DataFrame:
+        """NAME, NAME_lower, NAME_upper and, for a fill, NAME_filled, for each column, indexed by time."""
+        parts = [
+            pd.Series(getattr(column, part), name=column.title if part == "values" else f"{column.title}_{part}")
+            for column in self._columns
+            for part in self.parts
+        ]
+        return pd.concat(parts, axis=1).set_axis(self._index.rename("time"))
+
+    def _chosen(self, names: Sequence[Hashable] | None) -> list[Column]:
+        by_name = {column.name: column for column in self._columns}
+        names = list(by_name) if names is None else [names] if isinstance(names, str) else names
+        if not len(names) or any(name not in by_name for name in names):
+            raise ValueError(f"cannot plot {names!r}; the columns are {list(by_name)!r}")
+        return [by_name[name] for name in names]
+
+    def _tell(self, verb: str, facts: Callable[[Column], dict[str, str]], caveat: str) -> str:
+        steps = counted(len(self._index), "step") + ("" if self._step == "1" else f" of {self._step}")
+        lines = [f"{verb} {steps}, {tell_span(self._index)}", self._moved]
+        lines += [paragraph(column.title, facts(column)) for column in self._columns]
+        return "\n".join([*filter(None, lines), ASSUMPTION.format(level=100 * self.level) + caveat])
+
+
+class Filled(Result[Like]):
+    """The series with its gaps filled. `filled` is true exactly where gapcast supplied the value."""
+
+    parts = (*Result.parts, "filled")
+
+    def __init__(self, table: Table, columns: list[Column], index: pd.Index, level: float) -> None:
+        super().__init__(table, columns, index, level)
+        self.filled: Like = table.like_given([column.filled for column in columns], index)
+
+    def __repr__(self) -> str:
+        def facts(column: Column) -> dict[str, str]:
+            gaps = tell_gaps(column.readings, self._index)
+            if gaps == "none":
+                return {"gaps": gaps}
+            return {"gaps": gaps, "left empty": tell_left_empty(column.values), **tell_model(column, "RMSE")}
+
+        return self._tell("Fill of", facts, ".")
+
+    def plot(self, *, columns: Sequence[Hashable] | None = None) -> "Figure":
+        """The readings, and the filled values with their interval."""
+        from gapcast.api.plots import plot_fill
+
+        return plot_fill(self._chosen(columns), self._index, self.level)
+
+    def plot_gaps(self, *, columns: Sequence[Hashable] | None = None) -> "Figure":
+        """Where the gaps are, and how long."""
+        from gapcast.api.plots import plot_gaps
+
+        return plot_gaps(self._chosen(columns), self._index)
+
+
+class Forecast(Result[Like]):
+    """The steps that follow the series."""
+
+    def __repr__(self) -> str:
+        def facts(column: Column) -> dict[str, str]:
+            history = {"history": tell_span(self._history), "gaps": tell_gaps(column.readings, self._history)}
+            return history | tell_model(column, "MAE")
+
+        return self._tell("Forecast of", facts, ",\nand that the series goes on behaving as it has.")
+
+    def plot(self, *, columns: Sequence[Hashable] | None = None) -> "Figure":
+        """The latest readings, and the forecast in a fan of intervals."""
+        from gapcast.api.plots import plot_forecast
+
+        return plot_forecast(self._chosen(columns), self._history, self._index, self.level)

@@ -1,0 +1,83 @@
+"""What was found out about one column, and how a printed result tells it."""
+
+import textwrap
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from gapcast.api.bounds import Limits
+from gapcast.api.grid import show_label
+from gapcast.api.spacing import counted
+from gapcast.arrays import Bools, Floats
+from gapcast.gaps import find_runs
+
+
+@dataclass(frozen=True)
+class Column:
+    name: Hashable
+    readings: Floats
+    values: Floats
+    lower: Floats
+    upper: Floats
+    limits: Limits
+    weights: dict[str, float]
+    error: float
+    periods: tuple[float, ...]
+    left_out: dict[str, str]
+    inner_bands: dict[float, tuple[Floats, Floats]] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        if isinstance(self.name, tuple):
+            return "_".join(map(str, self.name))
+        return "value" if self.name is None else str(self.name)
+
+    @property
+    def filled(self) -> Bools:
+        return np.isnan(self.readings) & ~np.isnan(self.values)
+
+
+def tell_span(index: pd.Index) -> str:
+    return f"{show_label(index[0])} to {show_label(index[-1])}"
+
+
+def tell_gaps(readings: Floats, index: pd.Index) -> str:
+    starts, ends = find_runs(np.isnan(readings))
+    if not len(starts):
+        return "none"
+    lengths = ends - starts
+    return (
+        f"{counted(int(lengths.sum()), 'value')} ({100 * lengths.sum() / len(readings):.3g}%) in "
+        f"{counted(len(starts), 'gap')}; the longest is {counted(int(lengths.max()), 'step')} "
+        f"from {show_label(index[starts[lengths.argmax()]])}"
+    )
+
+
+def tell_left_empty(values: Floats) -> str:
+    empty = np.isnan(values)
+    gaps = len(find_runs(empty)[0])
+    return f"{counted(int(empty.sum()), 'value')} in {counted(gaps, 'gap')} longer than max_gap" if gaps else ""
+
+
+def tell_model(column: Column, measure: str) -> dict[str, str]:
+    heaviest_first = sorted(column.weights.items(), key=lambda item: -item[1])
+    measured = f"{measure} {column.error:.4g} on held-out readings"
+    return {
+        "methods": ", ".join(f"{name} {weight:.0%}" for name, weight in heaviest_first if weight >= 0.005),
+        "periods": ", ".join(f"{period:.5g}" for period in column.periods) + " steps" if column.periods else "",
+        "error": "not measured: no readings could be held out" if np.isnan(column.error) else measured,
+        "bounds": column.limits.reason,
+        "left out": "; ".join(f"{name} ({why})" for name, why in column.left_out.items()),
+    }
+
+
+def paragraph(title: str, facts: dict[str, str]) -> str:
+    """The facts under their title, aligned, without the empty ones."""
+    lines = [
+        textwrap.fill(fact, 100, initial_indent=f"  {label:<12}", subsequent_indent=" " * 14, break_on_hyphens=False)
+        for label, fact in facts.items()
+        if fact
+    ]
+    return "\n".join([title, *lines])
