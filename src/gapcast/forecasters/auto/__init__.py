@@ -1,0 +1,1 @@
+"""The default forecaster: several members, weighed by their errors from past origins."""

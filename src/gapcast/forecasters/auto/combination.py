@@ -1,0 +1,65 @@
+"""The default method: the members' forecasts under weights measured on the series' own past."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gapcast.arrays import Floats, Ints
+from gapcast.autofill.periods import find_periods
+from gapcast.forecasters.auto.members import MEMBERS, Backtest, backtest
+from gapcast.forecasters.auto.outlook import Outlook
+from gapcast.forecasters.auto.sampling import latest, testable_lead
+from gapcast.forecasters.auto.spread import at_present_roughness, mean_error, measure_spread
+from gapcast.forecasters.auto.structural import structural
+from gapcast.forecasters.auto.task import Task
+from gapcast.forecasters.auto.warp import choose_warp
+from gapcast.forecasters.auto.weights import fit_weights
+
+
+def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outlook:
+    """Forecast those leads past the end of y, which starts and ends with a reading."""
+    near = testable_lead(y, leads)
+    # Cycles hundreds of times longer than the forecast are, over its span, just a slope.
+    periods = find_periods(latest(y, max(10_000, 600 * near)), hints)
+    y = latest(y, int(max(4000, 10 * near, 4 * max(periods, default=0))))
+    warp = choose_warp(y[~np.isnan(y)])
+    task = Task(warp.apply(y), np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed)
+    past = backtest(task)
+
+    weights = _weigh(past, slice(None))
+    by_lead = np.array([np.interp(task.leads, past.leads, row) for row in weights])
+    path = (by_lead * past.future).sum(axis=0)
+    centre, shares = path.take(leads - 1, mode="clip"), by_lead.take(leads - 1, axis=1, mode="clip")
+    far = leads > near
+    if far.any() and "structural" in past.names:
+        # No past forecast reached this far, so hand over gradually to the one member that is a model of the process.
+        model = structural(replace(task, leads=np.append(near, leads[far])))[0]
+        kept = np.exp(1 - leads[far] / near)
+        centre[far] = model[1:] + kept * (path[-1] - model[0])
+        shares[:, far] *= kept
+        shares[past.names.index("structural"), far] += 1 - kept
+
+    held_out = _cross_fitted(past)
+    errors = at_present_roughness(past.outcomes - held_out, task.y, past.origins)
+    return Outlook(
+        leads,
+        centre,
+        measure_spread(errors, past.origins, past.leads),
+        warp,
+        weights={name: float(share) for name, share in zip(past.names, shares.mean(axis=1), strict=True)},
+        error=mean_error(warp.undo(past.outcomes) - warp.undo(held_out), past.leads, leads),
+        periods=periods,
+        left_out=past.left_out,
+    )
+
+
+def _weigh(past: Backtest, rows: slice) -> Floats:
+    usual = np.array([MEMBERS[name][1] for name in past.names])
+    return fit_weights((past.outcomes - past.forecasts)[:, rows], past.origins[rows], past.leads, usual)
+
+
+def _cross_fitted(past: Backtest) -> Floats:
+    """The joint forecasts from each half of the origins, under weights fitted on the other half."""
+    early, late = slice(len(past.origins) // 2), slice(len(past.origins) // 2, None)
+    halves = [(past.forecasts[:, rows], _weigh(past, other)) for rows, other in ((early, late), (late, early))]
+    return np.vstack([np.einsum("mol,ml->ol", *half) for half in halves])

@@ -1,0 +1,49 @@
+"""Forecast one series straight from its gappy history."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gapcast.arrays import Floats, Ints
+from gapcast.forecasters.auto.combination import combine
+from gapcast.forecasters.auto.dissertation import ENSEMBLES, run_ensemble
+from gapcast.forecasters.auto.outlook import Outlook
+from gapcast.forecasters.auto.spread import Spread
+from gapcast.forecasters.auto.warp import Warp
+
+FEWEST_READINGS = 6
+
+
+def forecast_series(
+    y: Floats,
+    horizon: int,
+    *,
+    level: float = 0.9,
+    bounds: tuple[float, float] = (-np.inf, np.inf),
+    periods: Sequence[float] = (),
+    method: str = "auto",
+    seed: int = 0,
+) -> Outlook:
+    """The `horizon` steps after the end of y. A gap at the end only lengthens the lead from the last reading.
+
+    `periods` are hints, in steps, that are tested before use.
+    """
+    seen = np.flatnonzero(~np.isnan(y))
+    history, leads = y[seen[0] : seen[-1] + 1], np.arange(horizon) + len(y) - seen[-1]
+    if method in ENSEMBLES:
+        outlook = run_ensemble(history, leads, method, seed)
+    elif method != "auto":
+        raise ValueError(f"unknown method {method!r}; choose from auto, {', '.join(ENSEMBLES)}")
+    elif len(seen) < FEWEST_READINGS or np.nanmin(history) == np.nanmax(history):
+        outlook = _random_walk(y[seen], seen, leads)
+    else:
+        outlook = combine(history, leads, tuple(periods), seed)
+    return replace(outlook, level=level, bounds=bounds)
+
+
+def _random_walk(readings: Floats, times: Ints, leads: Ints) -> Outlook:
+    """Repeat the last reading. A lone reading says nothing of the spread, so its own size stands in for a step."""
+    steps = np.diff(readings) / np.sqrt(np.diff(times)) if len(readings) > 1 else np.array([readings[0] or 1.0])
+    spread = Spread(np.array([1]), np.append(steps, -steps)[:, None], np.array([float(len(steps))]))
+    return Outlook(leads, np.full(len(leads), readings[-1]), spread, Warp(0.0, 1.0), {"last value": 1.0})

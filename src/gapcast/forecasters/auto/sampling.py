@@ -1,0 +1,35 @@
+"""Thinning, which bounds the cost on long series and long horizons."""
+
+import numpy as np
+
+from gapcast.arrays import Floats, Ints
+
+GOLDEN = (5**0.5 - 1) / 2
+LONGEST_TESTED_LEAD = 20_000
+
+
+def thin(times: Ints, most: int) -> Ints:
+    """At most that many of the times, spread evenly but with no fixed stride that a period could lock on to."""
+    if len(times) <= most:
+        return times
+    slots = np.arange(most)
+    return times[np.unique(((slots + slots * GOLDEN % 1) * len(times) / most).astype(int))]
+
+
+def ladder(top: int, rungs: int) -> Ints:
+    """At most that many whole numbers from 1 to `top`: consecutive at first, then in a steady ratio."""
+    steps = [1]
+    while steps[-1] < top:
+        ratio = (top / steps[-1]) ** (1 / (rungs - len(steps)))
+        steps.append(max(steps[-1] + 1, round(steps[-1] * ratio)))
+    return np.array(steps)
+
+
+def latest(y: Floats, readings: int) -> Floats:
+    """The end of y that holds that many readings."""
+    return y[np.flatnonzero(~np.isnan(y))[-readings:][0] :]
+
+
+def testable_lead(y: Floats, leads: Ints) -> int:
+    """The longest of the leads that the history is long enough both to learn and to test."""
+    return int(max(1, min(leads[-1], np.count_nonzero(~np.isnan(y)) // 3, LONGEST_TESTED_LEAD)))
