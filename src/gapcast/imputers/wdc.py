@@ -16,7 +16,7 @@ SETTLED = 0.01  # root mean square change of the filled values in a sweep, in st
 
 
 class Matches(NamedTuple):
-    """A WDC fill with its evidence, one entry per gap. A gap that found no match has flank 0."""
+    """A WDC fill with its evidence, one entry per gap. A gap that found no match has flank 0 and a straight line."""
 
     values: Floats
     initial: Floats
@@ -48,7 +48,7 @@ def match_gaps(
     cosine_margin: float = 0.1,
     beta: Literal["adjusted", "variance", "sum"] = "adjusted",
     start: Literal["random", "random-counted", "linear"] = "random",
-    sweeps: int = 10,
+    sweeps: int = 30,
     reach: int = 2500,
 ) -> Matches:
     """Sweep over the gaps until the values settle, or `sweeps` times.
@@ -63,29 +63,34 @@ def match_gaps(
     missing = np.isnan(y)
     readings = y[~missing]
     starts, ends = find_runs(missing)
-    initial = linear(y)
+    straight = linear(y)
+    initial = straight.copy()
     if start != "linear":
         initial[missing] = np.random.default_rng(seed).uniform(readings.min(), readings.max(), missing.sum())
 
     # Zero-weight margins let every window run past the ends of the series.
     margin = max(flanks) + 1
     centre, scale = readings.mean(), readings.std() or 1.0
-    values = np.pad((initial - centre) / scale, margin)
+    values, line = (np.pad((series - centre) / scale, margin) for series in (initial, straight))
     weights = np.pad(np.where(missing, 0.0 if start == "random" else FILLED_WEIGHT, 1.0), margin)
     holes = np.flatnonzero(missing) + margin
     competing = np.isin(np.arange(margin), flanks)
-    found, fit = np.zeros((2, len(starts)), np.int64), np.full((2, len(starts)), np.nan)
+    found, fit = np.zeros((2, len(starts)), np.int64), np.full((3, len(starts)), np.inf)
     rule = (competing, cosine_margin + 0.0, BETA_FORMS.index(beta), matches, reach)
     done, moving = 0, bool(missing.any())
     while moving and done < sweeps:
         before = values[holes]
         sweep(values, weights, starts + margin, ends + margin, *rule, found, fit)
-        moving = np.mean((values[holes] - before) ** 2) > SETTLED**2 or weights[holes[0]] == 0
-        weights[holes] = FILLED_WEIGHT
+        moving = done == 0 or np.mean((values[holes] - before) ** 2) > SETTLED**2
+        unmatched = holes[np.repeat(found[1], ends - starts) == 0]
+        values[unmatched] = line[unmatched]
+        if done == 0:
+            weights[holes] = FILLED_WEIGHT
+            fit[2] = np.inf  # the first sweep's scores rest on other weights
         done += 1
 
     reference, flank = found
     filled = y.copy()
-    filled[missing] = np.where(np.repeat(flank, ends - starts) > 0, centre + scale * values[holes], np.nan)
+    filled[missing] = centre + scale * values[holes]
     distance, error = scale * np.sqrt(fit[0]), scale**2 * fit[1]
-    return Matches(linear(filled), initial, done, starts, ends, reference - margin, flank, distance, error)
+    return Matches(filled, initial, done, starts, ends, reference - margin, flank, distance, error)

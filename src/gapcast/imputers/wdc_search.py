@@ -28,7 +28,10 @@ def sweep(
     found: Ints,
     fit: Floats,
 ) -> None:
-    """Refill each gap in turn, in place. `found` gets its reference and flank; `fit` its beta^2 and reference MSE."""
+    """Refill in place each gap that finds a better match than the one it has.
+
+    By gap, `found` holds the reference and the flank; `fit` holds beta^2, the reference MSE and the score to beat.
+    """
     margin = len(competing)
     steps = values[1:] - values[:-1]
     step_weights = weights[1:] * weights[:-1]
@@ -36,7 +39,10 @@ def sweep(
     for t in range(len(values)):
         weight_before[t + 1] = weight_before[t] + weights[t]
         unknown_before[t + 1] = unknown_before[t] + (weights[t] == 0)
-    work = np.empty((10, min(len(values), 2 * reach + 1)))
+    # Rows that start on a cache line are stored to much faster.
+    width = (min(len(values), 2 * reach) // 8 + 1) * 8
+    memory = np.empty(10 * width + 8)
+    work = memory[-np.int64(memory.ctypes.data) % 64 // 8 :][: 10 * width].reshape(10, width)
     for gap in range(len(starts)):
         start, length = starts[gap], ends[gap] - starts[gap]
         first = max(margin + 1, start - reach)
@@ -55,9 +61,10 @@ def sweep(
         copied, taken = np.zeros(length), 0
         while taken < matches:
             best = _best(score, flank)
-            if best < 0:
+            if best < 0 or (taken == 0 and score[best] >= fit[2, gap] - TIE):
                 break
             if taken == 0:
+                fit[2, gap] = score[best]
                 found[0, gap], found[1, gap] = first + best, flank[best]
                 fit[0, gap] = score[best] / doubt[best]
                 fit[1, gap] = _aligned_mse(values, weights, start, length, first + best, int(flank[best]))
@@ -100,13 +107,10 @@ def _score(
         dot[q], own[q], other[q] = weight * across * step, weight * across * across, weight * step * step
 
     for flank in range(1, len(competing)):
-        for offset in (-flank, length + flank - 1):
-            at, there = start + offset, first + offset
-            _add_points(total, summed, squares, values[at], weights[at], values[there:], weights[there:])
+        before, after = start - flank, start + length + flank - 1
+        _add_points(total, summed, squares, values, weights, before, after, first - start)
         if flank > 1:
-            for offset in (-flank, length + flank - 2):
-                at, there = start + offset, first + offset
-                _add_steps(dot, own, other, steps[at], step_weights[at], steps[there:], step_weights[there:])
+            _add_steps(dot, own, other, steps, step_weights, before, after - 1, first - start)
         if not competing[flank]:
             continue
 
@@ -128,24 +132,36 @@ def _score(
 
 @compiled
 def _add_points(
-    total: Floats, summed: Floats, squares: Floats, value: float, weight: float, values: Floats, weights: Floats
+    total: Floats, summed: Floats, squares: Floats, values: Floats, weights: Floats, before: int, after: int, shift: int
 ) -> None:
-    for q in range(len(total) if weight else 0):
-        pair, difference = weight * weights[q], value - values[q]
-        total[q] += pair
-        summed[q] += pair * difference
-        squares[q] += pair * difference * difference
+    left, left_weights, right, right_weights = _opposite(values, weights, before, after, shift)
+    x, u, y, v = values[before], weights[before], values[after], weights[after]
+    for q in range(len(total) if u or v else 0):
+        w1, d1, w2, d2 = u * left_weights[q], x - left[q], v * right_weights[q], y - right[q]
+        total[q] += w1 + w2
+        summed[q] += w1 * d1 + w2 * d2
+        squares[q] += w1 * d1 * d1 + w2 * d2 * d2
 
 
 @compiled
 def _add_steps(
-    dot: Floats, own: Floats, other: Floats, step: float, weight: float, steps: Floats, weights: Floats
+    dot: Floats, own: Floats, other: Floats, steps: Floats, weights: Floats, before: int, after: int, shift: int
 ) -> None:
-    for q in range(len(dot) if weight else 0):
-        pair, theirs = weight * weights[q], steps[q]
-        dot[q] += pair * step * theirs
-        own[q] += pair * step * step
-        other[q] += pair * theirs * theirs
+    left, left_weights, right, right_weights = _opposite(steps, weights, before, after, shift)
+    x, u, y, v = steps[before], weights[before], steps[after], weights[after]
+    for q in range(len(dot) if u or v else 0):
+        w1, s1, w2, s2 = left_weights[q], left[q], right_weights[q], right[q]
+        dot[q] += u * x * (w1 * s1) + v * y * (w2 * s2)
+        own[q] += u * x * x * w1 + v * y * y * w2
+        other[q] += u * (w1 * s1 * s1) + v * (w2 * s2 * s2)
+
+
+@compiled
+def _opposite(
+    values: Floats, weights: Floats, before: int, after: int, shift: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """What each candidate holds at the target's two places. Views from zero let the compiler drop index checks."""
+    return values[before + shift :], weights[before + shift :], values[after + shift :], weights[after + shift :]
 
 
 @compiled

@@ -1,0 +1,100 @@
+# Paths stay relative, so that the checkout may lie in a folder whose name has spaces.
+.DELETE_ON_ERROR:
+.NOTPARALLEL:
+.DEFAULT_GOAL := help
+.PHONY: all test env run quick verify site study lab lint bench clean help FORCE
+
+PYTHON ?= python3
+
+# environment.yml names its environment gapcast; while that one is active, it is used instead of .venv.
+ifeq ($(lastword $(subst /, ,$(CONDA_PREFIX))),gapcast)
+PY := python
+ENV := build/stamps/conda
+else
+PY := .venv/bin/python
+ENV := .venv/installed
+endif
+
+# What the user typed reaches the programs through the environment, unexpanded, and never through a shell command.
+override DATA := $(value DATA)
+override OPTIONS := $(value OPTIONS)
+override PARAMS := $(value PARAMS)
+override NB := $(value NB)
+export DATA OPTIONS PARAMS NB
+export GAPCAST_SCHEDULER := $(SCHEDULER)
+ifdef WORKERS
+export GAPCAST_WORKERS := $(WORKERS)
+endif
+
+# The overview collects the other notebooks' verdicts, so it runs last.
+CHAPTERS := $(filter-out 00_%,$(sort $(basename $(notdir $(wildcard notebooks/[0-9][0-9]_*.py)))))
+NOTEBOOKS := $(CHAPTERS) 00_overview
+STAMPS := $(NOTEBOOKS:%=build/stamps/%)
+BUILD := $(PY) -m gapcast.study.build
+
+all: $(STAMPS) build/stamps/readme ## Rebuild every notebook, table and figure (WORKERS=n, SCHEDULER=tcp://host:port)
+
+# A fresh clone's files have arbitrary times, so make goes by stamps. Each run adds its inputs and outputs in a .mk file.
+$(STAMPS): build/stamps/%: notebooks/%.py $(ENV)
+	@mkdir -p build/stamps && touch $@.started
+	@$(BUILD) $* --into . --stamp $@
+	@mv $@.started $@
+
+build/stamps/07_sensitivity: $(filter $(addprefix build/stamps/,03_% 04_% 05_% 06_%),$(STAMPS))
+build/stamps/00_overview: $(CHAPTERS:%=build/stamps/%)
+-include $(wildcard build/stamps/*.mk)
+
+build/stamps/readme: build/stamps/00_overview
+	@$(PY) -m gapcast.study.summary
+	@touch $@
+
+env: $(ENV) ## Create .venv from the lock, or install the package into the active conda environment
+
+.venv/installed: requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gapcast needs Python 3.11 or later: set PYTHON")'
+	$(PYTHON) -m venv .venv
+	$(PY) -m pip install --quiet --requirement requirements.lock --editable .
+	@touch $@
+
+build/stamps/conda: pyproject.toml
+	$(PY) -m pip install --quiet --no-deps --editable .
+	@mkdir -p build/stamps && touch $@
+
+test: $(ENV) ## Run the tests, with every notebook at a small size
+	$(PY) -m pytest --quiet --numprocesses auto --dist loadgroup
+
+lint: $(ENV) ## Check formatting, style and types
+	$(PY) -m ruff format --check
+	$(PY) -m ruff check
+	$(PY) -m mypy
+
+run: $(ENV) ## Run one notebook into build/run/: make run NB=05 PARAMS=file.yaml
+	@$(BUILD) "$$NB" --into build/run $${PARAMS:+--parameters "$$PARAMS"}
+
+quick: $(ENV) ## Run every notebook at a small size into build/quick/
+	@set -e; for name in $(NOTEBOOKS); do \
+		$(BUILD) $$name --into build/quick --parameters notebooks/quick/$${name%%_*}.yaml; done
+
+verify: $(ENV) ## Recompute everything with no cache into build/verify/, and compare with the committed results
+	@rm -rf build/verify
+	@set -e; for name in $(NOTEBOOKS); do \
+		GAPCAST_CACHE="$$PWD/build/verify/cache" $(BUILD) $$name --into build/verify; done
+	@$(PY) -m gapcast.study.verify build/verify
+
+site: $(ENV) ## Build the offline book at build/site/index.html
+	@$(PY) -m gapcast.study.book
+
+study: $(ENV) ## Write a report on your own file into build/study/: make study DATA=file.csv OPTIONS="--column stage"
+	@$(PY) -m gapcast.study.own_series
+
+lab: $(ENV) ## Open the notebooks in JupyterLab
+	$(PY) -m jupyterlab
+
+bench: $(ENV) ## Measure speed, as ratios
+	$(PY) benchmarks/run.py
+
+clean: ## Remove build/ and the tools' caches; committed results and .venv stay
+	rm -rf build .hypothesis .mypy_cache .pytest_cache .ruff_cache
+
+help: ## List the targets
+	@awk -F':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile

@@ -1,0 +1,1 @@
+"""Forecasters for incomplete series, and the ensemble rules they are built from."""

@@ -1,0 +1,109 @@
+"""Networks that each learn from their own fill of one gappy history, and their weighted combination."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gapcast.arrays import Floats, Ints, Seed
+from gapcast.imputers.em import em, em_random
+from gapcast.imputers.regem import regem, regem_random
+from gapcast.imputers.smoothing_spline import smoothing_spline
+from gapcast.networks.training import LAGS, Network, Trainer, inputs
+
+# In the order of the dissertation's Figure 3.2.
+FIVE_FILLS = {
+    "smoothing-spline": smoothing_spline,
+    "em-random": em_random,
+    "regem-random": regem_random,
+    "em": em,
+    "regem": regem,
+}
+TRAINING_SHARE = 0.75
+FEWEST_TARGETS = 10
+FEWEST_READINGS = 4 * LAGS
+
+
+@dataclass(frozen=True)
+class Members:
+    """Trained networks, with the standardised fill that each reads."""
+
+    networks: list[Network]
+    fills: Floats
+    centre: float
+    scale: float
+    history: Floats
+    validation_times: Ints  # the readings of the validation part: filled values are never scored
+
+    @property
+    def validation_targets(self) -> Floats:
+        return self.history[self.validation_times]
+
+    @property
+    def validation_forecasts(self) -> Floats:
+        """One-step forecasts of the validation targets, a column per member."""
+        return self.one_step(self.windows_before(self.validation_times))
+
+    @property
+    def errors(self) -> Floats:
+        return self.validation_targets[:, None] - self.validation_forecasts
+
+    def predict(self, continuation: Floats) -> Floats:
+        """One-step forecasts of complete values that follow the history, a column per member."""
+        later = (continuation - self.centre) / self.scale
+        return self.one_step(np.array([inputs(np.concatenate([fill[-LAGS:], later])) for fill in self.fills]))
+
+    def windows_before(self, times: Ints) -> Floats:
+        return self.fills[:, times[:, None] + np.arange(-LAGS, 0)]
+
+    def one_step(self, windows: Floats) -> Floats:
+        outputs = [network(rows) for network, rows in zip(self.networks, windows, strict=True)]
+        return self.centre + self.scale * np.column_stack(outputs)
+
+
+def train_members(history: Floats, fills: Sequence[Floats], train: Trainer, *, seed: Seed = 0) -> Members:
+    """Train one network on the first three quarters of each fill, stopping on the readings of the last quarter.
+
+    A member's random start depends on its place alone, so adding a member leaves the others as they are.
+    """
+    seen = np.flatnonzero(~np.isnan(history))
+    if len(seen) < FEWEST_READINGS:
+        raise ValueError(f"the networks need at least {FEWEST_READINGS} readings, and the series has {len(seen)}")
+    split = int(np.clip(TRAINING_SHARE * len(history), seen[2 * LAGS], seen[-FEWEST_TARGETS]))
+    times = seen[seen >= split]
+    centre, scale = float(np.nanmean(history[:split])), float(np.nanstd(history[:split]))
+    # After a constant training part only the later readings show the scale. With none, forecasts are that constant.
+    scale = scale or float(np.nanstd(history)) or 1e-100
+    standardised = (np.array(fills) - centre) / scale
+
+    def trained(z: Floats, rng: np.random.Generator) -> Network:
+        windows = inputs(z)[times - LAGS]
+        return train(z[:split], lambda network: float(np.mean((network(windows) - z[times]) ** 2)), rng)
+
+    networks = list(map(trained, standardised, np.random.default_rng(seed).spawn(len(fills))))
+    return Members(networks, standardised, centre, scale, history, times)
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    members: Members
+    weights: Floats
+
+    def extrapolate(self, horizon: int) -> Floats:
+        """The steps after the history, each forecast being fed back as the next input."""
+        return self._paths(np.array([len(self.members.history)]), horizon)[0]
+
+    def validation_errors(self, horizon: int, *, most_origins: int = 500) -> Floats:
+        """Truth minus forecast, by origin in the validation part and step ahead; NaN where there is no reading."""
+        times = self.members.validation_times
+        origins = times[:: -(-len(times) // most_origins)]
+        truth = np.pad(self.members.history, (0, horizon), constant_values=np.nan)
+        return truth[origins[:, None] + np.arange(horizon)] - self._paths(origins, horizon)
+
+    def _paths(self, origins: Ints, horizon: int) -> Floats:
+        windows, paths = self.members.windows_before(origins), np.empty((len(origins), horizon))
+        for step in range(horizon):
+            paths[:, step] = self.members.one_step(windows) @ self.weights
+            windows = np.roll(windows, -1, axis=2)
+            windows[:, :, -1] = (paths[:, step] - self.members.centre) / self.members.scale
+        return paths

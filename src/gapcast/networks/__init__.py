@@ -1,0 +1,1 @@
+"""One-step forecasting networks. Each trains on a complete, standardised series."""

@@ -1,0 +1,43 @@
+"""Ways of hiding values. Each returns a copy with NaN in exactly `rate` per cent of the places."""
+
+import numpy as np
+
+from gapcast.arrays import Floats, Ints
+
+
+def scattered(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
+    """Completely at random."""
+    return _without(values, rng.choice(len(values), _count(values, rate), replace=False))
+
+
+def in_runs(values: Floats, rate: float, rng: np.random.Generator, *, shortest: int = 2, longest: int = 10) -> Floats:
+    """In outages of `shortest` to `longest` steps that never touch each other; the last may be cut short."""
+    count = _count(values, rate)
+    outage = np.repeat(np.arange(count), rng.integers(shortest, longest + 1, count))[:count]
+    readings_before = np.sort(rng.choice(np.arange(1, len(values) - count), outage[-1] + 1, replace=False))
+    return _without(values, np.arange(count) + readings_before[outage])
+
+
+def at_high_values(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
+    """With a chance that grows as the cube of the value's rank, as when a gauge fails in floods."""
+    chance = (1.0 + values.argsort(kind="stable").argsort()) ** 3
+    return _without(values, rng.choice(len(values), _count(values, rate), replace=False, p=chance / chance.sum()))
+
+
+def isolated(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
+    """Single values, one in the middle half of each of equal stretches, so that the windows around them are whole."""
+    count = _count(values, rate)
+    return _without(values, ((np.arange(count) + rng.uniform(0.25, 0.75, count)) * len(values) / count).astype(int))
+
+
+def _count(values: Floats, rate: float) -> int:
+    count = round(len(values) * rate / 100)
+    if not 0 < count < len(values):
+        raise ValueError(f"a rate of {rate} per cent hides {count} of {len(values)} values; it must hide some, not all")
+    return count
+
+
+def _without(values: Floats, places: Ints) -> Floats:
+    gappy = values.astype(float)
+    gappy[places] = np.nan
+    return gappy

@@ -1,0 +1,38 @@
+"""Where the study reads and writes. The notebook runner steers it through the environment."""
+
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+BUILD = ROOT / "build"
+NOTEBOOKS = ROOT / "notebooks"
+RESULTS = Path("data/results")
+FIGURES = Path("figures")
+
+
+def output_root() -> Path:
+    """Where a notebook writes. One run by hand, in JupyterLab, leaves the committed results alone."""
+    return Path(os.environ.get("GAPCAST_OUTPUT", BUILD / "run"))
+
+
+def cache() -> Path:
+    return Path(os.environ.get("GAPCAST_CACHE", BUILD / "cache"))
+
+
+def raw(name: str) -> Path:
+    """A file of data/raw/. Reading it through here makes the notebook rerun when it changes."""
+    return used(ROOT / "data" / "raw" / name)
+
+
+def result(name: str) -> Path:
+    """Another notebook's table: the one of this build if there is one, or else the committed one."""
+    built = Path(os.environ.get("GAPCAST_DESTINATION", ROOT)) / RESULTS / name
+    return used(built if built.exists() else ROOT / RESULTS / name)
+
+
+def used(path: Path) -> Path:
+    """Note that the running notebook depends on this file."""
+    if ledger := os.environ.get("GAPCAST_LEDGER"):
+        with Path(ledger).open("a", encoding="utf-8") as lines:
+            print(path, file=lines)
+    return path

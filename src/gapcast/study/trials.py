@@ -1,0 +1,85 @@
+"""Map a trial over a grid, in parallel, keeping each finished trial."""
+
+import os
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import joblib
+import pandas as pd
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from gapcast.atomic import replacing
+from gapcast.study import paths
+from gapcast.study.sources import digest
+
+Row = dict[str, Any]
+CONNECTION_SECONDS = 10
+
+
+def run_trials(trial: Callable[..., Row | list[Row]], grid: Mapping[str, Iterable[Any]], **fixed: Any) -> pd.DataFrame:
+    """Call `trial` with each combination of the grid's axes, and the `fixed` arguments, by name.
+
+    An axis is a list of values, or a dict from labels to values. A trial returns a row (a dict) or a list of rows; the
+    result has them in grid order, after a column of labels for each axis. A trial is cached under its arguments and the
+    code that it reaches, so it must take its data as arguments and its random numbers from `rng_for`.
+    """
+    axes = [
+        [(name, label, value, digest(value)) for label, value in _labelled(axis).items()] for name, axis in grid.items()
+    ]
+    points = list(product(*axes))
+    folder = paths.cache() / f"{trial.__name__}-{digest((trial, fixed))}"
+    folder.mkdir(parents=True, exist_ok=True)
+    files = [folder / joblib.hash(sorted(f"{name}={key}" for name, _, _, key in point)) for point in points]
+    waiting = {
+        file: {name: value for name, _, value, _ in point} | fixed
+        for file, point in zip(files, points, strict=True)
+        if not file.exists()
+    }
+    if waiting:
+        _compute(trial, waiting)
+    return pd.DataFrame(
+        {name: label for name, label, _, _ in point} | row
+        for file, point in zip(files, points, strict=True)
+        for row in pickle.loads(file.read_bytes())
+    )
+
+
+def _labelled(axis: Iterable[Any]) -> Mapping[Any, Any]:
+    return axis if isinstance(axis, Mapping) else {value: value for value in axis}
+
+
+def _compute(trial: Callable[..., Row | list[Row]], waiting: dict[Path, Row]) -> None:
+    with _workers() as parallel:
+        finished = parallel(joblib.delayed(_call)(trial, arguments) for arguments in waiting.values())
+        progress = tqdm(finished, desc=f"  {trial.__name__}", total=len(waiting), unit="trial", mininterval=2, ncols=88)
+        for rows, file in zip(progress, waiting, strict=True):
+            with replacing(file) as temporary:
+                temporary.write_bytes(pickle.dumps(rows))
+
+
+def _call(trial: Callable[..., Row | list[Row]], arguments: Row) -> list[Row]:
+    # Threaded sums depend on the number of threads, and results must not.
+    with threadpool_limits(1):
+        rows = trial(**arguments)
+    return [rows] if isinstance(rows, dict) else rows
+
+
+@contextmanager
+def _workers() -> Iterator[joblib.Parallel]:
+    """Every core, or GAPCAST_WORKERS of them, or the Dask cluster at GAPCAST_SCHEDULER."""
+    if not (scheduler := os.environ.get("GAPCAST_SCHEDULER")):
+        yield joblib.Parallel(int(os.environ.get("GAPCAST_WORKERS") or -1), return_as="generator", max_nbytes=None)
+        return
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=CONNECTION_SECONDS)
+    except (OSError, ValueError):
+        raise ConnectionError(f"no Dask scheduler answers at {scheduler}; check SCHEDULER, or leave it out") from None
+    with client, joblib.parallel_config(backend="dask"):
+        yield joblib.Parallel(-1, return_as="generator")
