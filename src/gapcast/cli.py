@@ -1,0 +1,272 @@
+"""The `gapcast` command. Heavy imports wait inside the commands, so that --help answers at once."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Option
+
+import gapcast
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PLOT_FORMATS = (".png", ".svg", ".pdf")
+
+
+def examples(*commands: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  gapcast {command}" for command in commands)
+
+
+def option(metavar: str, text: str, *names: str, **limits: Any) -> Any:
+    return Option(*names, metavar=metavar, help=text, **limits)
+
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A table as text or as an .xlsx workbook.")]
+Output = Annotated[Path | None, option("OUT.csv", "Write here instead of to standard output.", "--output", "-o")]
+Plot = Annotated[Path | None, option("OUT.png", "Also draw the result, as .png, .svg or .pdf.")]
+Level = Annotated[float, option("SHARE", "The share of true values that the intervals should hold.")]
+Low = Annotated[float | None, option("VALUE", "No estimate goes below this.", "--min")]
+High = Annotated[float | None, option("VALUE", "No estimate goes above this.", "--max")]
+Seed = Annotated[int, option("N", "The same seed gives the same answer.")]
+
+Columns = Annotated[
+    list[str] | None, option("NAME", "A column, by name or position from 1; repeatable. Default: all.", "--column")
+]
+Time = Annotated[str | None, option("NAME[,NAME]", "The time's columns from the year down, or 'none' for row order.")]
+Missing = Annotated[list[str] | None, option("VALUE", "A word or number that stands for no reading; repeatable.")]
+Keep = Annotated[list[str] | None, option("VALUE", "A number that looks like a missing code but is a reading.")]
+DateFormat = Annotated[str | None, option("FORMAT", "How dates are written, such as %d/%m/%Y.")]
+Step = Annotated[str | None, option("STEP", "Move readings onto a grid such as 15min, 1D or month.", "--step")]
+Zone = Annotated[str | None, option("ZONE", "The zone of times that follow daylight saving, such as Europe/Berlin.")]
+Decimal = Annotated[str | None, option("MARK", "The decimal mark: . or ,")]
+Censored = Annotated[Literal["limit", "half", "missing"] | None, Option(help="What to take for a value such as <0.5.")]
+By = Annotated[list[str] | None, option("NAME", "The column that names each row's station or series.")]
+Separator = Annotated[str | None, option("CHAR", "The character between cells, or tab or space.")]
+Encoding = Annotated[str | None, option("NAME", "The text's encoding, such as cp1250.")]
+Sheet = Annotated[str | None, option("NAME", "The workbook's sheet.")]
+
+READ_OPTIONS = (
+    "columns", "time", "missing", "keep", "date_format", "step", "timezone", "decimal", "censored", "by", "separator",
+    "encoding", "sheet",
+)  # fmt: skip
+
+app = typer.Typer(
+    help="Fill and forecast time series with gaps, straight from an agency's, a logger's or a spreadsheet's file.",
+    epilog=examples(
+        "fill gauge.csv -o filled.csv --plot filled.png",
+        "forecast gauge.csv --column stage --horizon 14",
+        "compare gauge.csv --column stage",
+        "fill --help",
+    ),
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+)
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gapcast {version('gapcast')}")
+        raise typer.Exit
+
+
+@app.callback()
+def common(
+    version: Annotated[
+        bool, Option("--version", callback=show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Options that belong to no command."""
+
+
+@app.command(
+    epilog=examples(
+        "fill gauge.csv -o filled.csv --plot filled.png",
+        "fill logger.dat --column AirT --max-gap 12",
+        "fill monthly.txt --time 1,2 --column 5 --missing=-1",
+        "fill stations.xlsx --together --date-format %d/%m/%Y",
+    )
+)
+def fill(
+    context: typer.Context,
+    file: File,
+    output: Output = None,
+    plot: Plot = None,
+    method: Annotated[str, option("NAME", "auto, or one that 'compare' lists, such as linear or wdc.")] = "auto",
+    max_gap: Annotated[int | None, option("N", "Leave gaps of more than N steps empty.", min=0)] = None,
+    together: Annotated[bool, Option("--together", help="Let the columns inform each other.")] = False,
+    level: Level = 0.9,
+    low: Low = None,
+    high: High = None,
+    seed: Seed = 0,
+    columns: Columns = None,
+    time: Time = None,
+    missing: Missing = None,
+    keep: Keep = None,
+    date_format: DateFormat = None,
+    step: Step = None,
+    timezone: Zone = None,
+    decimal: Decimal = None,
+    censored: Censored = None,
+    by: By = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Fill the gaps.
+
+    Writes CSV with one row a step: time, NAME, NAME_lower, NAME_upper and NAME_filled for each column.
+    """
+    check_outputs(file, output, plot)
+    result = gapcast.fill(
+        read(context), method=method, level=level, max_gap=max_gap, bounds=pair(low, high), together=together, seed=seed
+    )
+    deliver(result, output, plot)
+
+
+@app.command(
+    epilog=examples(
+        "forecast gauge.csv --horizon 14 --plot outlook.png",
+        "forecast sales.xlsx --column units --horizon 12 --level 0.8 --min 0 -o outlook.csv",
+    )
+)
+def forecast(
+    context: typer.Context,
+    file: File,
+    horizon: Annotated[int, option("N", "How many steps to forecast after the last row.", min=1)],
+    output: Output = None,
+    plot: Plot = None,
+    method: Annotated[str, option("NAME", "auto, fi-gem or rmd-fse.")] = "auto",
+    level: Level = 0.9,
+    low: Low = None,
+    high: High = None,
+    seed: Seed = 0,
+    columns: Columns = None,
+    time: Time = None,
+    missing: Missing = None,
+    keep: Keep = None,
+    date_format: DateFormat = None,
+    step: Step = None,
+    timezone: Zone = None,
+    decimal: Decimal = None,
+    censored: Censored = None,
+    by: By = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Forecast the next steps.
+
+    Writes CSV with one row a future step: time, NAME, NAME_lower and NAME_upper for each column.
+    """
+    check_outputs(file, output, plot)
+    result = gapcast.forecast(read(context), horizon, method=method, level=level, bounds=pair(low, high), seed=seed)
+    deliver(result, output, plot)
+
+
+@app.command(epilog=examples("compare gauge.csv --column stage", "compare stations.csv -o errors.csv"))
+def compare(
+    context: typer.Context,
+    file: File,
+    output: Output = None,
+    low: Low = None,
+    high: High = None,
+    seed: Seed = 0,
+    columns: Columns = None,
+    time: Time = None,
+    missing: Missing = None,
+    keep: Keep = None,
+    date_format: DateFormat = None,
+    step: Step = None,
+    timezone: Zone = None,
+    decimal: Decimal = None,
+    censored: Censored = None,
+    by: By = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Rank the fill-in methods on readings hidden for the purpose.
+
+    Writes CSV with one row a column and method, best first: column, method, rmse, mae and count.
+    """
+    check_outputs(file, output, None)
+    write(gapcast.compare(read(context), bounds=pair(low, high), seed=seed), output)
+
+
+def pair(low: float | None, high: float | None) -> tuple[float | None, float | None] | None:
+    return None if low is None and high is None else (low, high)
+
+
+def tell(message: object) -> None:
+    print(message, file=sys.stderr)
+
+
+def read(context: typer.Context) -> "pd.DataFrame":
+    frame = gapcast.read(context.params["file"], **{name: context.params[name] for name in READ_OPTIONS})
+    tell(frame.attrs["understood"] + "\n")
+    return frame
+
+
+def check_outputs(file: Path, output: Path | None, plot: Path | None) -> None:
+    """Refuse now what would otherwise fail, or do harm, after the work is done."""
+    if plot and plot.suffix.lower() not in PLOT_FORMATS:
+        raise ValueError(f"--plot takes a name that ends in {', '.join(PLOT_FORMATS)}, not {plot.name!r}")
+    if output and output.suffix.lower() in (".xlsx", ".xls", *PLOT_FORMATS):
+        raise ValueError(f"the output is CSV, so it cannot be named {output.name!r}")
+    if output and plot and output.resolve() == plot.resolve():
+        raise ValueError("--output and --plot name the same file")
+    for path in filter(None, (output, plot)):
+        if path.exists() and file.exists() and path.samefile(file):
+            raise ValueError(f"{str(path)!r} is the input, which is never overwritten; choose another name")
+        if path.is_dir():
+            raise ValueError(f"{str(path)!r} is a folder; give the name of a file")
+        if not path.parent.is_dir():
+            raise ValueError(f"there is no folder {str(path.parent)!r} to write to")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise ValueError(f"there is no permission to write {str(path)!r}")
+
+
+def deliver(result: "gapcast.Filled[Any] | gapcast.Forecast[Any]", output: Path | None, plot: Path | None) -> None:
+    from gapcast.files.writing import whole_or_nothing
+
+    tell(result)
+    if plot:
+        with whole_or_nothing(plot) as draft:
+            result.plot().savefig(draft, format=plot.suffix[1:].lower(), dpi=150)
+    write(result.to_frame(), output)
+
+
+def write(frame: "pd.DataFrame", output: Path | None) -> None:
+    from gapcast.files.writing import print_csv, write_csv
+
+    if output and str(output) != "-":
+        write_csv(frame, output)
+        return
+    # CSV is UTF-8 whatever the terminal's locale.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    print_csv(frame, sys.stdout)
+    sys.stdout.flush()
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command. A user's mistake ends in one line and a status of 1, or of 2 if it is in the command itself."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return app(arguments or ["--help"], prog_name="gapcast", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        message, status = error.format_message(), 2
+    except OSError as error:
+        message, status = f"{error.filename!r}: {error.strerror}" if error.filename else str(error), 1
+    except MemoryError:
+        message, status = "there is not enough memory; choose fewer columns or a longer step", 1
+    except ValueError as error:
+        message, status = str(error), 1
+    tell("gapcast: " + " ".join(message.splitlines()))
+    return status

@@ -1,0 +1,82 @@
+"""Numbers that stand for no reading, such as -9999."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from gapcast.arrays import Floats
+
+CODE = re.compile(
+    r"-?9{2,}(\.9+)?|-?9\.99+|-9(\.9)?|-?9{2,}[0-8]|-999\.25|-?([78])\3{2,}(\.\3+)?|-([1-6])\5{3,}|-?[67]999"
+    r"|-?3276[5-8]|-?3276\.[78]|-?327\.6[78]|6553[45]|6553\.5|655\.35|-?214748364[78]|4294967295|.*e\+([2-9]\d|\d{3})"
+)
+
+
+def written(value: float) -> str:
+    """Seven digits, since a code stored in single precision comes out as -999.900024."""
+    return f"{value:.0f}" if value == round(value) and abs(value) < 1e15 else f"{value:.7g}"
+
+
+def find_codes(values: Floats, *, keep: tuple[float, ...] = ()) -> tuple[list[float], list[float]]:
+    """The values that are surely codes, and those that may be codes or readings."""
+    values = values[~np.isnan(values)]
+    counts = pd.Series(values).value_counts(sort=False).sort_index()
+    levels = counts.index.to_numpy()
+    suspects = [v for v in levels[np.abs(levels) >= 9].tolist() if CODE.fullmatch(written(v)) and v not in keep]
+    readings = counts.drop(suspects)
+    if readings.empty:
+        return [code for code in suspects if code <= -99 or code >= 999], []
+    sure = [code for code in suspects if _is_far(code, counts[code], readings.index.to_numpy())]
+    values = values[~np.isin(values, sure)]
+    doubtful = [code for code in suspects if code not in sure and _stands_out(code, values, counts[code], readings)]
+    return sure, doubtful or [code for code in _repeated_extremes(counts.drop(sure)) if code not in keep]
+
+
+def _distance(code: float, readings: Floats) -> float:
+    return max(readings[0] - code, code - readings[-1], 0.0)
+
+
+def _is_far(code: float, count: int, readings: Floats) -> bool:
+    """Further from the readings than they spread, or well below zero where no reading is."""
+    distance, spread = _distance(code, readings), readings[-1] - readings[0]
+    if code > 0 and distance > 0 and distance < code / 2:
+        return False
+    if abs(code) < 99 and written(code) != "-9.99":
+        return distance > 10 * spread and count >= 3 and len(readings) >= 10
+    if code < 0 <= readings[0]:
+        return True
+    enough = 1 if abs(code) > 900 or (count >= 3 and re.fullmatch(r"-?[9.]+", written(code))) else 3
+    return distance > enough * spread and distance > abs(code) / 2
+
+
+def _stands_out(code: float, values: Floats, count: int, readings: pd.Series) -> bool:
+    """Apart from the readings, or commoner than its neighbours in size and unlike its neighbours in time."""
+    levels = readings.index.to_numpy()
+    distance, nines = _distance(code, levels), bool(re.fullmatch(r"-?[9.]+", written(code)))
+    if code < 0 <= levels[0] and count >= 3:
+        return True
+    if nines and abs(code) >= 99 and distance > max((levels[-1] - levels[0]) / 2, abs(code) / 4):
+        return True
+    is_code = values == code
+    steps, edges = np.abs(np.diff(values)), is_code[1:] != is_code[:-1]
+    others = steps[~is_code[1:] & ~is_code[:-1]]
+    if len(others) < 10 or not edges.any():
+        return False
+    jump = np.median(steps[edges])
+    if nines and abs(code) > 900 and jump > 3 * others.max() > 0:
+        return True
+    nearest = readings.to_numpy()[np.argsort(np.abs(levels - code))[:10]]
+    return bool(count >= 3 and count > 4 * np.median(nearest) and count > nearest.max() and jump > 4 * others.mean())
+
+
+def _repeated_extremes(counts: pd.Series) -> list[float]:
+    """Any other number, such as -273.15, that recurs ten times as far from the readings as they spread."""
+    levels = counts.index.to_numpy()
+    if len(levels) <= 10:
+        return []
+    return [
+        float(code)
+        for code, rest in ((levels[0], levels[1:]), (levels[-1], levels[:-1]))
+        if abs(code) >= 99 and counts[code] >= 3 and _distance(code, rest) > 10 * (rest[-1] - rest[0])
+    ]

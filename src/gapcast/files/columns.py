@@ -1,0 +1,102 @@
+"""Which columns hold readings, and what to call them."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from gapcast.arrays import Ints
+from gapcast.files.reshape import is_site, series_labels
+from gapcast.files.shapes import kind
+from gapcast.files.table import Table
+from gapcast.files.time_columns import Roles
+from gapcast.files.words import LABEL_NAME, fold, plain, quote, time_role
+
+
+class Choice(NamedTuple):
+    name: str
+    column: int
+    rows: Ints | None = None  # positions, where the column holds several series
+
+
+def why_left_out(table: Table, column: int, roles: Roles) -> str | None:
+    """None for a column of readings."""
+    name, sample = table.names[column], table.sample(column)
+    if not sample:
+        return "empty"
+    if not _holds_numbers(sample):
+        return "text"
+    role = time_role(name)
+    if roles and role not in (None, "step", "time") and not name.isupper() * (len(name) < 3):
+        return "time"
+    if roles and role == "time" and (plain(name).startswith(("time", "unix", "epoch")) or name.lower() == "ts"):
+        return "time"
+    if (is_site(table, column) and _is_steady(sample)) or (name and LABEL_NAME.fullmatch(plain(name))):
+        return "label"
+    if not name and roles and column < min(roles.values()) and _is_steady(sample):
+        return "label"
+    if (
+        (not name or role == "step" or plain(name) in ("no", "n"))
+        and table.cells.shape[1] > 1
+        and _counts_rows(table, column)
+    ):
+        return "label"
+    return None
+
+
+def _holds_numbers(sample: list[str]) -> bool:
+    """Readings may be outnumbered by one word, such as "Ice", but they vary more than it does."""
+    numbers = [cell for cell in sample if kind(cell) == "number" or re.fullmatch(r"\s*-?\d+ ?[^\d\s:/-]{1,4}\s*", cell)]
+    return len(numbers) >= len(sample) / 2 or len(set(numbers)) > max(2, len(set(sample)) / 2)
+
+
+def _is_steady(sample: list[str]) -> bool:
+    """Whole numbers that seldom change, as a station's do."""
+    return all(cell.strip().isdecimal() for cell in sample) and len(set(sample)) <= max(1, len(sample) / 10)
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    head = [cell.strip() for cell in table.cells[column].head(50)]
+    return any(head == [str(i + first) for i in range(len(head))] for first in (0, 1))
+
+
+def value_columns(table: Table, roles: Roles) -> list[int]:
+    return [c for c in table.cells if c not in roles.values() and why_left_out(table, c, roles) is None]
+
+
+def choose_columns(table: Table, wanted: list[str], roles: Roles, keys: list[int]) -> tuple[list[Choice], list[str]]:
+    """The series to read, and the columns left out with the reason for each."""
+    series = [name for name in wanted if keys and not table.matches(name)]
+    columns = list(dict.fromkeys(table.find(name) for name in wanted if name not in series))
+    for column in set(columns) & set(roles.values()):
+        raise ValueError(
+            f"{quote(table.label(column))} is read as the time; name the time with --time, or give --time none"
+        )
+    left_out = []
+    if not columns:
+        reasons = {c: why_left_out(table, c, roles) for c in table.cells if c not in (*roles.values(), *keys)}
+        columns = [column for column, reason in reasons.items() if reason is None]
+        # A lone column of numbers is the reading, whatever its name suggests.
+        columns = columns or [c for c, reason in reasons.items() if reason == "label" and not is_site(table, c)][-1:]
+        shown = [c for c in reasons if c not in columns and (table.names[c] or reasons[c] != "empty")]
+        left_out = [f"{quote(table.label(c))} ({reasons[c]})" for c in shown] * (not wanted)
+    labels = Counter(table.label(column) for column in columns)
+    names = {c: table.label(c) + f" ({c + 1})" * (labels[table.label(c)] > 1) for c in columns}
+    if not keys:
+        return [Choice(name, column) for column, name in names.items()], left_out
+
+    groups = series_labels(table, keys).reset_index(drop=True)
+    choices, found = [], set()
+    for label, rows in groups.groupby(groups, sort=False).indices.items():
+        for column, name in names.items():
+            name = f"{name} {label}".strip() if len(names) > 1 or not label else label
+            matched = {asked for asked in series if fold(asked) in (fold(name), fold(label))}
+            if matched or not series:
+                choices.append(Choice(name, column, np.asarray(rows)))
+                found |= matched
+    for name in series:
+        if name not in found:
+            known = ", ".join(map(quote, [*table.names[:20], *groups.unique()[:20]]))
+            raise ValueError(f"there is no column or series {quote(name)}; there are {known}")
+    return choices, left_out

@@ -1,0 +1,69 @@
+"""Tables that are not one row a time: a column for each month or day, or a row for each station."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from gapcast.files.table import Table
+from gapcast.files.words import SITE_NAME, month_number, plain, quote, time_role
+
+MAX_SERIES = 1000
+
+
+def unfold_calendar(table: Table) -> Table:
+    """A table with a column for each month, or for each day of the month, as one with a row for each."""
+    months = {column: month_number(name) for column, name in enumerate(table.names)}
+    days = {
+        c: int(n) if (n := plain(name).strip("day")).strip().isdecimal() else None for c, name in enumerate(table.names)
+    }
+    roles = [time_role(name) for name in table.names]
+    if "month" not in roles and "year" in roles and sorted(filter(None, days.values())) == list(range(1, 13)):
+        months = days
+    for part, numbers, count in (("month", months, 12), ("day", days, 31)):
+        spread = [column for column, number in numbers.items() if number]
+        if [numbers[c] for c in sorted(spread, key=numbers.__getitem__)] != list(range(1, count + 1)):
+            continue
+        if part == "day" and "month" not in roles:
+            continue
+        kept = [c for c in range(spread[0]) if c == 0 or roles[c] or table.kind(c) == "word" or is_site(table, c)]
+        cells = table.cells[kept].loc[table.cells.index.repeat(count)].set_axis(range(len(kept)), axis=1)
+        cells[len(kept)] = np.tile([str(numbers[column]) for column in spread], len(table.cells)).astype(object)
+        cells[len(kept) + 1] = table.cells[spread].to_numpy().ravel()
+        names = [table.names[column] or "year" for column in kept] + [part, "value"]
+        return Table(cells.astype(object), names, table.separator, notes=[*table.notes, f"a column for each {part}"])
+    return table
+
+
+def is_site(table: Table, column: int) -> bool:
+    return SITE_NAME.fullmatch(plain(table.names[column])) is not None
+
+
+def find_series_keys(table: Table, times: pd.Index, candidates: list[int]) -> list[int]:
+    """The columns that say which of several series each row belongs to, if the rows hold several."""
+    labels = {column: table.cells[column] for column in candidates}
+    repeated = times.duplicated().mean()
+    if repeated < 0.2:
+        # Stations whose records do not overlap must still not be joined end to end.
+        return [c for c in candidates if is_site(table, c) and 1 < _count(labels[c]) <= len(times) / 3][:1]
+    sizes = {column: _count(cells) for column, cells in labels.items()}
+    most = times.value_counts().max()
+    few = [column for column in candidates if 1 < sizes[column] <= min(3 * most, len(times) / 2)]
+    few.sort(key=lambda column: (not is_site(table, column), table.kind(column) != "word", sizes[column]))
+    for keys in [*combinations(few, 1), *combinations(few[:6], 2)]:
+        if pd.DataFrame({"time": times} | {c: labels[c].to_numpy() for c in keys}).duplicated().mean() < repeated / 20:
+            return list(keys)
+    return []
+
+
+def _count(cells: pd.Series) -> int:
+    return len({cell.strip() for cell in cells.unique()} - {""})
+
+
+def series_labels(table: Table, keys: list[int]) -> pd.Series:
+    labels = table.cells[keys[0]].str.strip()
+    for column in keys[1:]:
+        labels = labels + " " + table.cells[column].str.strip()
+    if labels.nunique() > MAX_SERIES:
+        raise ValueError(f"{quote(table.label(keys[0]))} names more series than the limit of {MAX_SERIES:,}")
+    return labels

@@ -1,0 +1,86 @@
+"""Tell the rows of data from the others among and below them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from gapcast.files.layout import (
+    COMMENT,
+    Layout,
+    header_cells,
+)
+from gapcast.files.shapes import kind
+from gapcast.files.table import Table
+from gapcast.files.words import SUMMARY, plain, quote, time_role
+
+
+def trim(cells: pd.DataFrame) -> pd.DataFrame:
+    """Without the empty columns at the right."""
+    while cells.shape[1] > 1 and not any(map(str.strip, pd.unique(cells.iloc[:, -1].to_numpy()))):
+        cells = cells.iloc[:, :-1]
+    return cells
+
+
+def drop_other_rows(table: Table, layout: Layout) -> Table:
+    """Leave out comments, summary rows, lines of prose, repeats of the header and the footer."""
+    cells, key = table.cells, layout.key
+    pattern = re.compile(r"\s*[-+]?\d[^A-Za-z]*(T\d.*|[AP]M)?")
+    keys = cells[key].tolist()
+    odd = [i for i, cell in enumerate(keys) if not pattern.fullmatch(cell) and kind(cell) != layout.key_kind]
+    if key:
+        labels = [cell for cell in pd.unique(cells[0].to_numpy())[:1000] if COMMENT.match(cell) or _sums_up(cell)]
+        marked = np.flatnonzero(cells[0].isin(labels))
+        odd = sorted({*odd, *(i for i in marked if layout.key_kind == "number" or COMMENT.match(cells.iat[i, 0]))})
+    last = max(set(range(max(len(keys) - len(odd) - 1, 0), len(keys))) - set(odd), default=len(keys))
+    silent, told = [], []
+    for i, row in zip(odd, cells.iloc[odd].to_numpy().tolist(), strict=True):
+        kinds = [kind(cell) for cell in row]
+        if COMMENT.match(row[0]) or (i > last and layout.width > 1 and not "".join(row).strip()):
+            silent.append(i)
+        elif "word" not in kinds or (keys[i].strip()[:1].isdigit() and "number" in kinds and not _sums_up(*row)):
+            continue
+        else:
+            footer = i > last and "word" in (kinds[0], kinds[key])
+            prose = kinds[key] == "word" and layout.width > 1 and ("number" not in kinds or time_role(keys[i]))
+            if footer or prose or _sums_up(*row):
+                told.append(i)
+    table.cells = trim(cells.drop(index=cells.index[silent + told]) if silent or told else cells)
+    table.skipped = cells.iloc[told]
+    return table
+
+
+def _sums_up(*cells: str) -> bool:
+    return any(SUMMARY.fullmatch(plain(cell)) for cell in cells)
+
+
+def refuse_overflow(table: Table, layout: Layout) -> None:
+    """A row longer than the header has a stray separator, and all its later cells are in the wrong columns."""
+    width, cells = len(table.names) or layout.width, table.cells
+    if cells.shape[1] == width + 1 and table.names and cells[0].head(3).tolist() == ["1", "2", "3"]:
+        table.names = ["", *table.names]  # R leaves its row names unnamed
+    elif cells.shape[1] > width:
+        row = cells.iloc[:, width:].map(str.strip).astype(bool).any(axis=1).idxmax()
+        raise ValueError(
+            f"row {row} has more cells than the {width} of {'the header' if table.names else 'the other rows'}; "
+            "a decimal comma or a separator inside a cell needs quotes around the cell"
+        )
+
+
+def name_columns(table: Table, layout: Layout) -> Table:
+    for row, cells in table.skipped.iterrows():
+        names = header_cells(cells.tolist())[: len(table.names)]
+        repeats = table.separator != " " and names[layout.key :][:1] == table.names[layout.key :][:1] != [""]
+        if table.names and repeats and any(map(str.__ne__, names, table.names)):
+            raise ValueError(f"row {row} starts a second table with other columns; save each in a file of its own")
+    table.notes.append(
+        f"names in row {layout.header + 1}" if any(table.names) and layout.header is not None else "no header"
+    )
+    table.notes.append(f"data in rows {table.cells.index[0]} to {table.cells.index[-1]}")
+    if len(skipped := table.skipped):
+        first = " ".join(filter(None, skipped.iloc[0]))
+        table.notes.append(f"{len(skipped):,} of text or totals left out, from row {skipped.index[0]}: {quote(first)}")
+    width = max(table.cells.shape[1], max((i + 1 for i, name in enumerate(table.names) if name), default=0))
+    table.cells = table.cells.reindex(columns=range(width), fill_value="").astype(object)
+    table.names = (table.names + [""] * width)[:width]
+    return table

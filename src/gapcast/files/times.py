@@ -1,0 +1,116 @@
+"""The time of each row, from the columns that hold it."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from gapcast.arrays import Floats
+from gapcast.files import dates, serials
+from gapcast.files.dates import Stamps
+from gapcast.files.table import Table
+from gapcast.files.time_columns import Roles, part_numbers
+from gapcast.files.words import is_missing, quote, time_role
+from gapcast.files.zones import in_zone, with_offsets, zone_offsets
+
+
+def read_times(table: Table, roles: Roles, *, date_format: str | None) -> tuple[pd.Index, Floats | None, str]:
+    """Wall-clock times or step numbers, missing where unreadable; any offsets from UTC; and the form in words."""
+    cells = _carry_down(table, roles)
+    if list(cells) == ["year"]:
+        cells = {"stamp": cells["year"]}
+    if "stamp" in cells:
+        column = roles.get("stamp", roles.get("year", 0))
+        if date_format and "clock" in cells and "%H" in date_format.replace("%I", "%H"):
+            cells["stamp"] = cells["stamp"].str.strip() + " " + cells.pop("clock").str.strip()
+        stamps = _read_stamps(table, column, cells["stamp"], date_format)
+        if stamps is None:
+            return pd.Index(serials.as_numbers(cells["stamp"])), None, "a count"
+        if "day" in cells:
+            days = pd.DatetimeIndex(stamps.times)
+            year, month = (part.to_numpy(dtype=float) for part in (days.year, days.month))
+            stamps.times = dates.calendar_dates(year, month, part_numbers(cells["day"], "day"))
+    else:
+        stamps = Stamps(_dates_from_parts(cells), ", ".join(role for role in cells if role != "clock"))
+    if "clock" in cells:
+        fields, _ = dates.read_fields(cells["clock"].tolist())
+        unset = cells["clock"].isin([cell for cell in cells["clock"].unique() if is_missing(cell.replace(":", ""))])
+        stamps.times = dates.add_seconds(stamps.times, np.where(unset.all(), 0, fields["seconds"]))
+        if not np.isnan(fields["offset"]).all():
+            stamps.offsets = fields["offset"]
+    elif "hour" in cells:
+        stamps.times = dates.add_seconds(stamps.times, _seconds_from_parts(cells))
+    if "zone" in roles and stamps.offsets is None:
+        labels = table.cells[roles["zone"]]
+        if offsets := zone_offsets({label for label in labels.unique() if not is_missing(label)}):
+            stamps.offsets = labels.map(offsets).to_numpy(dtype=float)
+    return pd.DatetimeIndex(stamps.times), stamps.offsets, stamps.form
+
+
+def place_in_zone(table: Table, roles: Roles, times: pd.Index, offsets: Floats | None, zone: str | None) -> pd.Index:
+    """`times`, all readable, as instants, where the file or the user gives their zone."""
+    if not isinstance(times, pd.DatetimeIndex):
+        return times.astype(np.int64) if (times % 1 == 0).all() and abs(times).max() < 2**53 else times
+    if offsets is not None:
+        if (unknown := ~(np.abs(offsets) <= 14 * 60)).any():
+            row = table.cells.index[unknown.argmax()]
+            raise ValueError(f"row {row}: the time has no valid offset from UTC, although other rows have one")
+        times = with_offsets(times, offsets)
+    if zone:
+        placed = in_zone(times, zone)
+        if placed.hasnans:
+            first = placed.isna().argmax()
+            raise ValueError(f"row {table.cells.index[first]}: the clocks of {quote(zone)} skipped {times[first]}")
+        return placed
+    if "zone" in roles and times.tz is None:
+        with suppress(ValueError):  # a label that is no zone's name leaves the wall clock as it is
+            placed = in_zone(times, table.cells[roles["zone"]].iloc[0].strip())
+            return times if placed.hasnans else placed
+    return times
+
+
+def _carry_down(table: Table, roles: Roles) -> dict[str, pd.Series]:
+    """Spreadsheets give a year or a date once, in a merged cell, for all the months or hours beside it."""
+    cells = {role: table.cells[column] for role, column in roles.items() if role != "zone"}
+    *coarser, finest = cells
+    for role in coarser:
+        if (empty := (cells[role] == "") & (cells[finest] != "")).mean() > 0.4:
+            cells[role] = cells[role].mask(empty).ffill().fillna("")
+    return cells
+
+
+def _read_stamps(table: Table, column: int, cells: pd.Series, date_format: str | None) -> Stamps | None:
+    """None if the column only counts steps."""
+    if date_format or table.kind(column) != "number":
+        return dates.read_dates(cells.tolist(), date_format=date_format)
+    numbers, role = serials.as_numbers(cells), time_role(table.names[column])
+    unread = Stamps(np.full(len(cells), np.datetime64("NaT", "us")), "")
+    if np.isnan(numbers).all():
+        return unread
+    low, middle = np.nanquantile(numbers, [0.02, 0.5])
+    if stamps := serials.read_compact(cells.tolist(), numbers):
+        return stamps
+    if (role == "year" and low >= 1000) or (role in (None, "date", "time") and low >= 1500 and middle < 2600):
+        return serials.read_years(numbers) or (unread if role in ("year", "date") else None)
+    if low >= 10_000 and middle < (80_000 if role == "date" else 55_000) and role != "step":
+        return serials.read_serials(numbers)
+    return serials.read_unix(numbers) or (unread if role == "date" and middle > 10_000 else None)
+
+
+def _dates_from_parts(cells: dict[str, pd.Series]) -> dates.Times:
+    parts = {role: part_numbers(column, role) for role, column in cells.items() if role != "clock"}
+    year = dates.full_years(parts["year"])
+    if "yday" in parts:
+        return dates.ordinal_dates(year, parts["yday"])
+    if "week" in parts:
+        return dates.week_dates(year, parts["week"])
+    month = parts["quarter"] * 3 - 2 if "quarter" in parts else parts.get("month", 1)
+    return dates.calendar_dates(year, month, parts.get("day", 1))
+
+
+def _seconds_from_parts(cells: dict[str, pd.Series]) -> Floats:
+    zero = np.zeros(len(cells["hour"]))
+    hour, minute, second = (serials.as_numbers(cells[p]) if p in cells else zero for p in ("hour", "minute", "second"))
+    if "minute" not in cells and (hour > 24).mean() > 0.2:  # loggers write 13:30 as 1330
+        hour, minute = np.divmod(hour, 100)
+    return dates.clock_seconds(hour, minute, second)

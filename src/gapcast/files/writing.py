@@ -1,0 +1,80 @@
+"""Write results so that a file appears whole or not at all."""
+
+import csv
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+
+BLOCK = 200_000
+
+
+@contextmanager
+def whole_or_nothing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only if the block ends without an error."""
+    path = Path(path)
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        yield path
+        return
+    path = path.resolve()
+    with TemporaryDirectory(dir=path.parent, prefix=".gapcast-") as folder:
+        draft = Path(folder) / path.name
+        yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+
+
+def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write `frame` as UTF-8 CSV, with its index first and times in ISO 8601."""
+    # Excel reads names outside ASCII rightly only after a byte-order mark.
+    encoding = "utf-8" if all(str(name).isascii() for name in frame.columns) else "utf-8-sig"
+    with whole_or_nothing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        print_csv(frame, file)
+
+
+def print_csv(frame: pd.DataFrame, file: TextIO) -> None:
+    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    names = [*(level.name or "time" for level in levels), *frame.columns]
+    csv.writer(file, lineterminator="\n").writerow(as_text(str(name)) for name in names)
+    units = [_time_unit(level) for level in levels]
+    for start in range(0, len(frame), BLOCK):
+        rows = slice(start, start + BLOCK)
+        block = frame.iloc[rows].set_axis(range(frame.shape[1]), axis=1)
+        block = block.set_index([_labels(level[rows], unit) for level, unit in zip(levels, units, strict=True)])
+        block.to_csv(file, header=False, lineterminator="\n")
+
+
+def as_text(name: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    # Where the semicolon or tab is the list separator, a spreadsheet starts a new cell after it.
+    cells = [f"'{cell}" if cell.lstrip(' "').startswith(("=", "+", "-", "@")) else cell for cell in name.split(";")]
+    return ";".join(cells)
+
+
+def _time_unit(index: pd.Index) -> str:
+    """The coarsest unit that loses nothing."""
+    if not isinstance(index, pd.DatetimeIndex):
+        return ""
+    wall = index.tz_localize(None).to_numpy()
+    units = ["D"] * (index.tz is None) + ["s", "ms", "us", "ns"]
+    return next(unit for unit in units if (wall.astype(f"M8[{unit}]") == wall).all())
+
+
+def _labels(index: pd.Index, unit: str) -> pd.Index:
+    if not isinstance(index, pd.DatetimeIndex):
+        return index if index.dtype.kind in "iuf" else index.map(lambda label: as_text(str(label)))
+    wall = index.tz_localize(None)
+    labels = np.datetime_as_string(wall.to_numpy().astype(f"M8[{unit}]"))
+    if index.tz is not None:
+        codes, minutes = pd.factorize((wall - index.tz_convert(None)) // pd.Timedelta(minutes=1))
+        offsets = np.array([f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in minutes])
+        labels = np.strings.add(labels, offsets[codes])
+    return pd.Index(labels, dtype=object)
