@@ -1,0 +1,35 @@
+"""The input of the trend estimators: one regressor, time, and readings of which some may be missing."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_array
+
+from gapcast.arrays import Floats, Ints
+
+LEAST_READINGS = 5
+
+
+def as_column(values: Any, name: str, *, gaps: bool = False) -> Floats:
+    """A vector of floats from a vector or a table of one column."""
+    if np.asarray(values).dtype.kind in "mM":
+        raise ValueError(f"{name} must hold numbers, not dates; count the steps or days since the first")
+    finite = "allow-nan" if gaps else True
+    array = check_array(np.asarray(values), dtype=float, ensure_2d=False, ensure_all_finite=finite, input_name=name)
+    if array.ndim == 2 and array.shape[1] != 1:
+        raise ValueError(f"{name} must have one column, since a trend is a function of time alone; got {array.shape}")
+    return array.ravel()
+
+
+def readings_in_order(X: Any, y: Any) -> tuple[Floats, Floats, Ints]:
+    """The times and values that are not missing, sorted by time, and the rows they came from."""
+    times, values = as_column(X, "X"), as_column(y, "y", gaps=True)
+    if len(times) != len(values):
+        raise ValueError(f"X has {len(times)} times but y has {len(values)} values")
+    rows = np.argsort(times)
+    rows = rows[~np.isnan(values[rows])]
+    if len(rows) < LEAST_READINGS:
+        raise ValueError(f"a trend needs at least {LEAST_READINGS} readings; y has {len(rows)}")
+    if len(repeats := times[rows][1:][np.diff(times[rows]) == 0]):
+        raise ValueError(f"time {repeats[0]:g} has more than one reading")
+    return times[rows], values[rows], rows
