@@ -155,6 +155,8 @@ for place, titles in enumerate(pairs):
 # %%
 ratios = results.assign(ratio=np.log(error_ratio(results, "linear")))
 to_linear = np.exp(ratios.pivot_table("ratio", "series", "method", sort=False))
+
+# %%
 say(
     "Over all rates, as a geometric mean of MSE relative to linear interpolation's:\n\n"
     + "\n".join(
@@ -172,9 +174,9 @@ say(
 p_imp = relative_excess(results, "wdc").rename(columns={"mean": "p_imp"})
 caption = "P_Imp of each rival, its SD over runs, and the mean log ratio of errors. Above zero favours WDC."
 chapter.table(p_imp, "table4-5_p_imp", caption, shown=p_imp.rename(index=style.label, level="method"))
+original = p_imp.query("method in @claims.WDC_RIVALS")["p_imp"]
 
 # %%
-original = p_imp.query("method in @claims.WDC_RIVALS")["p_imp"]
 say(f"Of the {len(original)} values for the dissertation's three rivals, {(original > 0).sum()} are above zero here.")
 
 # %% [markdown]

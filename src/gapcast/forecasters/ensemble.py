@@ -20,6 +20,7 @@ FIVE_FILLS = {
     "regem": regem,
 }
 TRAINING_SHARE = 0.75
+UNIT = 2  # standard deviations to the networks' unit, so that most values fall where tanh is not flat
 FEWEST_TARGETS = 10
 FEWEST_READINGS = 4 * LAGS
 
@@ -73,7 +74,7 @@ def train_members(history: Floats, fills: Sequence[Floats], train: Trainer, *, s
     times = seen[seen >= split]
     centre, scale = float(np.nanmean(history[:split])), float(np.nanstd(history[:split]))
     # After a constant training part only the later readings show the scale. With none, forecasts are that constant.
-    scale = scale or float(np.nanstd(history)) or 1e-100
+    scale = UNIT * (scale or float(np.nanstd(history)) or 1e-100)
     standardised = (np.array(fills) - centre) / scale
 
     def trained(z: Floats, rng: np.random.Generator) -> Network:

@@ -94,7 +94,7 @@ def _score(
     values, weights, steps, step_weights = series
     total, summed, squares = work[0, :count], work[1, :count], work[2, :count]
     dot, own, other, likeness = work[3, :count], work[4, :count], work[5, :count], work[6, :count]
-    doubt, score, best_flank = work[7, :count], work[8, :count], work[9, :count]
+    doubt, score = work[7, :count], work[8, :count]
     across = values[start + length] - values[start - 1]
     across_weight = weights[start + length] * weights[start - 1]
     left, right = values[first - 1 :], values[first + length :]

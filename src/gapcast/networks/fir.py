@@ -1,8 +1,8 @@
 """Wan's finite impulse response (FIR) network, trained by temporal backpropagation.
 
 Every connection, in both layers, is a tapped delay line. The weights are one array with a column per hidden unit:
-INPUT_TAPS rows from the input (oldest first), a row of biases, OUTPUT_TAPS rows to the output (oldest first), and a last
-row whose first entry is the output's bias.
+INPUT_TAPS rows from the input (oldest first), a row of biases, OUTPUT_TAPS rows to the output (oldest first), and a
+last row whose first entry is the output's bias.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ HIDDEN = 8
 OUTPUT_TAPS = 4
 INPUT_TAPS = LAGS + 1 - OUTPUT_TAPS  # so that the two layers together see as far back as the MLP
 OUTGOING = INPUT_TAPS + 1
-RATE, RATE_HALVED_AFTER = 0.02, 10
+RATE, RATE_HALVED_AFTER = 0.015, 10
 EPOCHS, CHECK_EVERY, PATIENCE = 400, 10, 5
 
 

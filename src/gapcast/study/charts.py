@@ -1,6 +1,7 @@
 """Charts of tidy per-run results that several notebooks draw. Each shows the mean and one standard deviation."""
 
 from collections.abc import Mapping
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from gapcast.arrays import Floats
 from gapcast.study.indices import fill_scores
 from gapcast.study.output import number
-from gapcast.study.style import GREY, INK, METHODS, colour, label, look, panels
+from gapcast.study.style import GREY, INK, METHODS, colour, label, legend, look, panels
 
 RATE_LABEL = "Missing values (%)"
 
@@ -73,4 +74,32 @@ def filled_against_true(truth: Floats, gappy: Floats, fills: Mapping[str, Floats
         scores = fill_scores(filled, gappy, truth)
         title = f"{label(method)}: MSE {number(scores['mse'])}, CORR {scores['corr']:.3f}"
         axes.set(title=title, xlabel=f"True ({unit})", ylabel=f"Filled ({unit})")
+    return figure
+
+
+def performance(runs: pd.DataFrame, methods: list[str]) -> Figure:
+    """P_d by missing rate, a panel per series. Bars rise or fall from 1, the reference network."""
+    by_series = runs[runs["method"].isin(methods)].groupby("series", sort=False)
+    figure, rows = panels(len(by_series), columns=1, height=2.5)
+    for axes, letter, (title, same) in zip(rows, ascii_lowercase, by_series, strict=False):
+        bars(axes, same, "p_d", base=1)
+        axes.axhline(1, color=INK, lw=0.7)
+        if same["p_d"].max() > 20:
+            log_axis(axes)
+        axes.set(
+            title=f"({letter}) {title}", ylabel=f"$P_d$ (ratio of MSEs{', log scale' * (axes.get_yscale() == 'log')})"
+        )
+    legend(figure, columns=4)
+    return figure
+
+
+def ensemble_weights(weights: pd.DataFrame) -> Figure:
+    """Each member's evolved weight by missing rate, a panel per series."""
+    by_series = weights.groupby("series", sort=False)
+    figure, rows = panels(len(by_series), columns=1, height=2.3)
+    for axes, letter, (title, same) in zip(rows, ascii_lowercase, by_series, strict=False):
+        bars(axes, same, "weight")
+        axes.axhline(1 / same["method"].nunique(), color=INK, lw=0.7, ls="--", label="Threshold, 1/N")
+        axes.set(title=f"({letter}) {title}", ylabel="Evolved weight (share)", ylim=(0, None))
+    legend(figure, columns=4)
     return figure

@@ -1,4 +1,4 @@
-"""The dissertation's claims, each as a function of tidy per-run results. Notebook 07 reuses them under other readings."""
+"""The dissertation's claims, each as a function of tidy per-run results. Notebook 07 reuses them."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

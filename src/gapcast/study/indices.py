@@ -24,7 +24,7 @@ def fill_scores(filled: Floats, gappy: Floats, truth: Floats) -> dict[str, float
 
 
 def error_ratio(runs: pd.DataFrame, base: str) -> pd.Series:
-    """Each row's MSE over that of the method `base` on the same mask. Against the reference network, its mean is P_d."""
+    """Each row's MSE over that of the method `base` on the same mask. Against the reference, its mean is P_d."""
     base_errors = runs["mse"].where(runs["method"] == base).groupby([runs[key] for key in MASK]).transform("max")
     return runs["mse"] / base_errors
 

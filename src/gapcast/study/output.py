@@ -45,7 +45,7 @@ def number(value: float, digits: int = 3) -> str:
 @dataclass(frozen=True)
 class Chapter:
     """The outputs of one notebook. Names such as "fig4-08_x" and "table4-1_x" carry the dissertation's numbers; any
-    other name is prefixed with the notebook's."""
+    other name is prefixed with the notebook's, except that "all_claims" is the compendium's claims.csv."""
 
     notebook: str
 
@@ -94,6 +94,8 @@ class Chapter:
         return path
 
     def _stem(self, name: str) -> str:
+        if name == "all_claims":
+            return "claims"
         return name if NUMBERED.match(name) else f"{self.notebook}_{name}"
 
     def _caption(self, folder: Path, name: str, suffix: str, caption: str, *, shown: bool = True) -> None:

@@ -1,0 +1,144 @@
+# %% [markdown]
+# # 1. The series, the gaps and the measures
+#
+# Every experiment in this compendium has one shape: take a complete series, hide some values, let a method work on
+# the rest, and score it against what was hidden. This notebook introduces the three parts: the series, the ways of
+# hiding values, and the scores.
+#
+# **Reconstructed.** We have the dissertation's front matter only. It names the series and the indices; the lengths,
+# the formulas and the verdict rule are ours.
+
+# %% tags=["parameters"]
+runs = 20
+rates = [10, 20, 30, 40, 50, 60, 70]  # per cent hidden
+seed = 0
+series = ["mackey-glass", "sunspots", "gauge-height", "air-temperature"]
+length = 2000
+
+# %%
+import numpy as np
+import pandas as pd
+
+from gapcast.gaps import find_runs
+from gapcast.study import masks, style
+from gapcast.study.output import Chapter, listing, mean_and_spread, say
+from gapcast.study.seeds import rng_for
+from gapcast.study.series import load_series
+from gapcast.study.trials import run_trials
+from gapcast.study.verdicts import judge
+
+chapter = Chapter("01_data")
+records = load_series(series, length=length)
+
+# %% [markdown]
+# ## The series
+#
+# Mackey-Glass is a chaotic system without noise:
+#
+# $$\frac{dx}{dt} = \frac{0.2\, x(t-17)}{1 + x(t-17)^{10}} - 0.1\, x(t).$$
+#
+# The other three are measured. The dissertation's gauge height (Ban Luang) and air temperature (Nakhon Ratchasima) are
+# not to be had, so a river in Florida and the air at Hyderabad **stand in** for them, and are labelled so throughout.
+# The [data page](../data/README.md) gives the credits, and the setting that swaps the originals in.
+
+# %%
+figure, panels = style.panels(len(records), columns=1, height=1.7)
+for axes, letter, record in zip(panels, "abcdefgh", records.values(), strict=False):
+    axes.plot(record.values, lw=0.6, color=style.INK)
+    axes.set(title=f"({letter}) {record.title}", xlabel=f"Time (one step: {record.step})", ylabel=record.unit)
+chapter.figure(figure, "fig5-01_the_series", f"The series as studied: the last {length:,} values of each.")
+
+# %% [markdown]
+# One number says much about how hard a series is to fill: how far a value lies from the mean of its two neighbours.
+
+# %%
+facts = pd.DataFrame(
+    {
+        "series": record.title,
+        "unit": record.unit,
+        "mean": record.values.mean(),
+        "sd": record.values.std(),
+        "lag-1 correlation": np.corrcoef(record.values[1:], record.values[:-1])[0, 1],
+        "roughness": np.mean((np.diff(record.values, 2) / 2) ** 2) / record.values.var(),
+    }
+    for record in records.values()
+)
+chapter.table(facts, "series", "Roughness is the MSE of the neighbours' mean, as a share of the series' variance.")
+
+# %%
+say(f"From the smoothest to the roughest, the series are {listing(facts.sort_values('roughness')['series'])}.")
+
+# %% [markdown]
+# ## Kinds of gap
+#
+# The main studies hide values completely at random. Real records also lose whole runs, and lose the high values when
+# a gauge fails in a flood; [notebook 07](07_sensitivity.ipynb) tries both.
+
+# %%
+kinds = {"Scattered": masks.scattered, "In runs": masks.in_runs, "At high values": masks.at_high_values}
+(example,) = load_series(["gauge-height"], length=300).values()
+figure, panels = style.panels(3, columns=1, height=1.5, sharex=True)
+for axes, (kind, hide) in zip(panels, kinds.items(), strict=True):
+    gappy = hide(example.values, 20, rng_for(seed, kind))
+    axes.plot(gappy, ".", ms=3, color=style.INK, label="Reading")
+    axes.plot(
+        np.where(np.isnan(gappy), example.values, np.nan), "o", mfc="none", color=style.PALETTE[1], label="Hidden"
+    )
+    axes.set(title=f"{kind}: {example.title}", ylabel=example.unit)
+panels[-1].set_xlabel(f"Time (one step: {example.step})")
+style.legend(figure)
+chapter.figure(figure, "kinds_of_gap", "Three ways to hide a fifth of the values.")
+
+# %% [markdown]
+# Even scattered losses join up as the rate grows, and whole windows become rare. That matters for a method that
+# copies from complete windows.
+
+
+# %%
+def gap_trial(rate, run, length, seed):
+    hidden = np.isnan(masks.scattered(np.zeros(length), rate, rng_for(seed, rate, run)))
+    starts, ends = find_runs(hidden)
+    whole = ~np.lib.stride_tricks.sliding_window_view(hidden, 5).any(axis=1)
+    return {"mean gap": np.mean(ends - starts), "longest gap": np.max(ends - starts), "whole windows of 5": whole.sum()}
+
+
+gaps = run_trials(gap_trial, {"rate": rates, "run": range(runs)}, length=length, seed=seed)
+shown = gaps.drop(columns="run").groupby("rate").agg(mean_and_spread)
+chapter.table(gaps, "gap_runs", f"Gaps among {length:,} values by per cent hidden; mean ± SD over runs.", shown=shown)
+
+# %% [markdown]
+# ## The measures
+#
+# A fill is scored on the $M$ hidden values alone, by Pearson's correlation (CORR) and by
+#
+# $$\mathrm{MSE} = \frac1M \sum_m (x_m - \hat x_m)^2.$$
+#
+# A forecaster's test MSE $E^T$ is compared with $E^{RN}$, that of the same network trained on complete data, over $R$
+# runs; and with $E^{RF}$, that of the proposed ensemble, over the runs and $L$ missing rates:
+#
+# $$P_d = \frac1R \sum_j \frac{E^T_j}{E^{RN}_j}, \qquad
+# P'_d = \frac1{LR} \sum_{d} \sum_j \frac{E^T_j - E^{RF}_j}{E^{RF}_j}.$$
+#
+# $P_{Imp}$ is $P'_d$ for fills, with WDC as the proposed method. A value above zero is meant to favour the proposal.
+# But a mean of ratios is biased. Here are two methods that are equally good, with errors that vary from run to run:
+
+# %%
+first, second = np.exp(0.3 * rng_for(seed, "equal methods").standard_normal((2, 10_000)))
+index, finding = np.mean((first - second) / second), judge(np.log(first / second))
+
+# %%
+say(f"Their $P'_d$ is {index:+.3f}, as if the second were better. Their mean log ratio is {finding.effect:+.3f}.")
+
+# %% [markdown]
+# ## The verdict rule
+#
+# So verdicts rest on the log ratio. A run's *effect* is log(rival's error / proposed method's error) on the same mask,
+# averaged over the rates. We take the 95% $t$ interval over runs and compare it with a threshold.
+#
+# | Form of claim | Threshold | Replicated | Not replicated |
+# |---|---|---|---|
+# | Better | +0.01 | the interval lies above it | the interval lies below it |
+# | No worse | −0.05 | the interval lies above it | the interval lies below it |
+# | All of several parts | each part's | every part is | a part is not, after Holm's correction |
+#
+# Anything else is inconclusive. An interval covers masks and seeds on one series; it says nothing of other series.

@@ -1,0 +1,1 @@
+# The overview computes nothing, so it has no smaller size.

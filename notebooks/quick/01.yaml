@@ -1,0 +1,3 @@
+runs: 2
+rates: [10, 40]
+length: 300

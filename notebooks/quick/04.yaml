@@ -1,0 +1,3 @@
+runs: 3
+rates: [5, 15]
+length: 300

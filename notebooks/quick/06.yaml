@@ -1,0 +1,4 @@
+runs: 2
+rates: [10, 40]
+series: [gauge-height]
+length: 300
