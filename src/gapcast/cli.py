@@ -124,8 +124,9 @@ def fill(
     Writes CSV with one row a step: time, NAME, NAME_lower, NAME_upper and NAME_filled for each column.
     """
     check_outputs(file, output, plot)
+    frame = read(context)
     result = gapcast.fill(
-        read(context), method=method, level=level, max_gap=max_gap, bounds=pair(low, high), together=together, seed=seed
+        frame, method=method, level=level, max_gap=max_gap, bounds=pair(low, high), together=together, seed=seed
     )
     deliver(result, output, plot)
 
@@ -166,7 +167,8 @@ def forecast(
     Writes CSV with one row a future step: time, NAME, NAME_lower and NAME_upper for each column.
     """
     check_outputs(file, output, plot)
-    result = gapcast.forecast(read(context), horizon, method=method, level=level, bounds=pair(low, high), seed=seed)
+    frame = read(context)
+    result = gapcast.forecast(frame, horizon, method=method, level=level, bounds=pair(low, high), seed=seed)
     deliver(result, output, plot)
 
 
@@ -197,7 +199,8 @@ def compare(
     Writes CSV with one row a column and method, best first: column, method, rmse, mae and count.
     """
     check_outputs(file, output, None)
-    write(gapcast.compare(read(context), bounds=pair(low, high), seed=seed), output)
+    frame = read(context)
+    write(gapcast.compare(frame, bounds=pair(low, high), seed=seed), output)
 
 
 def pair(low: float | None, high: float | None) -> tuple[float | None, float | None] | None:

@@ -7,18 +7,6 @@ import pandas as pd
 
 from gapcast.files.layout import Row, split_line
 from gapcast.files.shapes import Span, kind
-from gapcast.files.words import month_number
-
-NO_BREAK = "\xa0"
-NAMED_DATE = re.compile(r"\b\d{1,2} ([^\W\d]{3,9})\.? \d{4}\b|\b([^\W\d]{3,9})\.? (?:\d{1,2},? )?\d{4}\b")
-
-
-def bind_times(text: str) -> str:
-    """Keep "3 May 2021" and "4:00 PM" each in one cell."""
-    if re.search("[A-Za-z]", text[len(text) // 2 :][:10_000]) is None and len(text) > 20_000:
-        return text
-    text = NAMED_DATE.sub(lambda m: m[0].replace(" ", NO_BREAK) if month_number(m[1] or m[2]) else m[0], text)
-    return re.sub(r"(?<=:\d\d) (?=[AaPp][Mm]\b)", NO_BREAK, text)
 
 
 def column_spans(lines: list[str]) -> list[Span]:
@@ -32,21 +20,19 @@ def column_spans(lines: list[str]) -> list[Span]:
 
 def realign(cells: pd.DataFrame, lines: pd.Series) -> pd.DataFrame:
     """`cells` were split at every run of spaces. Where some rows came out short, cut all by position instead."""
-    reach = np.zeros(len(cells), dtype=int)
+    reach = np.zeros(len(cells), dtype=int)  # how many cells a row has, without the remarks at its end
     for column in cells:
-        codes, distinct = pd.factorize(cells[column])
-        is_value = np.array([bool(cell) and (kind(cell) != "word") for cell in distinct[:50_000]])
-        reach[np.append(is_value, True)[np.minimum(codes, len(is_value))]] = column + 1
+        reach[~cells[column].isin(["", *_words(cells[column])])] = column + 1
     short = cells.index[reach < reach.max()]
     only_time = cells.loc[short].map(lambda cell: not cell or kind(cell) in ("date", "clock")).all(axis=1)
     if only_time.all():
         return cells
-    lines = lines.str.expandtabs()
+    lines = lines.map(str.expandtabs)
     spans = column_spans(lines.tolist())
     cut = pd.DataFrame({i: lines.str[start:stop].str.strip() for i, (start, stop) in enumerate(spans)}, dtype=object)
     if any(cut[column].str.contains(r"\d +[-+.]?\d").any() for column in cut):
-        if reach.max() == 2 and cells[0].astype(bool).all() and cells[0].is_unique and _counts_up(cells[0]):
-            return cells
+        if reach.max() == 2 and pd.to_numeric(cells[0], errors="coerce").is_monotonic_increasing:
+            return cells  # a time without its one reading
         raise ValueError(
             f"row {only_time.idxmin()} has fewer values than other rows, and the columns are not aligned, "
             "so it is unclear which is missing; write NA in its place"
@@ -54,26 +40,35 @@ def realign(cells: pd.DataFrame, lines: pd.Series) -> pd.DataFrame:
     return cut
 
 
-def _counts_up(cells: pd.Series) -> bool:
-    return bool(pd.to_numeric(cells, errors="coerce").is_monotonic_increasing)
+def _words(cells: pd.Series) -> list[str]:
+    return [cell for cell in cells.unique() if not cell[-1:].isdigit() and kind(cell) == "word"]
 
 
 def place_names(header: str, lines: list[str], first: Row) -> Row:
     """A name for each cell of the row `first`, or none where the header cannot be matched to the columns."""
     header = re.sub(r"^(\s*)[#%]", r"\1 ", header).expandtabs()
-    clocks = [i for i in range(1, len(first)) if (kind(first[i - 1]), kind(first[i])) == ("date", "clock")]
-    for names in (split_line(header, " "), re.split(r" {2,}", header.strip())):
-        if len(names) == len(first):
-            return names
-        if clocks and len(names) == len(first) - 1:
-            return [*names[: clocks[0]], "clock", *names[clocks[0] :]]
-    if header.startswith('"') and len(names := split_line(header, " ")) == len(first) - 1:
-        return ["", *names]  # R leaves its row names unnamed
     spans = column_spans([line.expandtabs() for line in lines])
-    if len(spans) != len(first):
+    aligned, phrases = len(spans) == len(first), list(re.finditer(r"\S+( \S+)*", header))
+
+    def overlaps(text: re.Match[str]) -> list[int]:
+        return [min(stop, text.end()) - max(start, text.start()) for start, stop in spans]
+
+    def covered(text: re.Match[str]) -> int:
+        return sum(overlap > 0 for overlap in overlaps(text))
+
+    if not (aligned and len(phrases) > 1 and all(covered(phrase) == 1 for phrase in phrases)) or '"' in header:
+        clocks = [i for i in range(1, len(first)) if (kind(first[i - 1]), kind(first[i])) == ("date", "clock")]
+        for names in (split_line(header, " "), [phrase[0] for phrase in phrases]):
+            if len(names) == len(first):
+                return names
+            if clocks and len(names) == len(first) - 1:
+                return [*names[: clocks[0]], "", *names[clocks[0] :]]
+            if '"' in header and len(names) == len(first) - 1:
+                return ["", *names]  # R leaves its row names unnamed
+    if not aligned:
         return []
     placed: list[Row] = [[] for _ in spans]
-    for word in re.finditer(r"\S+", header):
-        overlaps = [min(stop, word.end()) - max(start, word.start()) for start, stop in spans]
-        placed[int(np.argmax(overlaps))].append(word[0])
+    for phrase in phrases:
+        for name in re.compile(r"\S+").finditer(header, *phrase.span()) if covered(phrase) > 1 else [phrase]:
+            placed[int(np.argmax(overlaps(name)))].append(name[0])
     return [" ".join(words) for words in placed]

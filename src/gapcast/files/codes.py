@@ -23,7 +23,8 @@ def find_codes(values: Floats, *, keep: tuple[float, ...] = ()) -> tuple[list[fl
     values = values[~np.isnan(values)]
     counts = pd.Series(values).value_counts(sort=False).sort_index()
     levels = counts.index.to_numpy()
-    suspects = [v for v in levels[np.abs(levels) >= 9].tolist() if CODE.fullmatch(written(v)) and v not in keep]
+    rounded = levels[(np.abs(levels) >= 9) & np.isclose(levels, np.round(levels.clip(-1e99, 1e99), 4), 1e-7, 0)]
+    suspects = [value for value in rounded.tolist() if CODE.fullmatch(written(value)) and value not in keep]
     readings = counts.drop(suspects)
     if readings.empty:
         return [code for code in suspects if code <= -99 or code >= 999], []
@@ -37,26 +38,34 @@ def _distance(code: float, readings: Floats) -> float:
     return max(readings[0] - code, code - readings[-1], 0.0)
 
 
+def _all_nines(code: float) -> bool:
+    return re.fullmatch(r"-?[9.]+", written(code)) is not None
+
+
 def _is_far(code: float, count: int, readings: Floats) -> bool:
-    """Further from the readings than they spread, or well below zero where no reading is."""
+    """Far in units of the readings' spread; the less likely a reading is to be spelt so, the nearer will do."""
     distance, spread = _distance(code, readings), readings[-1] - readings[0]
-    if code > 0 and distance > 0 and distance < code / 2:
+    if distance < abs(code) / 2:
         return False
     if abs(code) < 99 and written(code) != "-9.99":
         return distance > 10 * spread and count >= 3 and len(readings) >= 10
     if code < 0 <= readings[0]:
         return True
-    enough = 1 if abs(code) > 900 or (count >= 3 and re.fullmatch(r"-?[9.]+", written(code))) else 3
-    return distance > enough * spread and distance > abs(code) / 2
+    if code < 0 and _all_nines(code) and (count >= 3 or code % 1 != 0):
+        return distance > spread / 3
+    if abs(code) >= 999 or (_all_nines(code) and count >= 3):
+        return distance > spread
+    return distance > (3 if _all_nines(code) else 5) * spread
 
 
 def _stands_out(code: float, values: Floats, count: int, readings: pd.Series) -> bool:
     """Apart from the readings, or commoner than its neighbours in size and unlike its neighbours in time."""
     levels = readings.index.to_numpy()
-    distance, nines = _distance(code, levels), bool(re.fullmatch(r"-?[9.]+", written(code)))
     if code < 0 <= levels[0] and count >= 3:
         return True
-    if nines and abs(code) >= 99 and distance > max((levels[-1] - levels[0]) / 2, abs(code) / 4):
+    if not _all_nines(code):
+        return False
+    if abs(code) >= 99 and _distance(code, levels) > max((levels[-1] - levels[0]) / 2, abs(code) / 4):
         return True
     is_code = values == code
     steps, edges = np.abs(np.diff(values)), is_code[1:] != is_code[:-1]
@@ -64,10 +73,11 @@ def _stands_out(code: float, values: Floats, count: int, readings: pd.Series) ->
     if len(others) < 10 or not edges.any():
         return False
     jump = np.median(steps[edges])
-    if nines and abs(code) > 900 and jump > 3 * others.max() > 0:
+    if abs(code) > 900 and jump > 3 * others.max() > 0:
         return True
     nearest = readings.to_numpy()[np.argsort(np.abs(levels - code))[:10]]
-    return bool(count >= 3 and count > 4 * np.median(nearest) and count > nearest.max() and jump > 4 * others.mean())
+    crowded = count >= 3 and count > 4 * np.median(nearest) and count > nearest.max()
+    return bool(abs(code) >= 99 and crowded and jump > 4 * others.mean())
 
 
 def _repeated_extremes(counts: pd.Series) -> list[float]:

@@ -10,8 +10,8 @@ from gapcast.arrays import Ints
 from gapcast.files.reshape import is_site, series_labels
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
-from gapcast.files.time_columns import Roles
-from gapcast.files.words import LABEL_NAME, fold, plain, quote, time_role
+from gapcast.files.time_columns import Roles, restates_time
+from gapcast.files.words import LABEL_NAME, fold, plain, quote
 
 
 class Choice(NamedTuple):
@@ -27,22 +27,15 @@ def why_left_out(table: Table, column: int, roles: Roles) -> str | None:
         return "empty"
     if not _holds_numbers(sample):
         return "text"
-    role = time_role(name)
-    if roles and role not in (None, "step", "time") and not name.isupper() * (len(name) < 3):
+    if roles and restates_time(table, column):
         return "time"
-    if roles and role == "time" and (plain(name).startswith(("time", "unix", "epoch")) or name.lower() == "ts"):
-        return "time"
-    if (is_site(table, column) and _is_steady(sample)) or (name and LABEL_NAME.fullmatch(plain(name))):
+    whole = all(cell.strip().lstrip("-").isdecimal() for cell in sample)
+    steady = len(set(sample)) <= max(1, len(sample) / 10)
+    if name and (is_site(table, column) or LABEL_NAME.fullmatch(plain(name))) and (steady or whole):
+        return "label" if steady or not is_site(table, column) else None
+    if not name and whole and steady and column < min(roles.values(), default=0):
         return "label"
-    if not name and roles and column < min(roles.values()) and _is_steady(sample):
-        return "label"
-    if (
-        (not name or role == "step" or plain(name) in ("no", "n"))
-        and table.cells.shape[1] > 1
-        and _counts_rows(table, column)
-    ):
-        return "label"
-    return None
+    return "label" if plain(name) in ("", "no", "n", "index") and _counts_rows(table, column) else None
 
 
 def _holds_numbers(sample: list[str]) -> bool:
@@ -51,14 +44,11 @@ def _holds_numbers(sample: list[str]) -> bool:
     return len(numbers) >= len(sample) / 2 or len(set(numbers)) > max(2, len(set(sample)) / 2)
 
 
-def _is_steady(sample: list[str]) -> bool:
-    """Whole numbers that seldom change, as a station's do."""
-    return all(cell.strip().isdecimal() for cell in sample) and len(set(sample)) <= max(1, len(sample) / 10)
-
-
 def _counts_rows(table: Table, column: int) -> bool:
     head = [cell.strip() for cell in table.cells[column].head(50)]
-    return any(head == [str(i + first) for i in range(len(head))] for first in (0, 1))
+    return column == 0 < table.cells.shape[1] - 1 and any(
+        head == [str(i + first) for i in range(len(head))] for first in (0, 1)
+    )
 
 
 def value_columns(table: Table, roles: Roles) -> list[int]:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from statistics import median, median_low
 
 from gapcast.files.shapes import kind
-from gapcast.files.words import fold, time_role
+from gapcast.files.words import fold, month_number, time_role
 
 SAMPLE_ROWS = 2000
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/?[AV]\b|#+(?:[,;\t]|$))|%|//(?!/))")
 VALUES = ("number", "date", "clock")
+NO_BREAK = "\xa0"
+NAMED_DATE = re.compile(r"\b\d{1,2} ([^\W\d]{3,9})\.? \d{4}\b|\b([^\W\d]{3,9})\.? (?:\d{1,2},? )?\d{4}\b")
 
 Row = list[str]
 
@@ -24,6 +26,13 @@ class Layout:
     key: int  # the column that tells a row of data from any other
     key_kind: str
     width: int
+
+
+def bind_times(text: str) -> str:
+    """Keep "3 May 2021" and "4:00 PM" each in one cell of a table that spaces separate."""
+    if re.search("[A-Za-z]{3}", text[-100_000:]):  # spares millions of rows of figures a slow search
+        text = NAMED_DATE.sub(lambda m: m[0].replace(" ", NO_BREAK) if month_number(m[1] or m[2]) else m[0], text)
+    return re.sub(r" (?<=:\d\d )(?=[AaPp][Mm]\b)", NO_BREAK, text)
 
 
 def split_line(line: str, separator: str) -> Row:
@@ -43,7 +52,7 @@ def find_separator(lines: list[str]) -> str:
     lines = [line for line in lines if line.strip() and not COMMENT.match(line)][-200:]
     freed = {}
     for separator in SEPARATORS:
-        rows = [split_line(line, separator) for line in lines]
+        rows = [split_line(bind_times(line) if separator == " " else line, separator) for line in lines]
         cells = [cell for row in rows if len(row) > 1 for cell in row if kind(cell) in VALUES]
         freed[separator] = sum(map(str.isdigit, "".join(cells)))
     most = max(freed.values())
@@ -68,6 +77,10 @@ def find_layout(rows: list[Row], *, spaced: bool = False, wanted: tuple[str, ...
     scores = {}
     for distance, i in enumerate(reversed(above)):
         names = header_cells(rows[i])
+        if len(names) <= max(used) and not any(rows[i + 1]) and not _names_time(names):
+            if not scores:
+                break  # prose ends here, and no header follows it
+            continue
         if _could_be_header(names, used, comment=is_comment(rows[i]), distance=distance, spaced=spaced):
             scores[i] = _header_score(names, used, wanted)
     header = None
@@ -75,7 +88,7 @@ def find_layout(rows: list[Row], *, spaced: bool = False, wanted: tuple[str, ...
         best = [i for i in scores if scores[i] == max(scores.values())]
         header = best[0]
         # Of equal rows the lowest is the header if it names a time; otherwise it is a row of units.
-        while header - 1 in best and width > 1 and not any(map(time_role, rows[header])):
+        while header - 1 in best and width > 1 and not _names_time(rows[header]):
             header -= 1
         header = next(i for i in above if rows[i] == rows[header])
 
@@ -112,7 +125,7 @@ def _find_key(kinds: list[Row]) -> tuple[int, str]:
     if not places:
         raise ValueError("the file holds no rows of numbers" if any(kinds) else "the file is empty")
     fullest = max(places.values(), key=len)
-    for wanted, share in (("date", 0.25), ("number", 0.8)):
+    for wanted, share in (("date", 0.25), ("number", 0.6)):
         for (column, found), rows in sorted(places.items()):
             if found == wanted and len(rows) >= share * len(fullest) and rows[-1] >= median(fullest):
                 return column, found
@@ -136,6 +149,8 @@ def _could_be_header(names: Row, used: set[int], *, comment: bool, distance: int
     timed = any(map(time_role, names))
     if not re.search(r"[^\W_]", "".join(names)) or (set(kinds) == {"missing"} and len(names[0]) > 1 and not timed):
         return False
+    if spaced and not _names_time(names) and any(re.search(r"[,;:]$|[a-z\d]{4}\.$", name) for name in names):
+        return False  # prose
     if comment:
         return distance < 4 and (len(kinds) == len(used) or (timed and not spaced and len(names) > max(used) > 0))
     if len(kinds) == 1 < len(used) and names[0]:
@@ -143,12 +158,17 @@ def _could_be_header(names: Row, used: set[int], *, comment: bool, distance: int
     return timed or spaced or len(kinds) >= len(used) - 1 or len(names) > max(used)
 
 
+def _names_time(names: Row) -> bool:
+    """Shorter names are as likely to be units."""
+    return any(time_role(name) not in (None, "zone") and len(name.strip("# ")) > 2 for name in names)
+
+
 def _header_score(names: Row, used: set[int], wanted: tuple[str, ...]) -> float:
     placed = [name for column, name in enumerate(names) if column in used and name]
     patterns = sum(bool(re.match(r"(?i)[(\[]?(yy|dd|mm|hh)+\W", name)) for name in placed)
     return (
         2 * any(fold(name) in wanted for name in placed)
-        + 1.5 * any(time_role(name) not in (None, "zone") and len(name) > 2 for name in placed)
+        + 1.5 * _names_time(placed)
         + len(set(placed)) / len(used)
         - sum(kind(name) in VALUES for name in placed) / len(used) / 2
         - any(name.endswith(":") for name in placed)

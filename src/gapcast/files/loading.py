@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from gapcast.files import text as texts
-from gapcast.files.aligned import bind_times, place_names, realign
+from gapcast.files.aligned import place_names, realign
 from gapcast.files.layout import (
     SAMPLE_ROWS,
     SEPARATORS,
+    bind_times,
     find_layout,
     find_separator,
     header_cells,
@@ -103,15 +104,15 @@ def _first_lines(text: str) -> list[str]:
 
 
 def _settle_lone_comma(lines: list[str]) -> str | None:
-    """Lines like 12,5 are one column with a decimal comma, unless a header or a rising count shows two."""
-    pairs = [line for line in lines if re.fullmatch(r"\s*-?\d[\d.]*,\d+\s*", line)]
-    others = [line for line in lines if "," in line and line not in pairs]
-    if not pairs or others or any(re.search(r"\d[;\t|]", line) for line in lines):
+    """Lines like 12,5 are two columns if the first rises, and one with a decimal comma if one name heads them."""
+    pairs = [line for line in lines if re.fullmatch(r"\s*-?\d+(\.\d{3})*,\d+\s*", line)]
+    if not pairs or len(pairs) < sum("," in line for line in lines) or re.search(r"\d[;\t|]", "".join(lines)):
         return None
-    firsts = [float(line.split(",")[0].replace(".", "")) for line in pairs]
-    if (np.diff(firsts) > 0).all() and not any(kind(line) == "number" for line in lines if "," not in line):
+    firsts = np.array([float(line.split(",")[0].replace(".", "")) for line in pairs])
+    rising, named = (np.diff(firsts) > 0).all(), kind(lines[0]) == "word"
+    if rising and (not named or firsts[0] > 1000):
         return ","
-    if kind(lines[0]) == "word":
+    if named and not rising:
         return "\t"
     raise ValueError(
         f"{quote(pairs[0])} may be one number or two; give --separator ';' for one, or --separator ',' for two"

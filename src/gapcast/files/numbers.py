@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NoReturn
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from gapcast.arrays import Floats
 from gapcast.files.table import WORKBOOK, Table
@@ -20,7 +21,9 @@ CELL = re.compile(
     r"(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d*)?|[.,]?\d[\d.,]*)(?:[eEdD](?P<exponent>[-+]?\d+))?"
     r"(?P<last_sign>-?) ?(?P<suffix>[^\d\s.,][^\s]{0,11})?"
 )
-PLAIN = re.compile(r"\s*-?\d+(\.\d+)?\s*", re.ASCII)
+SIMPLE = re.compile(r"\s*-?\d+(\.\d+)?([eE][-+]?\d+)?\s*", re.ASCII)  # as Python reads it
+CODE = re.compile(r"\s*-9{2,}(\.[09]+)?\s*|\s*9{3,}\.9{1,2}\s*")
+TRACE = ("t", "tr", "trace")
 EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 WELL_FORMED = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?"),
@@ -36,76 +39,108 @@ class NumberRules:
     censored: str | None = None
 
 
+class BadCell(ValueError):
+    def __init__(self, cell: str, cause: str | None = None) -> None:
+        option = quote(f"--missing={cell.strip()}")
+        super().__init__(cause or f"is not a number; correct it, or give {option} if it stands for no reading")
+        self.cell = cell
+
+
 def read_numbers(table: Table, column: int, rules: NumberRules) -> tuple[Floats, Counter[str], list[str]]:
     """The readings, how many cells each spelling of a missing value took, and remarks for the user."""
-    codes, distinct = pd.factorize(table.cells[column].to_numpy())
+    codes, cells = pd.factorize(table.cells[column].to_numpy())
     counts = np.bincount(codes)
-
-    def refuse(i: int, cause: str) -> NoReturn:
-        row = table.cells.index[(codes == i).argmax()]
-        raise ValueError(f"{table.place(row, column)}: {quote(distinct[i])} {cause}")
-
-    def refuse_text(i: int) -> NoReturn:
-        option = quote(f"--missing={distinct[i].strip()}")
-        refuse(i, f"is not a number; correct it, or give {option} if it stands for no reading")
-
-    declared = {fold(code) for code in rules.missing}
+    try:
+        values, treatments = _convert(cells, table, rules)
+    except BadCell as bad:
+        row = (table.cells[column] == bad.cell).idxmax()
+        raise ValueError(f"{table.place(row, column)}: {quote(bad.cell)} {bad}") from None
+    for code in map(_normalise, rules.missing):
+        with suppress(ValueError):  # a word
+            values[values == float(code.replace(",", "."))] = np.nan
+    values[np.isinf(values)] = np.nan
     missing: Counter[str] = Counter()
-    cells: dict[int, re.Match[str] | None] = {}
-    digits: dict[int, str] = {}
-    for i, cell in enumerate(distinct):
-        if PLAIN.fullmatch(cell) and cell.strip() not in declared:
-            digits[i] = cell.strip().lstrip("-")
-        elif is_missing(cell) or fold(cell) in declared:
-            missing[quote(cell) if cell.strip() else "empty"] += counts[i]
-        else:
-            cells[i] = parts = CELL.fullmatch(_normalise(cell))
-            digits[i] = re.sub("[ '’]", "", parts["digits"]) if parts else refuse_text(i)
+    for i in np.flatnonzero(np.isnan(values)):
+        missing["limits" if i in treatments["limits"] else quote(cells[i]) if cells[i].strip() else "empty"] += counts[
+            i
+        ]
+    remarks = ["decimal comma"] * bool(treatments.pop("comma", None))
+    told = {"limits": f"limits taken as {rules.censored}", "flags": "flags dropped", "traces": "traces taken as 0"}
+    remarks += [f"{told[what]}: {counts[list(which)].sum():,}" for what, which in treatments.items() if which]
+    return values[codes], missing, remarks
 
-    mark = rules.decimal or _decimal_mark(table, list(digits.values()))
-    if mark is None:
-        doubtful = next(i for i, text in digits.items() if EITHER_WAY.fullmatch(text))
-        refuse(doubtful, "may have a decimal or a thousands mark; name the decimal mark: --decimal . or --decimal ,")
 
-    suffixes = Counter(parts["suffix"] for parts in cells.values() if parts and parts["suffix"])
-    unit = next((suffix for suffix, count in suffixes.items() if count > max(1, len(digits) / 2)), None)
-    values = np.full(len(distinct), np.nan)
-    flagged = bounded = 0
-    for i, text in digits.items():
-        if mark == "." and i not in cells:
-            values[i] = float(distinct[i])
+def _convert(cells: NDArray[np.object_], table: Table, rules: NumberRules) -> tuple[Floats, dict[str, set[int]]]:
+    """The value of each distinct cell, and which cells needed which treatment."""
+    values = np.full(len(cells), np.nan)
+    treatments: dict[str, set[int]] = defaultdict(set)
+    declared = {fold(code) for code in rules.missing}
+    simple = np.fromiter(map(bool, map(SIMPLE.fullmatch, cells)), dtype=bool, count=len(cells))
+    others: dict[int, re.Match[str]] = {}
+    for i in np.flatnonzero(~simple).tolist():
+        if is_missing(cells[i]) or fold(cells[i]) in declared:
             continue
-        if not WELL_FORMED[mark].fullmatch(text):
-            refuse(i, f"is not a number with the decimal mark {mark!r} of the rest; correct it or give --decimal")
-        parts = cells.get(i) or CELL.fullmatch(distinct[i].strip())
-        assert parts is not None
-        sign = "-" if "-" in (parts["sign"], parts["late_sign"], parts["last_sign"]) else ""
-        text = text.replace("," if mark == "." else ".", "").replace(",", ".")
-        values[i] = float(f"{sign}{text}e{parts['exponent'] or 0}")
+        if fold(cells[i]) in TRACE:
+            values[i] = 0
+            treatments["traces"].add(i)
+        else:
+            others[i] = _parts(cells[i])
+
+    mark = rules.decimal or _decimal_mark(table, [*cells[simple], *(parts["digits"] for parts in others.values())])
+    if mark is None:
+        doubtful = next(cell for cell in cells if EITHER_WAY.search(cell))
+        raise BadCell(
+            doubtful, "may have a decimal or a thousands mark; name the decimal one: --decimal . or --decimal ,"
+        )
+    if mark == ",":
+        treatments["comma"].add(0)
+        others |= {
+            i: _parts(cells[i]) for i in np.flatnonzero(simple) if "." in cells[i] and not CODE.fullmatch(cells[i])
+        }
+    values[simple] = cells[simple].astype(float)
+
+    suffixes = Counter(parts["suffix"] for parts in others.values() if not FLAG.fullmatch(parts["suffix"] or "*"))
+    unit = next(
+        (suffix for suffix, count in suffixes.items() if count > max(1, (simple.sum() + len(others)) / 2)), None
+    )
+    for i in np.flatnonzero(simple & (values != 0)) if unit else ():
+        if not CODE.fullmatch(cells[i]) and fold(cells[i]) not in declared:
+            raise BadCell(cells[i], f"has no unit, although the others have {quote(str(unit))}")
+    for i, parts in others.items():
+        values[i] = _value(cells[i], parts, mark)
         if parts["suffix"] not in (None, unit):
             if not FLAG.fullmatch(parts["suffix"]) or parts["last_sign"]:
-                refuse_text(i)
-            flagged += counts[i]
+                raise BadCell(cells[i])
+            treatments["flags"].add(i)
         if parts["bound"]:
             if rules.censored is None:
-                refuse(i, "is a limit, not a reading; say what to take with --censored limit, half or missing")
-            below = parts["bound"][0] in "<≤"
-            values[i] *= CENSORED[rules.censored] if below or rules.censored == "missing" else 1
-            bounded += counts[i]
+                raise BadCell(
+                    cells[i], "is a limit, not a reading; say what to take: --censored limit, half or missing"
+                )
+            if parts["bound"][0] in "<≤" or rules.censored == "missing":
+                values[i] *= CENSORED[rules.censored]
+            treatments["limits"].add(i)
+    return values, treatments
 
-    for code in rules.missing:
-        if re.fullmatch(r"[-+]?[\d]*[.,]?\d+([eE][-+]?\d+)?", code := _normalise(code)):
-            hit = values == float(code.replace(",", "."))
-            missing[quote(code)] += counts[hit].sum()
-            values[hit] = np.nan
-    missing["infinite"] = counts[np.isinf(values)].sum()
-    values[np.isinf(values)] = np.nan
-    remarks = [
-        *["decimal comma"] * (mark == ","),
-        *[f"flags dropped from {flagged:,} values"] * bool(flagged),
-        *[f"{bounded:,} limits taken as {rules.censored}"] * bool(bounded),
-    ]
-    return values[codes], +missing, remarks
+
+def _parts(cell: str) -> re.Match[str]:
+    if parts := CELL.fullmatch(_normalise(cell)):
+        return parts
+    raise BadCell(cell)
+
+
+def _value(cell: str, parts: re.Match[str], mark: str) -> float:
+    digits = _bare(parts["digits"])
+    if not WELL_FORMED[mark].fullmatch(digits):
+        raise BadCell(cell, f"is not a number with the decimal mark {mark!r} of the rest; correct it or give --decimal")
+    sign = "-" if "-" in (parts["sign"], parts["late_sign"], parts["last_sign"]) else ""
+    digits = digits.replace("," if mark == "." else ".", "").replace(",", ".")
+    return float(f"{sign}{digits}e{parts['exponent'] or 0}")
+
+
+def _bare(digits: str) -> str:
+    """Without sign, exponent and the thousands marks that leave no doubt."""
+    return re.sub(r"[eE].*|[-+\s'’]", "", digits)
 
 
 def _normalise(cell: str) -> str:
@@ -113,20 +148,23 @@ def _normalise(cell: str) -> str:
     return re.sub("[−–]", "-", unicodedata.normalize("NFKC", re.sub("[²³¹]", "^", cell))).strip()
 
 
-def _votes(digits: list[str]) -> Counter[str]:
-    """The decimal marks that these numbers prove."""
+def _votes(numbers: list[str]) -> Counter[str]:
+    """The decimal marks that these numbers prove. A missing code may come from software with other habits."""
     votes: Counter[str] = Counter()
-    for text in digits:
-        fits = [mark for mark, pattern in WELL_FORMED.items() if pattern.fullmatch(text)]
+    for digits in (_bare(number) for number in numbers if not CODE.fullmatch(number)):
+        fits = [mark for mark, pattern in WELL_FORMED.items() if pattern.fullmatch(digits)]
         if len(fits) == 1:
             votes[fits[0]] += 1
     return votes
 
 
-def _decimal_mark(table: Table, digits: list[str]) -> str | None:
+def _decimal_mark(table: Table, numbers: list[str]) -> str | None:
     """The column's decimal mark: from its own numbers, or else from the other columns'. None if neither tells."""
-    if votes := _votes(digits[:: 1 + len(digits) // 5000]) or _votes(digits):
+    if votes := _votes(numbers[:: 1 + len(numbers) // 5000]) or _votes(numbers):
         return votes.most_common(1)[0][0]
+    digits = [
+        _bare(number) for number in numbers if not CODE.fullmatch(number) and not re.fullmatch(r"-?9999+", number)
+    ]
     seen = {text[-4] for text in digits if EITHER_WAY.fullmatch(text)}
     if not seen or (seen == {"."} and table.separator == WORKBOOK):
         return "."

@@ -1,5 +1,6 @@
 """Tables that are not one row a time: a column for each month or day, or a row for each station."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -14,17 +15,15 @@ MAX_SERIES = 1000
 def unfold_calendar(table: Table) -> Table:
     """A table with a column for each month, or for each day of the month, as one with a row for each."""
     months = {column: month_number(name) for column, name in enumerate(table.names)}
-    days = {
-        c: int(n) if (n := plain(name).strip("day")).strip().isdecimal() else None for c, name in enumerate(table.names)
-    }
+    numbered = {column: re.fullmatch(r"(?:d|day)? ?(\d\d?)", plain(name)) for column, name in enumerate(table.names)}
+    days = {column: int(found[1]) if found else None for column, found in numbered.items()}
     roles = [time_role(name) for name in table.names]
     if "month" not in roles and "year" in roles and sorted(filter(None, days.values())) == list(range(1, 13)):
         months = days
     for part, numbers, count in (("month", months, 12), ("day", days, 31)):
         spread = [column for column, number in numbers.items() if number]
-        if [numbers[c] for c in sorted(spread, key=numbers.__getitem__)] != list(range(1, count + 1)):
-            continue
-        if part == "day" and "month" not in roles:
+        complete = sorted(filter(None, numbers.values())) == list(range(1, count + 1))
+        if not complete or spread[0] == 0 or (part == "day" and "month" not in roles):
             continue
         kept = [c for c in range(spread[0]) if c == 0 or roles[c] or table.kind(c) == "word" or is_site(table, c)]
         cells = table.cells[kept].loc[table.cells.index.repeat(count)].set_axis(range(len(kept)), axis=1)
@@ -41,7 +40,8 @@ def is_site(table: Table, column: int) -> bool:
 
 def find_series_keys(table: Table, times: pd.Index, candidates: list[int]) -> list[int]:
     """The columns that say which of several series each row belongs to, if the rows hold several."""
-    labels = {column: table.cells[column] for column in candidates}
+    labels = {column: table.cells[column] for column in candidates if _may_name_series(table, column)}
+    candidates = list(labels)
     repeated = times.duplicated().mean()
     if repeated < 0.2:
         # Stations whose records do not overlap must still not be joined end to end.
@@ -54,6 +54,16 @@ def find_series_keys(table: Table, times: pd.Index, candidates: list[int]) -> li
         if pd.DataFrame({"time": times} | {c: labels[c].to_numpy() for c in keys}).duplicated().mean() < repeated / 20:
             return list(keys)
     return []
+
+
+def _may_name_series(table: Table, column: int) -> bool:
+    """Other numbers that tell repeated times apart, such as a slot in the day, may be part of the time."""
+    name = table.names[column]
+    if time_role(name) not in (None, "zone"):
+        return False
+    if not name:
+        return column == 0 or table.kind(column) == "word"
+    return table.kind(column) == "word" or is_site(table, column) or bool(re.search(r"\b(id|no|code)$", plain(name)))
 
 
 def _count(cells: pd.Series) -> int:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from gapcast.api.spacing import counted
 from gapcast.files.layout import (
     COMMENT,
     Layout,
@@ -13,6 +14,8 @@ from gapcast.files.layout import (
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.words import SUMMARY, plain, quote, time_role
+
+FIGURES = re.compile(r"\s*[-+]?\d[^A-Za-z]*(T\d.*|[AP]M)?")  # a quick test that most keys pass
 
 
 def trim(cells: pd.DataFrame) -> pd.DataFrame:
@@ -25,33 +28,51 @@ def trim(cells: pd.DataFrame) -> pd.DataFrame:
 def drop_other_rows(table: Table, layout: Layout) -> Table:
     """Leave out comments, summary rows, lines of prose, repeats of the header and the footer."""
     cells, key = table.cells, layout.key
-    pattern = re.compile(r"\s*[-+]?\d[^A-Za-z]*(T\d.*|[AP]M)?")
-    keys = cells[key].tolist()
-    odd = [i for i, cell in enumerate(keys) if not pattern.fullmatch(cell) and kind(cell) != layout.key_kind]
-    if key:
-        labels = [cell for cell in pd.unique(cells[0].to_numpy())[:1000] if COMMENT.match(cell) or _sums_up(cell)]
-        marked = np.flatnonzero(cells[0].isin(labels))
-        odd = sorted({*odd, *(i for i in marked if layout.key_kind == "number" or COMMENT.match(cells.iat[i, 0]))})
-    last = max(set(range(max(len(keys) - len(odd) - 1, 0), len(keys))) - set(odd), default=len(keys))
+    odd = _odd_rows(cells, layout, table.separator)
+    last = max(set(range(max(len(cells) - len(odd) - 1, 0), len(cells))) - set(odd), default=len(cells))
     silent, told = [], []
     for i, row in zip(odd, cells.iloc[odd].to_numpy().tolist(), strict=True):
         kinds = [kind(cell) for cell in row]
+        mistyped = (
+            row[key].strip()[:1].isdigit() and "number" in kinds[:key] + kinds[key + 1 :]
+        )  # stays, to be refused by name
+        footer = i > last and ("word" in (kinds[0], kinds[key]) or _is_remark(row, table.separator))
+        prose = kinds[key] == "word" and layout.width > 1 and ("number" not in kinds or time_role(row[key]))
         if COMMENT.match(row[0]) or (i > last and layout.width > 1 and not "".join(row).strip()):
             silent.append(i)
-        elif "word" not in kinds or (keys[i].strip()[:1].isdigit() and "number" in kinds and not _sums_up(*row)):
-            continue
-        else:
-            footer = i > last and "word" in (kinds[0], kinds[key])
-            prose = kinds[key] == "word" and layout.width > 1 and ("number" not in kinds or time_role(keys[i]))
-            if footer or prose or _sums_up(*row):
-                told.append(i)
+        elif any(map(_sums_up, row[: key + 2])) or ((footer or prose) and not mistyped):
+            told.append(i)
     table.cells = trim(cells.drop(index=cells.index[silent + told]) if silent or told else cells)
     table.skipped = cells.iloc[told]
     return table
 
 
-def _sums_up(*cells: str) -> bool:
-    return any(SUMMARY.fullmatch(plain(cell)) for cell in cells)
+def _odd_rows(cells: pd.DataFrame, layout: Layout, separator: str) -> list[int]:
+    """The positions of the rows that may not be data."""
+    keys = enumerate(cells[layout.key].tolist())
+    odd = {i for i, cell in keys if not FIGURES.fullmatch(cell) and kind(cell) != layout.key_kind}
+    if layout.key:
+        firsts = cells[0].value_counts()
+        labels = [cell for cell in firsts.index if COMMENT.match(cell)]
+        labels += [
+            cell for cell in cells[0].tail(10) if layout.key_kind == "number" and firsts[cell] == 1 and _sums_up(cell)
+        ]
+        odd |= set(np.flatnonzero(cells[0].isin(labels)).tolist())
+    for i in range(max(len(cells) - 20, 0), len(cells)):
+        if i - 1 in odd and _is_remark(cells.iloc[i].tolist(), separator):
+            odd.add(i)
+    return sorted(odd)
+
+
+def _is_remark(row: list[str], separator: str) -> bool:
+    """Words and one number, such as "240 rows" or "Source: the water board, 2021"."""
+    kinds = [kind(cell) for cell in row]
+    phrase = "word" in kinds if separator == " " else kinds[0] == "word" and " " in row[0].strip()
+    return phrase and kinds.count("number") == 1 and "date" not in kinds
+
+
+def _sums_up(cell: str) -> bool:
+    return SUMMARY.search(plain(cell)) is not None
 
 
 def refuse_overflow(table: Table, layout: Layout) -> None:
@@ -79,7 +100,9 @@ def name_columns(table: Table, layout: Layout) -> Table:
     table.notes.append(f"data in rows {table.cells.index[0]} to {table.cells.index[-1]}")
     if len(skipped := table.skipped):
         first = " ".join(filter(None, skipped.iloc[0]))
-        table.notes.append(f"{len(skipped):,} of text or totals left out, from row {skipped.index[0]}: {quote(first)}")
+        table.notes.append(
+            f"left out {counted(len(skipped), 'row')} of text or totals, from row {skipped.index[0]}: {quote(first)}"
+        )
     width = max(table.cells.shape[1], max((i + 1 for i, name in enumerate(table.names) if name), default=0))
     table.cells = table.cells.reindex(columns=range(width), fill_value="").astype(object)
     table.names = (table.names + [""] * width)[:width]

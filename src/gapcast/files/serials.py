@@ -13,7 +13,7 @@ def as_numbers(cells: pd.Series) -> Floats:
     """NaN where a cell is no plain number."""
     codes, distinct = pd.factorize(cells.to_numpy())
     numbers = pd.to_numeric(pd.Series([cell.strip().replace(",", ".") for cell in distinct]), errors="coerce")
-    return numbers.to_numpy(dtype=float, na_value=np.nan)[codes]
+    return np.nan_to_num(numbers.to_numpy(dtype=float), nan=np.nan, posinf=np.nan, neginf=np.nan)[codes]
 
 
 def read_compact(cells: list[str], numbers: Floats) -> Stamps | None:
@@ -58,7 +58,7 @@ def read_serials(numbers: Floats) -> Stamps:
 
 def read_unix(numbers: Floats) -> Stamps | None:
     for unit, size in UNIX_UNITS.items():
-        if 1e8 <= np.nanmedian(numbers) / size < 4.2e9:
+        if 1e8 <= np.nanmedian(numbers) / size < 2.6e9:
             times = add_seconds(np.array(np.datetime64("1970-01-01", "us")), numbers / size)
             return Stamps(times, f"Unix {unit}", np.zeros(len(numbers)))
     return None

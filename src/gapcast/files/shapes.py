@@ -13,9 +13,10 @@ from gapcast.files.words import fold, is_missing, month_number
 ZEROS = str.maketrans("123456789", "000000000")
 
 AFTER_CLOCK = (
-    r"\s*(?P<half>(?i:[ap]\.?\s?m\b)\.?)?\s*"
-    r"(?:(?:Z|UTC|GMT)?\s*(?P<sign>[-+−])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?(?![-/.0])"
-    r"|\(?(?P<zone>Z|UTC|[A-Z]{2,3}T|MES?Z)\b\)?)?"
+    r"(?:\s*(?P<half>(?i:[ap]\.?\s?m\b)\.?))?"
+    # After a space, -12 is more likely the next cell than an offset.
+    r"(?:(?:\s?(?:UTC|GMT)\s?|\s(?=\+00|.00:?00))?(?P<sign>[-+−])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?(?![-/.0])"
+    r"|\s*\(?(?P<zone>Z|UTC|[A-Z]{2,3}T|MES?Z)\b\)?)?"
 )
 CLOCKS = [
     re.compile(clock + AFTER_CLOCK)
@@ -32,8 +33,10 @@ WEEKDAYS = (
     "sonntag lundi mardi mercredi jeudi vendredi samedi dimanche lunes martes miercoles jueves viernes sabado domingo"
 )
 FILLER = re.compile("t|h|st|nd|rd|th|er|of|at|de|um|uhr|น\\.?|[年月日년월일]")
-NUMBER = re.compile(r"[<>≤≥]?=?\s*[-+−–(]?[$€£¥฿]?\s*[-−]?(0[0.,'’\s]*|[.,]0+)([eEdD][-+]?0+)?\s*[-)%*#]?")
-NUMBER_WITH_TEXT = re.compile(r"[-+−]?0+[.,]0+\s?[^\s0]{1,6}|[-+−]?0+\s[^\s0]{1,4}")
+NUMBER = re.compile(
+    r"[<>≤≥]?=?\s*[-+−–(]?[$€£¥฿]?\s?[-−]?(0[0.,'’]*|0{1,3}(\s000)+([.,]0*)?|[.,]0+)([eEdD][-+]?0+)?\s?[-)%*#]?"
+)
+NUMBER_WITH_TEXT = re.compile(r"[-+−]?0+[.,]0+\s?[^\s0]{1,6}|[-+−]?0+\s[^\s0]{1,3}")
 
 Span = tuple[int, int]
 
@@ -82,7 +85,7 @@ def parse_shape(shape: str) -> Shape | None:
         found.half, found.zone = (groups["half"] or "")[:1].lower(), groups["zone"] or ""
         found.west = groups["sign"] in ("-", "−")
         shape = shape[: clock.start()] + " " * len(clock[0]) + shape[clock.end() :]
-    if re.search(r"[;|\t=:+]|^-", shape):
+    if re.search(r"[^-/.,'\w \xa0\u0e01-\u0e4e]|^-", shape):
         return None
     numbers, marks = [], []
     for token in TOKEN.finditer(shape):
@@ -130,7 +133,7 @@ def _date_fields(shape: str, widths: list[int], mark: str) -> list[str] | None:
             return ["year"]
         case [4] if named or not mark:
             return ["year"]
-        case [4, 1 | 2] if mark in ("", "m") and "," not in shape:
+        case [4, 1 | 2] if mark in ("", "m") and not re.search("[, ]", shape):
             return ["year", "month"]
         case _ if mark or "," in shape.rstrip(","):
             return None
@@ -140,7 +143,7 @@ def _date_fields(shape: str, widths: list[int], mark: str) -> list[str] | None:
             return ["year", "yday"]
         case [6]:
             return ["year", "month"]
-        case [1 | 2, 4]:
+        case [1 | 2, 4] if " " not in shape:
             return ["month", "year"]
         case [1 | 2, 1 | 2, 2 | 4]:
             return ["day", "month", "year"]

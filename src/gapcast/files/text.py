@@ -24,8 +24,8 @@ OTHER_FORMATS = {
 
 def load_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
-        # A pipe has no size to ask for, so the read is bounded too.
-        if path.stat().st_size > MAX_BYTES or len(content := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+        size = path.stat().st_size or MAX_BYTES  # a pipe has no size to ask for, so the read is bounded too
+        if size > MAX_BYTES or len(content := file.read(size + 1)) > MAX_BYTES:
             raise ValueError(f"the file is larger than the limit of {MAX_BYTES / 2**20:,.0f} MiB")
     for signature, description in OTHER_FORMATS.items():
         if content.startswith(signature):

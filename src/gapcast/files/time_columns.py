@@ -14,6 +14,7 @@ from gapcast.files.words import DOUBTFUL_NAMES, month_number, plain, quote, time
 
 Roles = dict[str, int]  # "stamp", "clock", "zone" or a part such as "month" -> column
 
+HEAD = 5000  # rows, enough to see how a column behaves
 RANGES = {
     "quarter": (1, 4), "month": (1, 12), "week": (1, 53), "yday": (1, 367), "day": (1, 31),
     "hour": (0, 2400), "minute": (0, 59), "second": (0, 60),
@@ -31,40 +32,43 @@ def part_numbers(cells: pd.Series, part: str) -> Floats:
 
 
 def find_time_columns(table: Table) -> Roles:
-    """No roles if the table has no time."""
-    columns = list(table.cells)
-    kinds = [table.kind(column) for column in columns]
+    """No roles if the table has no time. The evidence is tried from the strongest down."""
+    kinds = [table.kind(column) for column in table.cells]
     named = [time_role(name) for name in table.names]
-    dated = [column for column in columns if kinds[column] == "date"]
-    numbered = [column for column in columns if kinds[column] == "number"]
-    years = [c for c in numbered if named[c] == "year" or (plain(table.names[c]) == "y" and _are_years(table, c))]
-    claimed = [c for c in numbered if named[c] in ("date", "time") and (named[c] == "date" or _runs_one_way(table, c))]
-    unnamed = [column for column in numbered[:3] if _looks_like_time(table, column, first=column == numbered[0])]
-    counters = [column for column in numbered[:1] if named[column] and _runs_one_way(table, column)]
-    compact = [column for column in claimed if read_compact(*_head(table, column))]
+    numbered = [column for column, found in enumerate(kinds) if found == "number"]
+    claimed = [c for c in numbered if named[c] == "date" or (named[c] == "time" and _runs_one_way(table, c))]
 
-    if dated or compact:
+    dated = [column for column, found in enumerate(kinds) if found == "date"]
+    if dated := dated + [column for column in claimed if read_compact(*_sample(table, column))]:
         # Of several dates, such as the day of issue and the day observed, the one that tells rows apart.
-        stamp = max(dated + compact, key=lambda column: round(np.log2(table.cells[column].head(5000).nunique())))
+        stamp = max(sorted(dated), key=lambda column: round(np.log2(table.cells[column].head(HEAD).nunique())))
         return _add_finer(table, {"stamp": stamp}, kinds)
-    if years:
-        roles = _add_finer(table, {"year": years[0]}, kinds)
-        if len(roles) > 1 or not claimed:
-            return roles
-    if claimed or unnamed or counters:
-        column = (claimed or unnamed or counters)[0]
-        by_parts = _are_years(table, column) and not table.cells[column].head(5000).is_unique
+    for column in numbered:
+        if named[column] == "year" or (plain(table.names[column]) == "y" and _are_years(table, column)):
+            roles = _add_finer(table, {"year": column}, kinds)
+            if len(roles) > 1 or not claimed:
+                return roles
+    for column in claimed or [c for c in numbered[:3] if _looks_like_time(table, c, first=c == numbered[0])]:
+        by_parts = _are_years(table, column) and not table.cells[column].head(HEAD).is_unique
         return _add_finer(table, {"year" if by_parts else "stamp": column}, kinds)
-    for column in columns:
-        sample = table.sample(column)
-        written = sum(any(map(str.isdigit, cell)) for cell in sample) > len(sample) / 2
-        if (kinds[column] == "word" and written and (named[column] or (column == 0 and _like_dates(sample)))) or (
-            kinds[column] == "clock"
-        ):
-            return {"stamp": column}  # refused there, by row
-    if sum(kind(name) == "date" or (name.isdecimal() and 1800 < int(name) < 2100) for name in table.names) > 3:
-        raise ValueError("the times run along the header; transpose the table, so that each time has a row")
+    for column, found in enumerate(kinds):
+        if found == "clock" or (found == "word" and _like_dates(table, column)):
+            return {"stamp": column}  # to be refused by row, and not passed over
+    for row in (table.names, table.cells.iloc[0].tolist()):
+        years = [int(cell) for cell in row if re.fullmatch(r"(18|19|20)\d\d", cell)]
+        if sum(kind(cell) == "date" for cell in row) > 3 or (len(years) > 3 and set(np.diff(years)) == {1}):
+            raise ValueError("the times run along the header; transpose the table, so that each time has a row")
     return {}
+
+
+def restates_time(table: Table, column: int) -> bool:
+    """Whether a column named like a time holds one, as a year beside a date does and a soil's Ts does not."""
+    role = time_role(table.names[column])
+    if role in RANGES:
+        return _fits(table, column, role)
+    if role in ("date", "time", "step"):
+        return _counts_steps(table, column) and len(table.cells) > 3
+    return role == "year" or _is_zone(table, column)
 
 
 def given_time_columns(table: Table, wanted: list[str]) -> Roles:
@@ -98,15 +102,16 @@ def _add_finer(table: Table, roles: Roles, kinds: list[str]) -> Roles:
     """Add the columns that refine the time. One whose name leaves doubt is added only while times still repeat."""
     role, last = next(iter(roles.items()))
     finest = _grain(table, last) if role == "stamp" else role
-    head = table.cells.head(5000)
+    head = table.cells.head(HEAD)
     while True:
-        repeats = head.duplicated(list(roles.values())).mean() > 0.2
+        repeats = bool(head.duplicated(list(roles.values())).mean() > 0.2)
         free = [column for column in head if column not in roles.values()]
         clocks = [column for column in free if kinds[column] == "clock"]
-        clocks.sort(key=lambda column: time_role(table.names[column]) not in ("time", "hour"))
         if clocks and finest in ("day", "yday"):
-            if head.duplicated(list(roles.values())).any() or head[clocks[0]].nunique() == 1:
-                roles["clock"] = clocks[0]
+            # Not the time of sunrise or of the day's maximum.
+            own = [c for c in clocks if _names_clock(table.names[c]) or (abs(c - last) == 1 and not table.names[c])]
+            if own or repeats:
+                roles["clock"] = (own or clocks)[0]
             break
         found = [
             (part, column)
@@ -122,11 +127,15 @@ def _add_finer(table: Table, roles: Roles, kinds: list[str]) -> Roles:
     return roles | next(({"zone": column} for column in head if _is_zone(table, column)), {})
 
 
+def _names_clock(name: str) -> bool:
+    return time_role(name) in ("time", "hour") and not re.search("max|min|peak|gust|high|low|sun", plain(name))
+
+
 def _names_part(table: Table, column: int, part: str, *, repeats: bool, follows: bool) -> bool:
     role = time_role(table.names[column])
     if role == part or (part, role) == ("yday", "day"):
-        return repeats or part != "hour" or table.cells[column].nunique() == 1
-    if not table.names[column]:
+        return True
+    if not table.names[column] or not any(map(time_role, table.names)):  # no names, or names in another language
         return repeats and follows and (part == "month" or part not in FINER["year"] or _reaches(table, column, 54))
     doubtful = plain(table.names[column]) in DOUBTFUL_NAMES.get(part, ()) or (part, role) == ("hour", "time")
     return doubtful and (repeats or (follows and table.cells[column].nunique() == 1))
@@ -158,48 +167,60 @@ def _grain(table: Table, column: int) -> str:
 def _is_zone(table: Table, column: int) -> bool:
     if time_role(table.names[column]) != "zone":
         return False
+    labels = {cell.strip() for cell in table.sample(column)}
     if plain(table.names[column]) in ("zone", "offset"):  # also of a tariff, or of a sensor
-        return all(cell.strip().isupper() or ":" in cell or "/" in cell for cell in table.sample(column)) and all(
-            len(cell.strip()) > 2 for cell in table.sample(column)
-        )
-    return True
+        return all(re.fullmatch(r"UTC|[A-Z]{2,3}T|[-+]\d\d:?\d\d|\w+/\w+", label) for label in labels)
+    return len(labels) <= 4
 
 
-def _head(table: Table, column: int) -> tuple[list[str], Floats]:
-    cells = pd.Series([*table.sample(column)], dtype=object)
-    return cells.tolist(), np.nan_to_num(as_numbers(cells))
+def _sample(table: Table, column: int) -> tuple[list[str], Floats]:
+    cells = table.sample(column)
+    return cells, np.nan_to_num(as_numbers(pd.Series(cells, dtype=object)))
 
 
 def _are_years(table: Table, column: int) -> bool:
-    numbers = _head(table, column)[1]
+    numbers = _sample(table, column)[1]
     return len(numbers) > 0 and bool(((numbers >= 1000) & (numbers <= 2700) & (numbers % 1 == 0)).mean() > 0.9)
 
 
 def _runs_one_way(table: Table, column: int) -> bool:
     """Nearly always up or nearly always down, which allows for a stray row and for several stations in turn."""
-    steps = np.diff(as_numbers(table.cells[column].head(5000)))
+    steps = np.diff(as_numbers(table.cells[column].head(HEAD)))
     rising, falling = (steps > 0).sum(), (steps < 0).sum()
     return bool(min(rising, falling) < 0.1 * max(rising, falling) or (rising > 3 and falling == 1))
 
 
+def _counts_steps(table: Table, column: int) -> bool:
+    """Readings may rise steadily too, but not in equal steps."""
+    values = as_numbers(table.cells[column].head(HEAD))
+    steps = np.diff(np.unique(values[~np.isnan(values)]))
+    return len(steps) > 0 and _runs_one_way(table, column) and np.mean(abs(steps / np.median(steps) - 1) < 0.1) >= 0.6
+
+
 def _looks_like_time(table: Table, column: int, *, first: bool) -> bool:
-    """Whether numbers under no telling name are times. Readings may rise steadily, but not in equal steps."""
+    """Whether numbers that are not named a date are times."""
+    name, (cells, numbers) = table.names[column], _sample(table, column)
     if table.cells.shape[1] == 1:
         return False
-    cells, numbers = _head(table, column)
-    if numbers.min() > 1e7 and len(set(cells)) > 1 and read_compact(cells, numbers):
+    if np.median(numbers) > 1e7 and len(set(cells)) > 1 and read_compact(cells, numbers):
         return True
-    values = as_numbers(table.cells[column].head(5000))
-    steps = np.diff(np.unique(values[~np.isnan(values)]))
-    if not table.names[column] and _are_years(table, column) and len(steps) == 0:
-        return column + 1 in table.cells and _runs_one_way(table, column + 1) and _fits(table, column + 1, "yday")
-    if len(steps) == 0 or not _runs_one_way(table, column) or np.mean(abs(steps / np.median(steps) - 1) < 0.1) < 0.6:
+    if not name and len(set(cells)) == 1 and 1700 < numbers[0] < 2100 and column + 1 in table.cells:
+        steps = np.diff(_sample(table, column + 1)[1])  # one year, if its months or days follow in order
+        return _fits(table, column + 1, "yday") and not ((steps > 0).any() and (steps < 0).any())
+    if first and time_role(name) in ("day", "yday", "week", "month", "hour", "minute", "second"):
+        return _runs_one_way(table, column)
+    if not _counts_steps(table, column):
         return False
     if read_compact(cells, numbers) or read_unix(numbers):
         return True
-    return (first and not table.names[column]) or (not table.names[column] and _are_years(table, column))
+    years = _are_years(table, column) and (not name or (numbers.min() > 1700 and 1 in np.abs(np.diff(numbers))))
+    return years or (first and (not name or time_role(name) == "step"))
 
 
-def _like_dates(sample: list[str]) -> bool:
-    """Text that varies in its digits alone, as dates in an unknown form do."""
-    return len(set(sample)) > len(sample) / 2 and all(sum(map(str.isdigit, cell)) >= 2 for cell in sample)
+def _like_dates(table: Table, column: int) -> bool:
+    """Text with digits, named like a time or else coming first and seldom repeated: dates in an unknown form."""
+    sample = table.sample(column)
+    digits = np.median([sum(map(str.isdigit, cell)) for cell in sample])
+    if time_role(table.names[column]) not in (None, "step", "zone"):
+        return bool(digits > 0)
+    return bool(column == 0 and digits >= 4 and len(set(sample)) > len(sample) / 2)

@@ -1,5 +1,6 @@
 """The time of each row, from the columns that hold it."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -12,6 +13,8 @@ from gapcast.files.table import Table
 from gapcast.files.time_columns import Roles, part_numbers
 from gapcast.files.words import is_missing, quote, time_role
 from gapcast.files.zones import in_zone, with_offsets, zone_offsets
+
+ELAPSED = re.compile(r"(?i)(?<![a-z])(elapsed|m?s|sec(onds)?|min(utes)?|h|hours)(?![a-z])")
 
 
 def read_times(table: Table, roles: Roles, *, date_format: str | None) -> tuple[pd.Index, Floats | None, str]:
@@ -90,11 +93,17 @@ def _read_stamps(table: Table, column: int, cells: pd.Series, date_format: str |
     low, middle = np.nanquantile(numbers, [0.02, 0.5])
     if stamps := serials.read_compact(cells.tolist(), numbers):
         return stamps
-    if (role == "year" and low >= 1000) or (role in (None, "date", "time") and low >= 1500 and middle < 2600):
-        return serials.read_years(numbers) or (unread if role in ("year", "date") else None)
-    if low >= 10_000 and middle < (80_000 if role == "date" else 55_000) and role != "step":
-        return serials.read_serials(numbers)
-    return serials.read_unix(numbers) or (unread if role == "date" and middle > 10_000 else None)
+    if role == "year":
+        return (serials.read_years(numbers) or unread) if low >= 1000 else None
+    if role not in (None, "date", "time") or (middle < 1e8 and ELAPSED.search(table.names[column])):
+        return None
+    if low >= 1500 and middle < 2600:
+        stamps = serials.read_years(numbers)
+    elif low >= 10_000 and middle < (80_000 if role == "date" else 55_000):
+        stamps = serials.read_serials(numbers)
+    else:
+        stamps = serials.read_unix(numbers)
+    return stamps or (unread if role == "date" and middle > 1500 else None)
 
 
 def _dates_from_parts(cells: dict[str, pd.Series]) -> dates.Times:

@@ -31,8 +31,8 @@ TIME_NAMES = {
     "minute": r"minutes?|minuto|minuut",
     "second": r"seconds?|ss|sekunde",
     "zone": r"tz( cd)?|(time )?zone|timezone|zeitzone|(utc|gmt|tz) offset|offset",
-    "date": r".*\b(date|datetime|datum|fecha|dato|yearmoda|yearmonth)\b.*|data|(yy|aa)+ ?mm.*|ds|period|วันที่",
-    "time": r".*\b(time|timestamp|zeit|uhrzeit|zeitstempel|tijd|epoch|unix|unixtime)\b.*|ts|dt|utc|gmt|เวลา",
+    "date": r".*\b(date|datetime|datum|fecha|dato|yearmoda|yearmonth)\b.*|(yy|aa)+ ?mm.*|วันที่",
+    "time": r".*\b(time(stamp)?|(uhr)?zeit|zeitstempel|tijd|epoch|unix(time)?)\b.*|ts|dt|ds|data|period|utc|gmt|เวลา",
     "step": r"t|step|index|timestep",
 }
 
@@ -52,11 +52,11 @@ LABEL_NAME = re.compile(
     r"|.*\b(flags?|cd|code|qc|qa|qn|qual|quality|qualifiers?|status|attributes)\b.*"
 )
 SUMMARY = re.compile(
-    r"(grand |sub ?|monthly |annual |yearly |daily )?(totals?|sum|summe|gesamt|mean|average|avg|mittel(wert)?|moyenne"
-    r"|median|min(imum)?|max(imum)?|count|std ?(dev)?|st ?dev|summary|รวม|เฉลี่ย)( .*)?"
+    r"\b((sub)?totals?|sum|summe|gesamt|mean|average|avg|mittel(wert)?|moyenne|median|min(imum)?|max(imum)?|count"
+    r"|std|st(d ?| )?dev|summary)\b|รวม|เฉลี่ย"
 )
 MISSING = re.compile(
-    r"[-–—−_.*?/#xX\s]*|-?nan|na|n[/.]a\.?|n[/.]?d\.?|n\.?v\.?|k\.a\.|s/d|<na>|nat|null|\(null\)|\\n|none|nil|m|mm|msng"
+    r"[-–—−_.*?/#xX\s]*|-?nan|na|n[/.]a\.?|n[/.]?d\.?|n\.?v\.?|k\.a\.|s/d|<na>|nat|null|\(null\)|\\n|none|m|mm|msng"
     r"|miss(ing)?|no ?data|not available|unknown|[-+]?inf(inity)?|-?∞|-?1\.#\w+|#[a-z/0]+[!?]?|err(or)?|err:\d+",
     re.IGNORECASE,
 )
