@@ -9,18 +9,24 @@ from gapcast.autofill.periods import find_periods
 from gapcast.forecasters.auto.members import MEMBERS, Backtest, backtest
 from gapcast.forecasters.auto.outlook import Outlook
 from gapcast.forecasters.auto.sampling import latest, testable_lead
+from gapcast.forecasters.auto.seasons import sharpen
 from gapcast.forecasters.auto.spread import at_present_roughness, mean_error, measure_spread
 from gapcast.forecasters.auto.structural import structural
 from gapcast.forecasters.auto.task import Task
 from gapcast.forecasters.auto.warp import choose_warp
 from gapcast.forecasters.auto.weights import fit_weights
 
+FEW_ORIGINS = 50
+
 
 def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outlook:
     """Forecast those leads past the end of y, which starts and ends with a reading."""
     near = testable_lead(y, leads)
     # Cycles hundreds of times longer than the forecast are, over its span, just a slope.
-    periods = find_periods(latest(y, max(10_000, 600 * near)), hints)
+    y = latest(y, max(10_000, 600 * near))
+    found = tuple(period if period in hints else sharpen(y, period) for period in find_periods(y, hints))
+    # A calendar cycle too faint to prove may still help a little, and the members shrink what does not.
+    periods = tuple(sorted({*found, *(float(hint) for hint in hints if 2 <= hint <= len(y) / 3)}))
     y = latest(y, int(max(4000, 10 * near, 4 * max(periods, default=0))))
     warp = choose_warp(y[~np.isnan(y)])
     task = Task(warp.apply(y), np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed)
@@ -48,14 +54,19 @@ def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outl
         warp,
         weights={name: float(share) for name, share in zip(past.names, shares.mean(axis=1), strict=True)},
         error=mean_error(warp.undo(past.outcomes) - warp.undo(held_out), past.leads, leads),
-        periods=periods,
+        periods=found,
         left_out=past.left_out,
     )
 
 
 def _weigh(past: Backtest, rows: slice) -> Floats:
     usual = np.array([MEMBERS[name][1] for name in past.names])
-    return fit_weights((past.outcomes - past.forecasts)[:, rows], past.origins[rows], past.leads, usual)
+    # The other members learn from examples, of which a short series has few.
+    usual[np.array(past.names) == "structural"] *= 1 + FEW_ORIGINS / len(past.origins)
+    # A plain guess that the usual blend cannot beat becomes the prior: noise and random walks get no false detail.
+    priors = np.vstack([usual, np.eye(len(usual))[usual == 0]])
+    priors = np.array([prior / prior.sum() for prior in priors if prior.any()])
+    return fit_weights((past.outcomes - past.forecasts)[:, rows], past.origins[rows], past.leads, priors)
 
 
 def _cross_fitted(past: Backtest) -> Floats:

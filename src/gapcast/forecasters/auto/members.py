@@ -28,9 +28,9 @@ def median(task: Task) -> Floats:
 MEMBERS: dict[str, tuple[Callable[[Task], Floats], float]] = {
     "structural": (structural, 0.45),
     "regression": (regression, 0.25),
-    "analogues": (analogues, 0.1),
+    "analogues": (analogues, 0.15),
     "adjusted analogues": (adjusted_analogues, 0.15),
-    "last value": (last_value, 0.05),
+    "last value": (last_value, 0.0),
     "median": (median, 0.0),
 }
 

@@ -1,10 +1,11 @@
 """For each lead, a robust linear regression of the coming change on the recent past and on earlier cycles."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gapcast.arrays import Floats, Ints
-from gapcast.forecasters.auto.sampling import ladder
-from gapcast.forecasters.auto.task import Task, block_means
+from gapcast.forecasters.auto.sampling import ladder, scatter
+from gapcast.forecasters.auto.task import Task, block_means, readings_at
 
 CYCLES = np.array([1, 3, 8, 20])
 MOST_FITS = 16
@@ -13,32 +14,33 @@ HALF_LIFE = 0.5  # of an example's weight, as a share of the history
 
 
 def regression(task: Task) -> Floats:
-    """Fit at a ladder of leads. Leads between two rungs blend the coefficients of both."""
+    """Fit at a ladder of leads. Each rung learns from leads all round it, and those between two rungs blend both."""
     x, examples = task.filled, task.examples
-    times = np.concatenate([examples, task.origins])
-    common = _recent_past(task, times)
-    learn, ask = common[: len(examples)], common[len(examples) :]
-    rungs = task.leads if len(task.leads) <= MOST_FITS else task.leads[ladder(len(task.leads), MOST_FITS) - 1]
-    changes = task.outcomes(examples, rungs) - x[examples, None]
+    learn, ask = np.split(_recent_past(task, np.concatenate([examples, task.origins])), [len(examples)])
+    rungs = ladder(task.leads[-1], MOST_FITS)
     recency = 0.5 ** ((len(task.known) - examples) / len(task.known) / HALF_LIFE)
     forecasts = np.repeat(x[task.origins, None], len(task.leads), axis=1)
-    for rung, change in zip(rungs, changes.T, strict=True):
-        seen = ~np.isnan(change)
+    for below, rung, above in sliding_window_view(np.concatenate([[0], rungs, [rungs[-1] + 1]]), 3):
+        leads = below + 1 + (scatter(len(examples)) * (above - below - 1)).astype(int)
+        changes = readings_at(task.known, examples + leads) - x[examples]
+        seen = ~np.isnan(changes)
         if not seen.any():
             continue
-        design = np.hstack([learn[seen], _earlier_cycles(task, examples[seen], np.full(seen.sum(), rung))])
-        coefficients = fit_median(design, change[seen], recency[seen], RIDGE * min(rung, 50))
-        blend = np.interp(task.leads, rungs, rungs == rung)
+        design = np.hstack([learn[seen], _earlier_cycles(task, examples[seen], leads[seen])])
+        coefficients = fit_median(design, changes[seen], recency[seen], RIDGE * min(rung, 50))
+        blend = np.interp(task.leads, [below, rung, above], [0, 1, 0])
         rows, columns = np.nonzero(np.broadcast_to(blend, forecasts.shape))
         own, cyclic = np.split(coefficients, [ask.shape[1]])
-        cycles = _earlier_cycles(task, task.origins[rows], task.leads[columns])
-        forecasts[rows, columns] += blend[columns] * ((ask @ own)[rows] + cycles @ cyclic)
+        change = (ask @ own)[rows] + _earlier_cycles(task, task.origins[rows], task.leads[columns]) @ cyclic
+        # A past unlike any example must not throw the forecast far beyond every change on record.
+        most = 1.5 * np.abs(changes[seen]).max()
+        forecasts[rows, columns] += blend[columns] * np.clip(change, -most, most)
     return forecasts
 
 
 def fit_median(design: Floats, target: Floats, weights: Floats, ridge: float) -> Floats:
     """Least absolute errors by reweighting. The ridge relaxes as the fit explains more of the target."""
-    sizes = np.sqrt(np.mean(design**2, axis=0)) + 1e-9
+    sizes = np.sqrt(np.mean(design**2, axis=0)) + 1e-3 * np.abs(target).mean() + 1e-12
     design = design / sizes
     trust, unexplained = weights, 0.1
     for _ in range(3):

@@ -8,12 +8,16 @@ GOLDEN = (5**0.5 - 1) / 2
 LONGEST_TESTED_LEAD = 20_000
 
 
+def scatter(count: int) -> Floats:
+    """Fractions that cover 0 to 1 evenly and keep step with no period."""
+    return np.arange(count) * GOLDEN % 1
+
+
 def thin(times: Ints, most: int) -> Ints:
     """At most that many of the times, spread evenly but with no fixed stride that a period could lock on to."""
     if len(times) <= most:
         return times
-    slots = np.arange(most)
-    return times[np.unique(((slots + slots * GOLDEN % 1) * len(times) / most).astype(int))]
+    return times[np.unique(((np.arange(most) + scatter(most)) * len(times) / most).astype(int))]
 
 
 def ladder(top: int, rungs: int) -> Ints:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 
 from gapcast.arrays import Floats, Ints
 from gapcast.forecasters.auto.sampling import thin
@@ -26,7 +27,8 @@ class Season:
     frequencies: Floats
     coefficients: Floats  # cosines in the first row, sines in the second
     strengths: Floats  # each wave's Wald statistic
-    drift_to_noise: float  # the squared drift per step over the variance of a step
+    drift: float  # per step
+    variance: float  # of a step, about the drift and the waves
 
     def curve(self, length: int) -> Floats:
         total, time = np.zeros(length), np.arange(length)
@@ -46,7 +48,7 @@ def fit_season(y: Floats, frequencies: Floats) -> Season:
     free = len(changes) - len(fitted)
     variance = (np.sum((changes - design @ fitted) ** 2) / free if free > 0 else np.mean(changes**2)) + 1e-24
     strengths = (fitted**2 / (variance * np.diag(inverse)))[:-1].reshape(2, -1).sum(axis=0)
-    return Season(frequencies, fitted[:-1].reshape(2, -1), strengths, fitted[-1] ** 2 / variance)
+    return Season(frequencies, fitted[:-1].reshape(2, -1), strengths, fitted[-1], variance)
 
 
 def choose_season(y: Floats, periods: tuple[float, ...]) -> Season:
@@ -60,3 +62,22 @@ def choose_season(y: Floats, periods: tuple[float, ...]) -> Season:
     strengths = np.where(list(certain.values())[: len(frequencies)], np.inf, fit_season(y, frequencies).strengths)
     best = np.argsort(-strengths, kind="stable")[:MOST_WAVES]
     return fit_season(y, frequencies[best[strengths[best] > LEAST_STRENGTH]])
+
+
+def sharpen(y: Floats, period: float) -> float:
+    """Refit a period found in the spectrum to the readings, since a forecast compounds any error in it.
+
+    The nearest whole number, and then the period as found, is kept unless it fits clearly worse.
+    """
+    y = (y - np.nanmean(y)) / np.nanstd(y)
+    readings = min(np.count_nonzero(~np.isnan(y)), MOST_READINGS)
+    orders = np.arange(1, max(1, min(int(period / 2), 4, readings // 8)) + 1)
+
+    def deviance(frequency: float) -> float:
+        return readings * np.log(fit_season(y, frequency * orders).variance + 1e-12)
+
+    slip = 0.3 / len(y)
+    span = (1 / period - slip, min(1 / period + slip, 0.5))
+    best = minimize_scalar(deviance, bounds=span, options={"xatol": 1e-3 * slip})
+    rounder = (p for p in (round(period), period) if span[0] <= 1 / p <= span[1] and deviance(1 / p) < best.fun + 6)
+    return float(next(rounder, 1 / best.x))

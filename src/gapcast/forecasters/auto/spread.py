@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 from scipy.special import stdtrit
 
 from gapcast.arrays import Floats, Ints
-from gapcast.forecasters.auto.weights import independent_windows, recency
+from gapcast.forecasters.auto.weights import independent_windows
 
 PRIOR_WINDOWS = 15.0  # Student's t counts as much as this many independent errors
 ROUGHNESS_MEMORY = 0.95
@@ -32,6 +32,7 @@ class Spread:
         student = 1.25 * -stdtrit(np.minimum(self.windows, 10), tail)
         trust = self.windows / (self.windows + PRIOR_WINDOWS)
         reaches = sizes * (trust * np.maximum(seen, 0) + (1 - trust) * student)
+        reaches *= np.sqrt(1 + 2 / self.windows)  # the size is itself an estimate, and the series may change
         beyond = np.maximum(leads / self.leads[-1], 1) ** self._growth(sizes)
         below, above = (
             np.interp(leads, self.leads, isotonic_regression(reach, weights=self.windows).x) * beyond
@@ -43,8 +44,7 @@ class Spread:
         """The power of the lead by which errors grow past the last lead tested; a random walk's where in doubt."""
         if len(self.leads) < 3:
             return 0.5
-        later = slice(len(self.leads) // 3, None)
-        slope = np.polyfit(np.log(self.leads[later]), np.log(sizes[later] + 1e-300), 1)[0]
+        slope = np.polyfit(np.log(self.leads), np.log(sizes + 1e-300), 1, w=np.sqrt(self.windows))[0]
         trust = self.windows[0] / (self.windows[0] + PRIOR_WINDOWS)
         return float(trust * np.clip(slope, 0.05, 1) + (1 - trust) * 0.5)
 

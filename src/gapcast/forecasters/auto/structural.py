@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 
 from gapcast.arrays import Floats, Ints, compiled
 from gapcast.forecasters.auto.sampling import ladder, thin
-from gapcast.forecasters.auto.task import Task
+from gapcast.forecasters.auto.task import Task, readings_at
 
 DAMPING = 0.85
 LEVEL, SLOPE, SWING, DISTURBANCE, WAVES = range(5)
@@ -25,7 +25,7 @@ def structural(task: Task) -> Floats:
     seen = np.flatnonzero(~np.isnan(task.known))[-stretch:]
     origins = thin(seen[max(size + 2, len(seen) // 5) : -1], 300)
     leads = ladder(min(task.leads[-1], max(len(seen) // 4, 1)), 5)
-    outcomes = task.outcomes(origins, leads)
+    outcomes = readings_at(task.known, origins[:, None] + leads)
     scored = ~np.isnan(outcomes).all(axis=0)
     leads, outcomes = leads[scored], outcomes[:, scored]
 
@@ -61,7 +61,7 @@ def _filter(task: Task, y: Floats, settings: Floats, origins: Ints) -> tuple[flo
     shares = amplitudes * len(amplitudes) / amplitudes.sum()  # a strong wave drifts more
     shocks = np.concatenate([variances[:WAVES], variances[WAVES] * shares])
     prior = np.full(len(shocks), 1e6)
-    prior[SLOPE] = min(1e-3 + task.season.drift_to_noise, 1e6)
+    prior[SLOPE] = min(1e-3 + task.season.drift**2 / task.season.variance, 1e6)
     prior[SWING] = shocks[SWING] / (1 - DAMPING**2)
     prior[DISTURBANCE] = shocks[DISTURBANCE] / (1 - memory**2)
     return run_filter(y, task.season.frequencies, variances[NOISE], shocks, memory, prior, origins)

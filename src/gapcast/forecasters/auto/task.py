@@ -59,10 +59,6 @@ class Task:
         seen = np.flatnonzero(~np.isnan(self.known[:-1]))
         return thin(seen[min(self.lags[-1] // 2, len(seen) // 5) :], MOST_EXAMPLES)
 
-    def outcomes(self, origins: Ints, leads: Ints) -> Floats:
-        """The known readings at those leads from those origins, NaN where there is none."""
-        return readings_at(self.known, origins[:, None] + leads)
-
 
 def readings_at(y: Floats, times: Ints) -> Floats:
     return np.where(times < len(y), y.take(times, mode="clip"), np.nan)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from gapcast.arrays import Floats
 
 BENDS = (0.3, 1.0, 2.0, 4.0, 10.0, 25.0)
-LEAST_GAIN = 3.0  # in log likelihood: weaker evidence leaves the scale straight
+LEAST_GAINS = np.array([2.0, 0.5])  # in log likelihood: weaker evidence leaves the scale straight
 
 
 @dataclass(frozen=True)
@@ -40,16 +41,18 @@ def choose_warp(readings: Floats) -> Warp:
     """The scale on which the changes between readings are likeliest under one Laplace law (after Box and Cox)."""
     low, span = float(readings.min()), float(np.ptp(readings))
     straight = Warp(low, span or 1.0)
-    # A change is judged at its midpoint's level, and ties are left out: piled on a floor they would favour any bend.
     u = straight.apply(readings)
-    moved = np.diff(u) != 0
-    changes, levels = np.abs(np.diff(u))[moved], ((u[1:] + u[:-1]) / 2)[moved]
+    changes = np.abs(np.diff(u))
+    moved = changes > 0  # ties piled on a floor would favour any bend
     if not moved.any():
         return straight
+    # Brief spikes pass for a high level with great changes, so a running median has to agree.
+    levels = np.array([(u[1:] + u[:-1]) / 2, median_filter(u, min(25, len(u) // 8 + 1))[1:]])[:, moved]
 
-    def likelihood(bend: float) -> float:
+    def gain(bend: float) -> float:
         spread = 1 + bend * levels
-        return float(-len(changes) * np.log(np.mean(changes / spread)) - np.log(spread).sum())
+        misfit = np.log(np.mean(changes[moved] / spread, axis=1) / changes[moved].mean()) + np.log(spread).mean(axis=1)
+        return float(np.min(-moved.sum() * misfit - LEAST_GAINS))
 
-    best = max(BENDS, key=likelihood)
-    return Warp(low, span, best) if likelihood(best) > likelihood(0) + LEAST_GAIN else straight
+    best = max(BENDS, key=gain)
+    return Warp(low, span, best) if gain(best) > 0 else straight
