@@ -137,6 +137,15 @@ def test_a_season_that_grows_with_the_level_is_continued():
     np.testing.assert_allclose(outlook.values, y[120:], rtol=0.04)
 
 
+@pytest.mark.parametrize("place", [0, 200, 390])
+def test_one_wild_reading_does_not_spoil_the_forecast(place):
+    y = seasonal(412)
+    y[place] = -9999
+    outlook = forecast_series(y[:400], 12)
+    assert np.abs(outlook.values - y[400:]).mean() < 1
+    assert width(outlook).max() < 4
+
+
 def test_a_nonlinear_rule_is_learnt():
     y = [0.3]
     for _ in range(800):

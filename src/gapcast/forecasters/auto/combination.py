@@ -17,13 +17,14 @@ from gapcast.forecasters.auto.warp import choose_warp
 from gapcast.forecasters.auto.weights import fit_weights
 
 FEW_ORIGINS = 50
+WILD_RANGES = 3
 
 
 def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outlook:
     """Forecast those leads past the end of y, which starts and ends with a reading."""
     near = testable_lead(y, leads)
     # Cycles hundreds of times longer than the forecast are, over its span, just a slope.
-    y = latest(y, max(10_000, 600 * near))
+    y = _without_wild_readings(latest(y, max(10_000, 600 * near)))
     found = tuple(period if period in hints else sharpen(y, period) for period in find_periods(y, hints))
     # A calendar cycle too faint to prove may still help a little, and the members shrink what does not.
     periods = tuple(sorted({*found, *(float(hint) for hint in hints if 2 <= hint <= len(y) / 3)}))
@@ -57,6 +58,20 @@ def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outl
         periods=found,
         left_out=past.left_out,
     )
+
+
+def _without_wild_readings(y: Floats) -> Floats:
+    """Treat as missing a few readings far outside the range of the rest: one would swamp every least-squares fit.
+
+    The last few are spared, since they may be the start of a new level.
+    """
+    seen = np.flatnonzero(~np.isnan(y))
+    few = min(3 + len(seen) // 1000, len(seen) // 30)
+    low, high = np.sort(y[seen])[[few, -1 - few]]
+    margin = WILD_RANGES * (high - low) or np.inf
+    wild = (y < low - margin) | (y > high + margin)
+    wild[seen[-1 - few] + 1 :] = False
+    return np.where(wild, np.nan, y)
 
 
 def _weigh(past: Backtest, rows: slice) -> Floats:
