@@ -30,6 +30,13 @@ TABLES = {
     "rain in mm": ("date,mm\n2021-01-13,1\n2021-01-14,2\n2021-01-15,3\n", {"mm": [1, 2, 3]}),
     "row numbers": (",date,v\n0,2021-01-13,1.5\n1,2021-01-14,2.5\n2,2021-01-15,3.5\n", V),
     "R row names": ('"date","v"\n"1",2021-01-13,1.5\n"2",2021-01-14,2.5\n"3",2021-01-15,3.5\n', V),
+    "a flag beyond the header": ("date,v\n" + DAYS.replace("2.5", "2.5,E"), V),
+    "a row for the index's name": ("Price,v\nTicker,AB\nDate,\n" + DAYS, V),
+    "prose above bare figures": (
+        "Call 555 0100, 9:00 to 17:00.\n\n2021  1  13  1.5\n2021  1  14  2.5\n2021  1  15  3.5\n\n3 rows\n",
+        {"column 4": V["v"]},
+    ),
+    "a line break in a name": ('date,"level\n(m)"\n' + DAYS, {"level (m)": V["v"]}),
     "time last": ("v,date\n1.5,2021-01-13\n2.5,2021-01-14\n3.5,2021-01-15\n", V),
     "totals": ("date,v\n" + DAYS + "Total,7.5\nMean,2.5\n", V),
     "totals without a label": ("date,v\n" + DAYS + ",7.5\n", V),
@@ -149,6 +156,7 @@ def test_one_station_of_several_is_chosen_by_its_name(read_text):
     [
         ("Höhe über NN, m³/s", "cp1252", None),
         ("précipitation à 2 m, °C", "cp1252", None),
+        ("Höhe °C −✅", "utf-8", None),
         ("nivå µS", "cp1252", None),
         ("уровень воды", "cp1251", None),
         ("przepływ", "cp1250", "cp1250"),
@@ -167,6 +175,12 @@ def test_a_workbook_with_two_tables_needs_a_sheet(tmp_path):
     with pytest.raises(ValueError, match="--sheet: 'North', 'South'"):
         read(tmp_path / "book.xlsx")
     assert listed(read(tmp_path / "book.xlsx", sheet="north")) == {"v": [1.234, 2.345, 3.456]}
+
+
+def test_text_in_a_workbook_is_not_taken_for_its_numbers(tmp_path):
+    cells = {"date": pd.date_range("2021-01-01", periods=3), "v": ["998", "1.003", "1.020"]}
+    pd.DataFrame(cells).to_excel(tmp_path / "book.xlsx", index=False)
+    assert listed(read(tmp_path / "book.xlsx")) == {"v": [998, 1003, 1020]}
 
 
 def test_what_was_understood_is_told(read_text):

@@ -26,6 +26,7 @@ def numbers(read_text):
         ("998|1,003|1,020", {}, [998, 1003, 1020]),
         ("998|1.003|1.020", {}, [998, 1003, 1020]),
         ("1.234|2.345", {"separator": ","}, [1.234, 2.345]),
+        ("1.234|-999.000|2.345", {}, [1.234, NAN, 2.345]),
         ("1.234|2.345", {"decimal": ","}, [1234, 2345]),
         ("1,234|2,345", {"decimal": ","}, [1.234, 2.345]),
         ("1 234,5|1\u202f235,5", {}, [1234.5, 1235.5]),
@@ -65,7 +66,7 @@ def test_numbers(cells, options, expected, numbers):
         ("90 cm|1.2 m|95 cm|97 cm", "'1.2 m' is not a number"),
         ("90 cm|1.2|95 cm|97 cm", "'1.2' has no unit"),
         ("900|1.2k|1.3k|1.4k", "has no unit"),
-        ("1.5|(2.5)|3.5", r"'\(2.5\)' is not a number"),
+        ("1.5|(2.5)|3.5", "may be negative or an estimate"),
         ("1.5|<0.5|3.5", "row 3, .*--censored"),
     ],
 )
@@ -129,7 +130,8 @@ def test_plausible_readings_stay(values, numbers):
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "value"), [(100, 30_000, 9999), (-2000, 2000, -999), (0, 600, 999), (10, 20, -273.15), (1, 30, -9)]
+    ("low", "high", "value"),
+    [(100, 30_000, 9999), (-2000, 2000, -999), (0, 600, 999), (10, 20, -273.15), (1, 30, -9), (2, 1500, -200)],
 )
 def test_a_value_that_may_be_a_code_is_put_to_the_user(low, high, value, numbers):
     values = wave(low, high, value)

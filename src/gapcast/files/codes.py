@@ -81,12 +81,14 @@ def _stands_out(code: float, values: Floats, count: int, readings: pd.Series) ->
 
 
 def _repeated_extremes(counts: pd.Series) -> list[float]:
-    """Any other number, such as -273.15, that recurs ten times as far from the readings as they spread."""
+    """Any other number that recurs alone below zero, as -200 may, or ten times as far from the rest as they spread."""
     levels = counts.index.to_numpy()
     if len(levels) <= 10:
         return []
     return [
         float(code)
         for code, rest in ((levels[0], levels[1:]), (levels[-1], levels[:-1]))
-        if abs(code) >= 99 and counts[code] >= 3 and _distance(code, rest) > 10 * (rest[-1] - rest[0])
+        if abs(code) >= 99
+        and counts[code] >= 3
+        and (code < 0 <= rest[0] or _distance(code, rest) > 10 * (rest[-1] - rest[0]))
     ]

@@ -11,7 +11,7 @@ from gapcast.files.reshape import is_site, series_labels
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.time_columns import Roles, restates_time
-from gapcast.files.words import LABEL_NAME, fold, plain, quote
+from gapcast.files.words import ID_NAME, NOTE_NAME, fold, plain, quote
 
 
 class Choice(NamedTuple):
@@ -22,20 +22,28 @@ class Choice(NamedTuple):
 
 def why_left_out(table: Table, column: int, roles: Roles) -> str | None:
     """None for a column of readings."""
-    name, sample = table.names[column], table.sample(column)
+    sample = table.sample(column)
     if not sample:
         return "empty"
     if not _holds_numbers(sample):
         return "text"
     if roles and restates_time(table, column):
         return "time"
+    return "label" if _is_label(table, column, sample, before_time=column < min(roles.values(), default=0)) else None
+
+
+def _is_label(table: Table, column: int, sample: list[str], *, before_time: bool) -> bool:
+    """Numbers that identify or qualify: both the name and the values must suggest it."""
+    name, distinct = plain(table.names[column]), len(set(sample))
     whole = all(cell.strip().lstrip("-").isdecimal() for cell in sample)
-    steady = len(set(sample)) <= max(1, len(sample) / 10)
-    if name and (is_site(table, column) or LABEL_NAME.fullmatch(plain(name))) and (steady or whole):
-        return "label" if steady or not is_site(table, column) else None
-    if not name and whole and steady and column < min(roles.values(), default=0):
-        return "label"
-    return "label" if plain(name) in ("", "no", "n", "index") and _counts_rows(table, column) else None
+    steady = distinct <= max(1, len(sample) / 10)
+    if table.names[column] and ID_NAME.fullmatch(name):
+        return whole or steady
+    if NOTE_NAME.search(name):
+        return distinct <= 10 if whole else steady
+    if is_site(table, column) or (before_time and whole and (distinct == 1 or not name)):
+        return steady or _counts_rows(table, column)
+    return name in ("", "no", "n", "index") and _counts_rows(table, column)
 
 
 def _holds_numbers(sample: list[str]) -> bool:

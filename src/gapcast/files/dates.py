@@ -89,8 +89,7 @@ def read_fields(cells: list[str]) -> tuple[dict[str, Floats], Shape | None]:
     grain = grains.most_common(1)[0][0]
     zones = zone_offsets({shape.zone for shape in parsed if shape and shape.zone})
 
-    fields = {name: np.full(len(cells), np.nan, dtype=np.float32) for name in ("year", "month", "day", "loose")}
-    fields |= {name: np.full(len(cells), np.nan) for name in ("seconds", "offset")}
+    fields = {name: np.full(len(cells), np.nan) for name in ("year", "month", "day", "loose", "seconds", "offset")}
     texts = np.array(cells, dtype=object)
     groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(counts)[:-1])
     for text, shape, group in zip(shapes, parsed, groups, strict=True):
@@ -135,8 +134,14 @@ def read_dates(cells: list[str], *, date_format: str | None = None) -> Stamps:
     if usual is None or usual.grain == "clock":
         none = np.full(len(cells), np.datetime64("NaT", "us"))
         return _read_with_format(cells, date_format) if date_format else Stamps(none, "")
-    year, month, day = (fields[name].astype(np.float64) for name in ("year", "month", "day"))
+    year, month, day = fields["year"], fields["month"], fields["day"]
     loose = fields["loose"] == 1
+    if (
+        usual.grain == "month"
+        and np.nanmax(np.abs((year + 1) % 100 - month)) == 0
+        and np.nanmax(year) > np.nanmin(year)
+    ):
+        return Stamps(calendar_dates(year, 1, 1), "seasons, each at its first year")  # 2010/11, 2011/12
 
     def in_order(order: str) -> Times:
         swap, turn = loose & (order == "mdy"), loose & (order == "ymd")

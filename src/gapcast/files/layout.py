@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import median, median_low
 
 from gapcast.files.shapes import kind
-from gapcast.files.words import fold, month_number, time_role
+from gapcast.files.words import fold, month_number, tidy, time_role
 
 SAMPLE_ROWS = 2000
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -38,7 +38,7 @@ def bind_times(text: str) -> str:
 def split_line(line: str, separator: str) -> Row:
     if separator == " ":
         return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|([^ \t]+)', line)]
-    return next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
+    return next(csv.reader([line[:100_000].replace("\n", " ")], delimiter=separator, skipinitialspace=True), [])
 
 
 def is_comment(row: Row) -> bool:
@@ -74,7 +74,7 @@ def find_layout(rows: list[Row], *, spaced: bool = False, wanted: tuple[str, ...
     valued = {column for i in body for column, found in enumerate(kinds[i]) if found in VALUES}
 
     above = [i for i in range(anchor) if i not in keyed and any(cell.strip(" #") for cell in rows[i])][-40:]
-    scores = {}
+    scores: dict[int, float] = {}
     for distance, i in enumerate(reversed(above)):
         names = header_cells(rows[i])
         if len(names) <= max(used) and not any(rows[i + 1]) and not _names_time(names):
@@ -96,7 +96,7 @@ def find_layout(rows: list[Row], *, spaced: bool = False, wanted: tuple[str, ...
         """A row with a damaged time counts too, so that it is refused by name and not passed over."""
         cell = "".join(rows[i][key : key + 1]).strip()
         readings = any(found == "number" and column in valued - {key} for column, found in enumerate(kinds[i]))
-        damaged = readings and (cell[:1].isdigit() or kind(cell) == "missing")
+        damaged = readings and (may_be_mistyped(cell) or kind(cell) == "missing")
         return i in keyed or damaged or (key_kind == "number" and set(kinds[i]) == {"missing"})
 
     if header is None:
@@ -108,11 +108,16 @@ def find_layout(rows: list[Row], *, spaced: bool = False, wanted: tuple[str, ...
     return Layout(header, start, key, key_kind, width)
 
 
+def may_be_mistyped(cell: str) -> bool:
+    """Whether text in place of a time is more like a damaged time than a label."""
+    return cell.strip()[:1].isdigit() or sum(map(str.isdigit, cell)) > max(3, sum(map(str.isalpha, cell)))
+
+
 def header_cells(row: Row) -> Row:
     """The names in a row, without the mark that makes it a comment."""
     if is_comment(row):
         row = [row[0].lstrip("#%/ "), *row[1:]]
-    return [" ".join(cell.split()) for cell in row]
+    return [tidy(cell) for cell in row]
 
 
 def _find_key(kinds: list[Row]) -> tuple[int, str]:
@@ -149,6 +154,8 @@ def _could_be_header(names: Row, used: set[int], *, comment: bool, distance: int
     timed = any(map(time_role, names))
     if not re.search(r"[^\W_]", "".join(names)) or (set(kinds) == {"missing"} and len(names[0]) > 1 and not timed):
         return False
+    if 0 < kinds.count("date") <= 3:
+        return False  # a detail of the export
     if spaced and not _names_time(names) and any(re.search(r"[,;:]$|[a-z\d]{4}\.$", name) for name in names):
         return False  # prose
     if comment:
@@ -168,7 +175,7 @@ def _header_score(names: Row, used: set[int], wanted: tuple[str, ...]) -> float:
     patterns = sum(bool(re.match(r"(?i)[(\[]?(yy|dd|mm|hh)+\W", name)) for name in placed)
     return (
         2 * any(fold(name) in wanted for name in placed)
-        + 1.5 * _names_time(placed)
+        + 1.5 * (_names_time(placed) and len(placed) > len(used) / 2)
         + len(set(placed)) / len(used)
         - sum(kind(name) in VALUES for name in placed) / len(used) / 2
         - any(name.endswith(":") for name in placed)

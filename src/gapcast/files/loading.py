@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ from gapcast.files.table import WORKBOOK, Table
 from gapcast.files.words import fold, quote
 
 MAX_CELLS = 200_000_000
+ROW = re.compile(r'((?:[^"\n]++|(?<![^,;\t\n])"(?:[^"]|""){0,300}"(?=[,;\t\n])|")*+)\n')
 
 
 def load_table(
@@ -56,13 +58,19 @@ def _from_workbook(content: bytes, sheet: str | None, wanted: tuple[str, ...]) -
     if len(names) != 1:
         listed = ", ".join(map(quote, names or sheets))
         raise ValueError(f"choose one of the workbook's sheets with --sheet: {listed}")
-    cells = sheets[names[0]].fillna("").map(str).astype(object)
+    cells = sheets[names[0]].fillna("").map(_cell_text).astype(object)
     cells.index += 1
     rows = cells.head(SAMPLE_ROWS).to_numpy().tolist()
     layout = find_layout(rows, wanted=wanted)
     header = [] if layout.header is None else header_cells(rows[layout.header])
     table = Table(cells.iloc[layout.start :], header, WORKBOOK, notes=[f"sheet {quote(names[0])}"])
     return name_columns(drop_other_rows(table, layout), layout)
+
+
+def _cell_text(cell: object) -> str:
+    """A fourth decimal tells the number 1.234 from the text 1.234, whose point may mark thousands."""
+    text = str(cell)
+    return text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
 
 
 def _is_number(cell: object) -> bool:
@@ -100,7 +108,8 @@ def _from_text(text: str, separator: str | None, wanted: tuple[str, ...]) -> Tab
 
 
 def _first_lines(text: str) -> list[str]:
-    return text[: SAMPLE_ROWS * 1000].split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
+    """The first rows as written. A line break in a quoted cell, as in a spreadsheet's header, ends no row."""
+    return [row[1] for row in islice(ROW.finditer(text[: SAMPLE_ROWS * 1000] + "\n"), SAMPLE_ROWS)]
 
 
 def _settle_lone_comma(lines: list[str]) -> str | None:

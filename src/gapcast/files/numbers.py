@@ -95,7 +95,9 @@ def _convert(cells: NDArray[np.object_], table: Table, rules: NumberRules) -> tu
     if mark == ",":
         treatments["comma"].add(0)
         others |= {
-            i: _parts(cells[i]) for i in np.flatnonzero(simple) if "." in cells[i] and not CODE.fullmatch(cells[i])
+            i: _parts(cells[i])
+            for i in np.flatnonzero(simple).tolist()
+            if "." in cells[i] and not CODE.fullmatch(cells[i])
         }
     values[simple] = cells[simple].astype(float)
 
@@ -103,7 +105,7 @@ def _convert(cells: NDArray[np.object_], table: Table, rules: NumberRules) -> tu
     unit = next(
         (suffix for suffix, count in suffixes.items() if count > max(1, (simple.sum() + len(others)) / 2)), None
     )
-    for i in np.flatnonzero(simple & (values != 0)) if unit else ():
+    for i in np.flatnonzero(simple & (values != 0)).tolist() if unit else ():
         if not CODE.fullmatch(cells[i]) and fold(cells[i]) not in declared:
             raise BadCell(cells[i], f"has no unit, although the others have {quote(str(unit))}")
     for i, parts in others.items():
@@ -126,6 +128,8 @@ def _convert(cells: NDArray[np.object_], table: Table, rules: NumberRules) -> tu
 def _parts(cell: str) -> re.Match[str]:
     if parts := CELL.fullmatch(_normalise(cell)):
         return parts
+    if re.fullmatch(r"\s*\([\d.,]+\)\s*", cell):
+        raise BadCell(cell, "may be negative or an estimate; write it without brackets, with a minus sign if negative")
     raise BadCell(cell)
 
 
@@ -166,11 +170,13 @@ def _decimal_mark(table: Table, numbers: list[str]) -> str | None:
         _bare(number) for number in numbers if not CODE.fullmatch(number) and not re.fullmatch(r"-?9999+", number)
     ]
     seen = {text[-4] for text in digits if EITHER_WAY.fullmatch(text)}
-    if not seen or (seen == {"."} and table.separator == WORKBOOK):
+    if not seen:
         return "."
     if len(seen) == 2:
         return None
     mark = seen.pop()
+    if mark == "." and any(CODE.fullmatch(number) and "." in number for number in numbers):
+        return mark  # as in -999.000
     other = "," if mark == "." else "."
     whole = [len(text) for text in digits if text.isdigit()]
     if max(whole, default=0) > 3:
@@ -179,7 +185,7 @@ def _decimal_mark(table: Table, numbers: list[str]) -> str | None:
     elsewhere = _votes([parts["digits"] for cell in samples if (parts := CELL.fullmatch(_normalise(cell)))])
     if len(elsewhere) == 1:
         return next(iter(elsewhere))
-    if mark == "." and (table.separator == "," or (table.separator != ";" and 3 not in whole)):
+    if mark == "." and (table.separator == "," or (table.separator not in (";", WORKBOOK) and 3 not in whole)):
         return "."
     # Readings that pass from 998 to 1,003 do not pass from 998 to one.
     marked = [int(text[:-4]) for text in digits if not text.isdigit()]

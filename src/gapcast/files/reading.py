@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 from gapcast.api.grid import GridError, describe_step, regularise, show_label
+from gapcast.api.spacing import counted
 from gapcast.files.codes import find_codes, written
-from gapcast.files.columns import Choice, choose_columns, value_columns
+from gapcast.files.columns import Choice, choose_columns
 from gapcast.files.loading import load_table
 from gapcast.files.numbers import CENSORED, NumberRules, read_numbers
 from gapcast.files.reshape import find_series_keys, unfold_calendar
-from gapcast.files.shapes import kind
 from gapcast.files.table import Table
-from gapcast.files.time_columns import Roles, find_time_columns, given_time_columns
-from gapcast.files.times import place_in_zone, read_times
+from gapcast.files.timeline import time_roles, timed_rows
 from gapcast.files.words import fold, quote
 
 Names = str | float | Iterable[str | float] | None
+Accounts = dict[str, tuple[Counter[str], list[str]]]  # by column: what was missing, and any remarks
 
 MAX_VALUES = 200_000_000
 
@@ -77,11 +77,11 @@ def read(
         table = load_table(path, wanted=hints, separator=separator, encoding=encoding, sheet=sheet)
         if not time_names and not any(map(table.matches, wanted)):
             table = unfold_calendar(table)
-        roles = _time_roles(table, time_names, date_format)
-        table, times, form = _timed_rows(table, roles, date_format, timezone)
+        roles = time_roles(table, time_names, date_format)
+        named = {column for name in wanted for column in table.matches(name)}
+        table, times, form = timed_rows(table, roles, named, date_format=date_format, zone=timezone)
         keys = [table.find(name) for name in _listed(by)]
         if roles and not keys:
-            named = {column for name in wanted for column in table.matches(name)}
             keys = find_series_keys(table, times, [c for c in table.cells if c not in {*roles.values(), *named}])
         choices, left_out = choose_columns(table, wanted, roles, keys)
         rules = NumberRules(tuple(_listed(missing)), decimal, censored)
@@ -89,25 +89,32 @@ def read(
         frame = _on_grid(table, frame.set_axis(times.rename("time")), step)
     except ValueError as error:
         raise ValueError(f"{quote(path.name)}: {error}") from None
+    frame.attrs["understood"] = _account(path, table, frame, form, keys, accounts, left_out)
+    return frame
+
+
+def _account(
+    path: Path, table: Table, frame: pd.DataFrame, form: str, keys: list[int], accounts: Accounts, left_out: list[str]
+) -> str:
     span = f"{show_label(frame.index[0])} to {show_label(frame.index[-1])}"
     lines = [
         f"File: {quote(path.name)}; {'; '.join(table.notes)}",
         f"Time: {form}",
-        f"Step: {describe_step(frame.index)}; {len(frame):,} steps from {span}",
-        *([f"Moved: {frame.attrs['moved']}"] if "moved" in frame.attrs else []),
-        *([f"Series: one for each {' and '.join(quote(table.label(key)) for key in keys)}"] if keys else []),
+        f"Step: {describe_step(frame.index)}; {counted(len(frame), 'step')} from {span}",
     ]
-    for name, (taken, remarks) in accounts.items():
-        if name not in frame:
-            left_out.append(f"{quote(name)} (no readings)")
-            continue
-        gaps = int(frame[name].isna().sum())
-        taken["absent rows"] = 0 if step else gaps - taken.total()
+    if moved := frame.attrs.get("moved"):
+        lines.append(f"Moved: {moved}")
+    if keys:
+        lines.append(f"Series: one for each {' and '.join(quote(table.label(key)) for key in keys)}")
+    for name in frame:
+        (taken, remarks), gaps = accounts[name], int(frame[name].isna().sum())
+        taken["absent rows"] = 0 if moved else gaps - taken.total()
         causes = ", ".join(f"{cause}: {count:,}" for cause, count in (+taken).items())
-        counts = f"{len(frame) - gaps:,} readings, {gaps:,} missing" + f" ({causes})" * bool(causes)
+        counts = f"{counted(len(frame) - gaps, 'reading')}, {gaps:,} missing" + f" ({causes})" * bool(causes)
         lines.append("; ".join([f"Column {quote(name)}: {counts}", *remarks]))
-    frame.attrs["understood"] = "\n".join(lines + [f"Left out: {', '.join(left_out)}"] * bool(left_out))
-    return frame
+    if left_out := left_out + [f"{quote(name)} (no readings)" for name in accounts if name not in frame]:
+        lines.append(f"Left out: {', '.join(left_out)}")
+    return "\n".join(lines)
 
 
 def _listed(names: Names) -> list[str]:
@@ -116,55 +123,10 @@ def _listed(names: Names) -> list[str]:
     return [str(name) for name in names] if isinstance(names, Iterable) and not isinstance(names, str) else [str(names)]
 
 
-def _time_roles(table: Table, names: list[str], date_format: str | None) -> Roles:
-    if len(names) == 1 and not table.matches(names[0]):
-        if fold(names[0]) == "none":
-            return {}
-        names = names[0].split(",")
-    if len(names) > 1 and date_format and "%" in date_format and table.kind(table.find(names[0])) != "date":
-        first, *others = (table.find(name) for name in names)
-        for column in others:  # the format describes the cells, joined by spaces
-            table.cells[first] = table.cells[first].str.strip() + " " + table.cells[column].str.strip()
-            table.cells[column] = ""
-        return {"stamp": first}
-    roles = given_time_columns(table, names) if names else find_time_columns(table)
-    return roles or ({"stamp": 0} if date_format else {})
-
-
-def _timed_rows(table: Table, roles: Roles, date_format: str | None, zone: str | None) -> tuple[Table, pd.Index, str]:
-    """The rows that have a time, their times, and the form of the times in words."""
-    if not roles:
-        return table, pd.RangeIndex(1, len(table.cells) + 1), "no column; each row is one step, and so is an empty one"
-    times, offsets, form = read_times(table, roles, date_format=date_format)
-    columns = sorted(roles.values())
-    known = np.asarray(times.notna())
-    if not known.all():
-        readings, last = value_columns(table, roles), len(known) - 1 - known[::-1].argmax()
-        for position, (row, *cells) in zip(np.flatnonzero(~known), table.cells[~known].itertuples(), strict=True):
-            text = " ".join(cells[column].strip() for column in columns).strip()
-            if not text and position > last:
-                table.notes.append(f"row {row} left out, below the data and without a time")
-            elif not known.any() or any(_is_reading(cells[column]) for column in readings):
-                cause = f"{quote(text)} is not a time" if text else "the time is missing"
-                advice = f" (read as {form}); correct it" if known.any() else " with a date; give --date-format"
-                raise ValueError(f"{table.place(row, columns[0])}: {cause}{advice}" + ", or --time" * (not known.any()))
-        table, times = replace(table, cells=table.cells[known]), times[known]
-        offsets = None if offsets is None else offsets[known]
-    first = " ".join(table.cells[column].iloc[0].strip() for column in columns)
-    times = place_in_zone(table, roles, times, offsets, zone)
-    names = ", ".join(quote(table.label(column)) for column in columns)
-    return table, times, f"{names}, read as {form}: {quote(first)} is {show_label(times[0])}"
-
-
-def _is_reading(cell: str) -> bool:
-    """Tables with 31 days in every month put a missing code in the days that do not exist."""
-    return kind(cell) == "number" and not cell.strip().startswith("-99")
-
-
 def _read_choices(
     table: Table, choices: list[Choice], rules: NumberRules, keep: list[str], *, required: bool
-) -> tuple[pd.DataFrame, dict[str, tuple[Counter[str], list[str]]]]:
-    """The readings of each choice, row by row, and its account: what was missing, and any remarks."""
+) -> tuple[pd.DataFrame, Accounts]:
+    """The readings of each choice, row by row, and its account."""
     if len(choices) * len(table.cells) > MAX_VALUES:
         raise ValueError(f"{len(choices):,} series of this length are too many at once; choose some with --column")
     kept = tuple(float(number) for number in keep)

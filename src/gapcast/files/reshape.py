@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gapcast.files.table import Table
-from gapcast.files.words import SITE_NAME, month_number, plain, quote, time_role
+from gapcast.files.words import SITE_NAME, month_number, plain, quote, tidy, time_role
 
 MAX_SERIES = 1000
 
@@ -71,9 +71,12 @@ def _count(cells: pd.Series) -> int:
 
 
 def series_labels(table: Table, keys: list[int]) -> pd.Series:
-    labels = table.cells[keys[0]].str.strip()
+    labels = table.cells[keys[0]]
     for column in keys[1:]:
-        labels = labels + " " + table.cells[column].str.strip()
+        labels = labels + " " + table.cells[column]
+    # "Mill" and "mill " are one station, under the spelling that comes first.
+    spellings: dict[str, str] = {}
+    labels = labels.map({label: spellings.setdefault(tidy(label).casefold(), tidy(label)) for label in labels.unique()})
     if labels.nunique() > MAX_SERIES:
         raise ValueError(f"{quote(table.label(keys[0]))} names more series than the limit of {MAX_SERIES:,}")
     return labels

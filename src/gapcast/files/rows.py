@@ -10,6 +10,7 @@ from gapcast.files.layout import (
     COMMENT,
     Layout,
     header_cells,
+    may_be_mistyped,
 )
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
@@ -34,7 +35,7 @@ def drop_other_rows(table: Table, layout: Layout) -> Table:
     for i, row in zip(odd, cells.iloc[odd].to_numpy().tolist(), strict=True):
         kinds = [kind(cell) for cell in row]
         mistyped = (
-            row[key].strip()[:1].isdigit() and "number" in kinds[:key] + kinds[key + 1 :]
+            may_be_mistyped(row[key]) and "number" in kinds[:key] + kinds[key + 1 :]
         )  # stays, to be refused by name
         footer = i > last and ("word" in (kinds[0], kinds[key]) or _is_remark(row, table.separator))
         prose = kinds[key] == "word" and layout.width > 1 and ("number" not in kinds or time_role(row[key]))
@@ -81,11 +82,16 @@ def refuse_overflow(table: Table, layout: Layout) -> None:
     if cells.shape[1] == width + 1 and table.names and cells[0].head(3).tolist() == ["1", "2", "3"]:
         table.names = ["", *table.names]  # R leaves its row names unnamed
     elif cells.shape[1] > width:
-        row = cells.iloc[:, width:].map(str.strip).astype(bool).any(axis=1).idxmax()
-        raise ValueError(
-            f"row {row} has more cells than the {width} of {'the header' if table.names else 'the other rows'}; "
-            "a decimal comma or a separator inside a cell needs quotes around the cell"
-        )
+        # After a column of numbers, a word has pushed nothing aside: it is a flag or a note.
+        harmless = {"missing"} | ({"word"} if table.kind(width - 1) == "number" else set())
+        extra = cells.iloc[:, width:]
+        stray = extra.isin([cell for cell in pd.unique(extra.to_numpy().ravel()) if kind(cell) not in harmless])
+        if stray.any(axis=None):
+            raise ValueError(
+                f"row {stray.any(axis=1).idxmax()} has more cells than the {width} of "
+                f"{'the header' if table.names else 'the other rows'}; "
+                "a decimal comma or a separator inside a cell needs quotes around the cell"
+            )
 
 
 def name_columns(table: Table, layout: Layout) -> Table:

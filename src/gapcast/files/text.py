@@ -10,7 +10,7 @@ MAX_BYTES = 2**30
 # Left free, or given two Latin pages, the detector reads short headers in the wrong script.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp874"]
 
-OTHER_FORMATS = {
+OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
     b"\xd0\xcf\x11\xe0": "an .xls workbook or a locked one; save it as .xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip; unpack it first",
     b"%PDF": "a PDF; export the table as CSV",
@@ -37,7 +37,9 @@ def decode(content: bytes, *, encoding: str | None = None) -> str:
     """The text, with one kind of line end and without the control characters that loggers and old systems leave."""
     encodings = [encoding] if encoding else ENCODINGS
     # No threshold: a table of numbers looks like noise to a detector made for prose.
-    match = from_bytes(content, cp_isolation=encodings, threshold=float("inf"), preemptive_behaviour=False).best()
+    matches = from_bytes(content, cp_isolation=encodings, threshold=float("inf"), preemptive_behaviour=False)
+    # The best match, except that valid UTF-8 is never an accident.
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None:
         raise ValueError(f"the file is not text in {encoding or 'a known encoding'}; name its encoding with --encoding")
     text = str(match)

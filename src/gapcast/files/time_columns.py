@@ -31,6 +31,15 @@ def part_numbers(cells: pd.Series, part: str) -> Floats:
     return as_numbers(cells)
 
 
+def mend_dotted_clocks(table: Table) -> None:
+    """Under a clock's name and beside a date, 18.30 and 18.30.00 are neither a number nor a date."""
+    for column in table.cells:
+        if _names_clock(table.names[column]) and column and table.kind(column - 1) == "date":
+            found = [re.fullmatch(r"\s*[012]?\d\.([0-5]\d)(\.[0-5]\d)?\s*", cell) for cell in table.sample(column)]
+            if all(found) and any(clock[2] or clock[1] not in ("00", "25", "50") for clock in found if clock):
+                table.cells[column] = table.cells[column].str.replace(".", ":")
+
+
 def find_time_columns(table: Table) -> Roles:
     """No roles if the table has no time. The evidence is tried from the strongest down."""
     kinds = [table.kind(column) for column in table.cells]
@@ -194,7 +203,8 @@ def _counts_steps(table: Table, column: int) -> bool:
     """Readings may rise steadily too, but not in equal steps."""
     values = as_numbers(table.cells[column].head(HEAD))
     steps = np.diff(np.unique(values[~np.isnan(values)]))
-    return len(steps) > 0 and _runs_one_way(table, column) and np.mean(abs(steps / np.median(steps) - 1) < 0.1) >= 0.6
+    equal = len(steps) > 0 and np.mean(abs(steps / np.median(steps) - 1) < 0.1) >= 0.6
+    return bool(equal) and _runs_one_way(table, column)
 
 
 def _looks_like_time(table: Table, column: int, *, first: bool) -> bool:
@@ -204,7 +214,7 @@ def _looks_like_time(table: Table, column: int, *, first: bool) -> bool:
         return False
     if np.median(numbers) > 1e7 and len(set(cells)) > 1 and read_compact(cells, numbers):
         return True
-    if not name and len(set(cells)) == 1 and 1700 < numbers[0] < 2100 and column + 1 in table.cells:
+    if not time_role(name) and len(set(cells)) == 1 and 1700 < numbers[0] < 2100 and column + 1 in table.cells:
         steps = np.diff(_sample(table, column + 1)[1])  # one year, if its months or days follow in order
         return _fits(table, column + 1, "yday") and not ((steps > 0).any() and (steps < 0).any())
     if first and time_role(name) in ("day", "yday", "week", "month", "hour", "minute", "second"):

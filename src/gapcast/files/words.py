@@ -47,9 +47,9 @@ DOUBTFUL_NAMES = {
 }
 
 SITE_NAME = re.compile(r"(stations?|stn|site|sensor|device|gauge|location|unique|series)( ?(id|no|number|code|name))?")
-LABEL_NAME = re.compile(
-    r"|id|.* id|record( no| number)?|row|nr|wban|usaf|wmo|staid|souid|lat|latitude|lon|long|longitude|unnamed \d+"
-    r"|.*\b(flags?|cd|code|qc|qa|qn|qual|quality|qualifiers?|status|attributes)\b.*"
+ID_NAME = re.compile(r"|id|.* id|record( no| number)?|row|nr|wban|usaf|wmo|staid|souid|unnamed \d+")
+NOTE_NAME = re.compile(
+    r"\b(flags?|cd|code|qc|qa|qn|qual|quality|qualifiers?|status|attributes|lat|latitude|lon|long|longitude)\b"
 )
 SUMMARY = re.compile(
     r"\b((sub)?totals?|sum|summe|gesamt|mean|average|avg|mittel(wert)?|moyenne|median|min(imum)?|max(imum)?|count"
@@ -65,6 +65,11 @@ MISSING = re.compile(
 def fold(text: str) -> str:
     """Text without letter case, Latin accents or padding, for comparing."""
     return " ".join(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold().split())
+
+
+def tidy(name: str) -> str:
+    """A name on one line, with no control character to reach a terminal or a plot."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", name)).split())
 
 
 def plain(name: str) -> str:

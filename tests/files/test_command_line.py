@@ -1,0 +1,167 @@
+import csv
+import io
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gapcast
+from gapcast.cli import main
+from gapcast.files import loading, text
+from gapcast.files.writing import as_text, whole_or_nothing, write_csv
+
+QUICK = ["--method", "linear"]
+
+
+@pytest.fixture
+def gauge(save):
+    days = pd.date_range("2021-01-01", periods=90)
+    stage = np.round(5 + np.sin(np.arange(90) / 5), 2)
+    stage[[10, 40, 41, 42]] = -999
+    return save("date;stage\n" + "".join(f"{day:%d.%m.%Y};{value}\n" for day, value in zip(days, stage, strict=True)))
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        return main([str(argument) for argument in arguments]), *capsys.readouterr()
+
+    return run
+
+
+def test_help_has_examples_and_imports_nothing_heavy():
+    code = (
+        "import sys; from gapcast.cli import main\n"
+        "for command in [], ['fill'], ['forecast'], ['compare']: assert main([*command, '--help']) == 0\n"
+        "assert not {'numpy', 'pandas', 'scipy', 'numba', 'matplotlib', 'sklearn'} & set(sys.modules)"
+    )
+    shown = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert shown.count("Examples:") == 4
+
+
+def test_fill_writes_the_table_and_tells_what_it_understood(gauge, run):
+    status, out, err = run("fill", gauge, *QUICK, "--max-gap", 2)
+    table = pd.read_csv(io.StringIO(out), index_col=0)
+    assert status == 0
+    assert out.startswith("time,stage,stage_lower,stage_upper,stage_filled\n2021-01-01,5.0,5.0,5.0,False\n")
+    assert table.index[table["stage_filled"]].tolist() == ["2021-01-11"]
+    assert table["stage"].iloc[10] == pytest.approx(table["stage"].iloc[[9, 11]].mean())
+    assert table["stage"].isna().sum() == 3
+    for fact in ("'date', read as day first", "1 day; 90 steps from 2021-01-01 to 2021-03-31", "code -999: 4"):
+        assert fact in err
+
+
+def test_forecast_writes_the_future_alone(gauge, run):
+    status, out, _ = run("forecast", gauge, "--horizon", 3, "--max", 6.5)
+    table = pd.read_csv(io.StringIO(out), index_col=0)
+    assert (status, list(table)) == (0, ["stage", "stage_lower", "stage_upper"])
+    assert table.index.tolist() == ["2021-04-01", "2021-04-02", "2021-04-03"]
+    assert table.to_numpy().max() <= 6.5
+
+
+def test_compare_writes_the_ranking(gauge, run):
+    status, out, _ = run("compare", gauge)
+    table = pd.read_csv(io.StringIO(out))
+    assert (status, list(table)) == (0, ["column", "method", "rmse", "mae", "count"])
+    assert {"auto", "linear", "wdc"} <= set(table["method"])
+    assert table["rmse"].dropna().is_monotonic_increasing
+
+
+def test_every_reading_option_reaches_the_reader(gauge, run, monkeypatch):
+    def spy(path, **options):
+        raise ValueError(sorted(name for name, value in options.items() if value))
+
+    names = sorted(gapcast.read.__kwdefaults__)
+    monkeypatch.setattr(gapcast, "read", spy, raising=False)
+    options = [f"--{name.replace('columns', 'column').replace('_', '-')}=half" for name in names]
+    for command in (["fill"], ["forecast", "--horizon=1"], ["compare"]):
+        assert run(*command, gauge, *options)[2] == f"gapcast: {names}\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("fill absent.csv", "No such file"),
+        ("fill .", "directory"),
+        ("fill series.csv --column rain", "no column 'rain'"),
+        ("fill series.csv --colum stage", "No such option"),
+        ("fill series.csv --max-gap=-1", "--max-gap"),
+        ("fill series.csv --date-format %Q", "%Q"),
+        ("fill series.csv --date-format %Y%Q", "%Q"),
+        ("fill series.csv --step often", "often"),
+        ("fill series.csv --timezone Mars/Base", "no time zone 'Mars/Base'"),
+        ("fill series.csv --encoding klingon", "klingon"),
+        ("fill series.csv --separator ;;", "one character"),
+        ("fill series.csv --keep many", "'many'"),
+        ("fill series.csv -o absent/out.csv", "no folder 'absent'"),
+        ("fill series.csv -o out.xlsx", "the output is CSV"),
+        ("fill series.csv -o .", "is a folder"),
+        ("fill series.csv --plot out.doc", "--plot takes"),
+        ("forecast series.csv", "--horizon"),
+        ("mend series.csv", "No such command"),
+    ],
+)
+def test_a_mistake_gives_one_line(arguments, cause, gauge, run, monkeypatch):
+    monkeypatch.chdir(gauge.parent)
+    status, out, err = run(*arguments.split())
+    assert status != 0
+    assert (out, err.count("\n")) == ("", 1)
+    assert err.startswith("gapcast: ")
+    assert cause in err
+    assert list(gauge.parent.iterdir()) == [gauge]
+
+
+@pytest.mark.parametrize("alias", [None, os.symlink, os.link])
+@pytest.mark.parametrize(("option", "name"), [("-o", "alias.csv"), ("--plot", "alias.png")])
+def test_the_input_is_never_overwritten(alias, option, name, gauge, run):
+    before, target = gauge.read_bytes(), gauge.with_name(name)
+    source = gauge if alias else gauge.rename(target)
+    if alias:
+        alias(source, target)
+    status, _, err = run("fill", source, option, target, *QUICK)
+    assert (status, source.read_bytes()) == (1, before)
+    assert "is the input" in err
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(save):
+    old = save("old")
+    with pytest.raises(KeyboardInterrupt), whole_or_nothing(old) as draft:
+        draft.write_text("half of the ne")
+        raise KeyboardInterrupt
+    assert (old.read_text(), list(old.parent.iterdir())) == ("old", [old])
+
+
+def test_a_replaced_file_keeps_its_permissions(save):
+    old = save("old")
+    old.chmod(0o600)
+    write_csv(pd.DataFrame({"v": [1.5]}, index=[7]), old)
+    assert (old.read_text(), old.stat().st_mode & 0o777) == ("time,v\n7,1.5\n", 0o600)
+
+
+def test_names_stay_text_in_the_csv_the_plot_and_the_terminal(gauge, run):
+    gauge.write_text(gauge.read_text().replace("stage", "=SUM(A1) $\\bad{$ <b>\x1b[31m"))
+    out, plot = gauge.with_name("out.csv"), gauge.with_name("out.svg")
+    status, printed, err = run("fill", gauge, *QUICK, "-o", out, "--plot", plot)
+    header = next(csv.reader(out.read_text().splitlines()))
+    assert (status, printed) == (0, "")
+    assert all(name.startswith("'=SUM(A1)") for name in header[1:])
+    assert "\x1b" not in err + out.read_text() + plot.read_text()
+    assert "<b>" not in plot.read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "safe"),
+    [("+1", "'+1"), ("-a", "'-a"), ("@a", "'@a"), ("\t=a", "' =a"), ("a;=b", "a;'=b"), ("a-b=c", "a-b=c")],
+)
+def test_formulas_are_disarmed(name, safe):
+    assert as_text(name) == safe
+
+
+@pytest.mark.parametrize(("module", "limit"), [(text, "MAX_BYTES"), (loading, "MAX_CELLS")])
+def test_input_past_a_limit_is_refused(module, limit, gauge, monkeypatch):
+    monkeypatch.setattr(module, limit, 100)
+    with pytest.raises(ValueError, match="than the limit"):
+        gapcast.read(gauge)
