@@ -38,6 +38,11 @@ def test_a_missing_value_is_the_same_as_an_absent_row(estimator):
     np.testing.assert_array_equal(estimator.fit(TIMES, np.where(read, Y, np.nan)).predict(TIMES), expected)
 
 
+def test_the_trend_stays_level_beyond_the_readings(estimator):
+    estimator.fit(TIMES, Y)
+    np.testing.assert_allclose(estimator.predict([-50, 80, 500]), estimator.predict([0, 79, 79]))
+
+
 def test_a_constant_is_its_own_trend(estimator):
     np.testing.assert_allclose(estimator.fit(TIMES, np.full(80, 0.3)).predict(TIMES), 0.3)
 

@@ -18,13 +18,13 @@ class RBF:
 
     def __init__(self, units: int) -> None:
         self.centres = np.linspace(-1, 1, units)
-        self.parameters: Floats = np.zeros(units + 1)
+        self.parameters = np.zeros(units + 1)
 
     def refit(self, x: Floats, y: Floats, weights: Floats) -> Floats:
         """Solve for the output weights and return the residuals."""
         design = self._design(x)
         decay = np.diag(np.append(np.full(len(self.centres), DECAY), 0))
-        self.parameters = np.linalg.solve(design.T * weights @ design + decay, design.T @ (weights * y))
+        self.parameters[:] = np.linalg.solve(design.T * weights @ design + decay, design.T @ (weights * y))
         return y - design @ self.parameters
 
     def __call__(self, x: Floats) -> Floats:

@@ -64,23 +64,24 @@ class TrendNetwork(RegressorMixin, BaseEstimator):
         if self.loss in ("plain", "backward"):
             weights = _drop_worst(refit, count, count if self.loss == "plain" else kept)
         else:
-            ranks = np.arange(count)
+            ranks = np.arange(count, dtype=np.float64)
             # A least-squares start can bend towards the outliers far enough to hide them; a running median does not.
-            pilot: Floats = median_filter(standard, size=2 * max(count // 20, 2) + 1, mode="mirror")
-            by_rank: Floats = 1 - ranks / count if self.loss == "lws" else 1.0 * (ranks < kept)
+            pilot = median_filter(standard, size=2 * max(count // 20, 2) + 1, mode="mirror")
+            by_rank = 1 - ranks / count if self.loss == "lws" else (ranks < kept).astype(np.float64)
             weights = _reweight(refit, by_rank, precision * (standard - pilot) ** 2)
         self.weights_ = np.zeros(len(y))
         self.weights_[rows] = weights
         return self
 
     def predict(self, X: Any) -> Floats:
-        """The trend at the times `X`."""
+        """The trend at the times `X`. Beyond the first and last readings it stays level."""
         check_is_fitted(self)
         return self.centre_ + self.scale_ * self.network_(self._position(as_column(X, "X")))
 
     def _position(self, times: Floats) -> Floats:
         first, last = self.span_
-        return 2 * (times - first) / (last - first) - 1
+        # Beyond the data an RBF network would swing back to its bias, whatever the trend was doing.
+        return np.clip(2 * (times - first) / (last - first) - 1, -1, 1)
 
     def _check_options(self) -> None:
         for name, value, choices in (("network", self.network, NETWORKS), ("loss", self.loss, LOSSES)):

@@ -1,0 +1,2 @@
+runs: 2
+folds: 2
