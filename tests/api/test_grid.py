@@ -128,6 +128,13 @@ def test_offsets_that_change_with_the_clocks():
     np.testing.assert_array_equal(regular, [0, 1, 2, np.nan, 3])
 
 
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "Europe/London", "America/New_York"])
+def test_local_days_told_in_utc(zone):
+    days = pd.date_range("2021-03-01", periods=300, tz=zone).tz_convert("UTC")
+    regular, grid, _ = lay_out(series(days[:-2].delete(3)))
+    assert list(regular.index) + list(future_labels(regular.index, grid, 2)) == list(days)
+
+
 def test_repeated_rows_that_agree_are_merged():
     frame = pd.DataFrame({"a": [1, 2, 2, 3], "b": [1, np.nan, 5, 3]}, index=[0, 1, 1, 2])
     assert regularise(frame).to_numpy().tolist() == [[1, 1], [2, 5], [3, 3]]
@@ -153,8 +160,11 @@ SECONDS = pd.date_range("2020-01-01", periods=800, freq="s")
         (with_time(DAYS, 9, "2019-01-10"), "2019-01-10 .* mistyped", 9),
         (with_time(SECONDS, 799, "2120-01-01 00:13:19"), "2120-01-01 00:13:19 .* mistyped", 799),
         (with_time(SECONDS, 5, "0202-01-01 00:00:05"), "202-01-01 00:00:05 .* mistyped", 5),
-        (series(SECONDS.append(SECONDS[:3] + pd.DateOffset(years=90))), "2110-01-01 .* limit", 800),
-        (series(pd.Index([0, 1, 2, 10**15])), "limit is 10,000,000", 3),
+        (series(SECONDS.append(SECONDS[:9] + pd.DateOffset(years=90))), "2110-01-01 .* limit", 800),
+        (series(DAYS[:99].append(DAYS[99:101] + pd.DateOffset(years=180))), "2200-04-09 .* mistyped", 99),
+        (with_time(DAYS[:4], 2, "2200-01-03"), "2200-01-03 .* mistyped", 2),
+        (series(pd.Index([*range(1950, 1990), 19900])), "19900 .* mistyped", 40),
+        (series(pd.Index([0, 1, 10**15])), "limit is 10,000,000", 2),
         (with_time(DAYS, 9, None), "time is missing at position 9", 9),
         (series(pd.Index(["01/02/2020", "02/02/2020"])), "'01/02/2020' at position 0", 0),
         (series(pd.Index([202011, 202012, 202101])), "dates written as numbers", None),

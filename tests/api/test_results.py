@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import gapcast
-from gapcast.api import plots
+from gapcast.api import columns, plots
 from gapcast.imputers import IMPUTERS
 
 
@@ -51,10 +51,12 @@ def test_to_frame(frame):
     assert (list(outlook), list(outlook.index)) == (["value", "value_lower", "value_upper"], [140, 141])
 
 
-def test_many_columns_in_parallel_equal_each_column_alone(gappy, monkeypatch):
+def test_many_columns_in_parallel_equal_each_column_alone(gappy, monkeypatch, capsys):
+    monkeypatch.setattr(columns, "QUIET_SECONDS", 0)
     monkeypatch.setenv("GAPCAST_WORKERS", "2")
     frame = pd.DataFrame({f"s{k}": np.roll(gappy, 5 * k) - 3 * k for k in range(8)}, index=gappy.index)
     result = gapcast.fill(frame)
+    assert "/8" in capsys.readouterr().err
     for name in frame:
         alone = gapcast.fill(frame[name])
         pd.testing.assert_frame_equal(result.to_frame().filter(like=name), alone.to_frame(), check_exact=True)
@@ -129,3 +131,19 @@ def test_columns_to_plot(frame):
     assert [axes.get_title("left") for axes in result.plot(columns=["there"]).axes] == ["there"]
     with pytest.raises(ValueError, match="the columns are"):
         result.plot(columns=["elsewhere"])
+
+
+def test_rows_to_plot(gappy):
+    result = gapcast.fill(gappy, method="linear")
+    for rows in (slice(31, 59), slice("2021-02", "2021-02")):
+        np.testing.assert_array_equal(drawn(result.plot(rows=rows), "observed"), gappy["2021-02"])
+    with pytest.raises(ValueError, match="no such rows"):
+        result.plot(rows=slice("2030", None))
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_name_that_the_usual_font_lacks_gets_one_that_has_it(gappy):
+    name = "\N{MATHEMATICAL SCRIPT CAPITAL A}"  # in STIX, which comes with matplotlib
+    figure = gapcast.fill(gappy.rename(name), method="linear").plot()
+    figure.savefig(io.BytesIO(), dpi=20)
+    assert len(plots.fonts_for(name)) == len(plots.fonts_for("level")) + 1

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import gapcast
+from gapcast.autofill import candidates
+from gapcast.forecasters.auto.members import MEMBERS
 from gapcast.imputers import IMPUTERS
 
 every_fill = pytest.mark.parametrize("method", ["auto", *IMPUTERS])
@@ -187,6 +189,21 @@ def test_shifting_and_scaling_do_not_spoil_the_fill(method, shift, scale, gappy,
 def test_shifting_and_scaling_do_not_spoil_the_forecast(shift, scale, gappy, truth):
     moved = (gapcast.forecast(shift + scale * gappy[:-14], 14).values - shift) / scale
     assert rmse(moved, truth[-14:]) < 0.5  # the noise alone gives 0.3
+
+
+def test_a_candidate_that_fails_is_left_out_and_the_result_says_so(gappy, truth, monkeypatch):
+    def fail(*arguments, **options):
+        raise np.linalg.LinAlgError("an odd series")
+
+    monkeypatch.setattr(candidates, "fit_autoregression", fail)
+    monkeypatch.setitem(MEMBERS, "regression", (fail, *MEMBERS["regression"][1:]))
+    filled, outlook = gapcast.fill(gappy), gapcast.forecast(gappy[:-7], 7)
+    for result, name in ((filled, "autoregression"), (outlook, "regression")):
+        assert f"{name} (an odd series)" in str(result)
+        assert name in result.left_out
+        assert name not in result.weights
+    assert rmse(filled.values[filled.filled], truth[filled.filled]) < 0.5
+    assert rmse(outlook.values, truth[-7:]) < 0.5
 
 
 def test_pure_noise_is_not_predicted():

@@ -14,6 +14,7 @@ from gapcast.arrays import Floats
 Result = TypeVar("Result")
 
 MANY_COLUMNS, MANY_VALUES = 8, 200_000
+QUIET_SECONDS = 2  # a quicker job shows no progress bar
 
 
 def each_column(work: Callable[..., Result], table: Table, limits: Sequence[Limits], **options: Any) -> list[Result]:
@@ -27,7 +28,7 @@ def each_column(work: Callable[..., Result], table: Table, limits: Sequence[Limi
         )
         for (name, y), limit in zip(table.columns.items(), limits, strict=True)
     )
-    return list(tqdm(results, total=count, unit="column", delay=2, leave=False, disable=count == 1))
+    return list(tqdm(results, total=count, unit="column", delay=QUIET_SECONDS, leave=False, disable=count == 1))
 
 
 def naming_faults(work: Callable[..., Result], name: Hashable, y: Floats, **options: Any) -> Result:

@@ -132,22 +132,32 @@ def sort_and_merge(data: Data) -> tuple[Data, Ints]:
     return data.groupby(level=0).first(), rows[~data.index.duplicated()]
 
 
-def refuse_mistyped_year(times: pd.Index, rows: Ints) -> None:
-    """Refuse a lone time far from the rest: further than they span, or out of place in rows that are in order."""
-    if not isinstance(times, pd.DatetimeIndex) or len(times) < 6:
+def refuse_mistyped_year(index: pd.Index, rows: Ints) -> None:
+    """Refuse a few labels very far from the rest, or one far from the rest and out of place in ordered rows."""
+    if len(index) < 4 or not (isinstance(index, pd.DatetimeIndex) or index.dtype.kind in "if"):
         return
-    for end, beside, others in ((0, 1, slice(1, None)), (-1, -2, slice(None, -1))):
-        distance, rest = abs(times[end] - times[beside]), times[others]
-        if distance < 300 * DAY or distance / 100 < pd.Timedelta(np.median(np.diff(rest.to_numpy()))):
-            continue
-        order = np.sign(np.diff(rows[others]))
-        out_of_place = (order == order[0]).all() and rows.min() < rows[end] < rows.max()
-        if out_of_place or distance > rest[-1] - rest[0]:
-            raise GridError(
-                f"the time {show_label(times[end])} lies far from all the others, which run from "
-                f"{show_label(rest[0])} to {show_label(rest[-1])}; is its year mistyped?",
-                rows[end],
-            )
+    spacings = np.diff(index.asi8 if isinstance(index, pd.DatetimeIndex) else index.to_numpy())
+    split = int(spacings.argmax()) + 1
+    early = split < len(index) / 2
+    stray, rest = (split - 1, slice(split, None)) if early else (split, slice(split))
+    others, distance = index[rest], index[split] - index[split - 1]
+    strays, span = len(index) - len(others), others[-1] - others[0]
+    if strays > min(3, len(others) / 3) or spacings.max() < 100 * np.median(spacings):
+        return
+    if isinstance(index, pd.DatetimeIndex):
+        order = np.sign(np.diff(rows[rest]))
+        out_of_place = (order == order[0]).all() and rows.min() < rows[stray] < rows.max()
+        mistyped = distance >= 300 * DAY and (
+            distance / 10 > span or (strays == 1 and (out_of_place or distance > span))
+        )
+    else:
+        mistyped = distance / 10 > span
+    if mistyped:
+        raise GridError(
+            f"the time {show_label(index[stray])} lies far from the others, which run from "
+            f"{show_label(others[0])} to {show_label(others[-1])}; is its year mistyped?",
+            rows[stray],
+        )
 
 
 def find_grid_of_readings(data: Data, rows: Ints) -> tuple[Data, Ints, Grid]:
@@ -188,7 +198,7 @@ def tell_moves(data: Data, places: pd.Index, grid: Grid) -> str:
     shared = int(places[read].duplicated(keep=False).sum())
     moved = f"{counted(len(distances), 'reading')} moved onto the grid of {grid.step}"
     if len(distances):
-        moved += f", by at most {str(distances.max()).removeprefix('0 days ')}"
+        moved += f", by at most {str(distances.max()).removeprefix('0 days ').removesuffix(' 00:00:00')}"
     return moved + (f"; {shared:,} shared a step and were averaged" if shared else "")
 
 

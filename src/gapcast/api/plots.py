@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
@@ -18,6 +19,16 @@ from gapcast.gaps import find_runs
 READING, ESTIMATE = "#33506e", "#d55e00"
 MAX_PANELS = 8
 MAX_POINTS = 2000  # more than a panel has pixels across
+
+
+def fonts_for(name: str) -> list[str]:
+    """The usual fonts and, for a name in a script that they lack, such as Thai, an installed font that has it."""
+    usual = list(plt.rcParams["font.family"])
+    lacking = {ord(letter) for letter in name if letter.isprintable()} - set(
+        get_font(findfont(FontProperties())).get_charmap()
+    )
+    fonts = (font for font in fontManager.ttflist if lacking and "Last Resort" not in font.name)
+    return usual + next(([font.name] for font in fonts if lacking <= set(get_font(font.fname).get_charmap())), [])
 
 
 def panels(columns: list[Column], *, height: float = 3.0, **layout: Any) -> tuple[Figure, list[tuple[Column, Any]]]:
@@ -31,7 +42,7 @@ def panels(columns: list[Column], *, height: float = 3.0, **layout: Any) -> tupl
         figure.supxlabel(f"The first {len(shown)} of {len(columns)} columns", fontsize="medium")
     for column, row in zip(shown, rows, strict=True):
         if column.name is not None:
-            row[0].set_title(column.title, loc="left", parse_math=False, usetex=False)
+            row[0].set_title(column.title, loc="left", family=fonts_for(column.title), parse_math=False, usetex=False)
         for axes in row:
             axes.spines[["top", "right"]].set_visible(False)
     return figure, list(zip(shown, rows, strict=True))
@@ -78,19 +89,20 @@ def add_legend(figure: Figure) -> None:
     figure.legend(handles, labels, loc="outside upper right", ncols=len(labels), frameon=False)
 
 
-def plot_fill(columns: list[Column], index: pd.Index, level: float) -> Figure:
+def plot_fill(columns: list[Column], index: pd.Index, part: slice, level: float) -> Figure:
     figure, rows = panels(columns, sharex=True)
     for column, (axes,) in rows:
-        x, filled = time_axis(axes, index), column.filled
+        x, filled = time_axis(axes, index[part]), column.filled[part]
         starts = slices(len(x))
-        # The band starts from the readings beside a gap, or a gap of one step would have none.
-        near = filled | np.roll(filled, 1) | np.roll(filled, -1)
-        lower = np.fmin.reduceat(np.where(near, column.lower, np.nan), starts)
-        upper = np.fmax.reduceat(np.where(near, column.upper, np.nan), starts)
-        draw_readings(axes, x, column.readings)
+        # The line and the band start from the readings beside a gap, or a gap of one step would have neither.
+        near = np.convolve(filled, [True] * 3)[1:-1]
+        lower = np.fmin.reduceat(np.where(near, column.lower[part], np.nan), starts)
+        upper = np.fmax.reduceat(np.where(near, column.upper[part], np.nan), starts)
+        draw_readings(axes, x, column.readings[part])
         size = 4 if filled.sum() <= 100 else 2
-        estimates = extremes(x, np.where(filled, column.values, np.nan))
-        axes.plot(*estimates, color=ESTIMATE, lw=0.6, marker="D", ms=size, mew=0, label="filled")
+        estimates = extremes(x, np.where(filled, column.values[part], np.nan))
+        axes.plot(*extremes(x, np.where(near, column.values[part], np.nan)), color=ESTIMATE, lw=0.6, zorder=1.9)
+        axes.plot(*estimates, color=ESTIMATE, lw=0, marker="D", ms=size, mew=0, label="filled")
         band = f"{100 * level:g}% interval"
         axes.fill_between(x[starts], lower, upper, color=ESTIMATE, alpha=0.25, lw=0, label=band)
     add_legend(figure)
@@ -138,6 +150,6 @@ def plot_forecast(columns: list[Column], history: pd.Index, future: pd.Index, le
         bands = [*column.inner_bands.items(), (level, (column.lower, column.upper))]
         for rank, (share, (lower, upper)) in enumerate(bands):
             shade, name = ("#eeb488", "#f5d0b4", "#fbe9dc")[rank], f"{100 * share:g}% interval"
-            axes.fill_between(ahead, lower, upper, color=shade, lw=0, zorder=-rank, label=name)
+            axes.fill_between(ahead, lower, upper, color=shade, lw=0, zorder=1.9 - rank / 10, label=name)
     add_legend(figure)
     return figure

@@ -1,6 +1,7 @@
 """What `fill` and `forecast` return."""
 
 from collections.abc import Callable, Hashable, Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pandas as pd
@@ -83,11 +84,15 @@ class Filled(Result[Like]):
 
         return self._tell("Fill of", facts, ".")
 
-    def plot(self, *, columns: Sequence[Hashable] | None = None) -> "Figure":
-        """The readings, and the filled values with their interval."""
+    def plot(self, *, columns: Sequence[Hashable] | None = None, rows: slice = slice(None)) -> "Figure":
+        """The readings, and the filled values with their interval. `rows` is a slice of positions or of times."""
         from gapcast.api.plots import plot_fill
 
-        return plot_fill(self._chosen(columns), self._index, self.level)
+        by_position = all(isinstance(end, Integral | None) for end in (rows.start, rows.stop))
+        rows = rows if by_position else self._index.slice_indexer(rows.start, rows.stop)
+        if self._index[rows].empty:
+            raise ValueError(f"there are no such rows to plot; the series runs from {tell_span(self._index)}")
+        return plot_fill(self._chosen(columns), self._index, rows, self.level)
 
     def plot_gaps(self, *, columns: Sequence[Hashable] | None = None) -> "Figure":
         """Where the gaps are, and how long."""

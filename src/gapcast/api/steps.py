@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from gapcast.api import spacing
+from gapcast.api import calendars, spacing
 from gapcast.api.spacing import DAY, Grid, Ints, OffGrid, commonest
 
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -48,7 +48,7 @@ def find_fractional_grid(numbers: pd.Index) -> Grid:
 
 def find_period_grid(periods: pd.PeriodIndex) -> Grid:
     at_least_two = periods if len(periods) > 1 else periods.append(periods + 1)
-    starts = spacing.find_time_grid(at_least_two.to_timestamp())
+    starts = calendars.find_time_grid(at_least_two.to_timestamp())
     return Grid(
         starts.positions[: len(periods)],
         lambda positions: starts.label(positions).to_period(periods.freq),
@@ -85,7 +85,7 @@ def find_grid(index: pd.Index) -> Grid:
         if len(index) == 1:
             raise ValueError(f"one time alone ({index[0]}) does not tell the step; give the step")
         if isinstance(index, pd.DatetimeIndex):
-            return spacing.find_time_grid(index)
+            return calendars.find_time_grid(index)
         return spacing.even_grid(index, spacing.find_even(index))
     if len(index) == 1:
         return number_grid(index, 1)
@@ -132,13 +132,13 @@ def snap_to_days(wall: pd.DatetimeIndex, count: int) -> pd.DatetimeIndex:
 def snap_to_calendar(wall: pd.DatetimeIndex, count: int, unit: str, at_end: bool) -> tuple[pd.Index, Grid]:
     if unit in MONTHS:
         count, day = count * MONTHS[unit], 31 if at_end else 1
-        months = spacing.month_numbers(wall) // count * count + (count - 1) * at_end
-        moved = spacing.days_of_months(months, day).as_unit(wall.unit)
-        return moved, spacing.month_grid(moved.unique(), count, day)
+        months = calendars.month_numbers(wall) // count * count + (count - 1) * at_end
+        moved = calendars.days_of_months(months, day).as_unit(wall.unit)
+        return moved, calendars.month_grid(moved.unique(), count, day)
     moved = snap_to_days(wall, count)
     if unit == "weekday":
         moved -= pd.to_timedelta(np.maximum(moved.day_of_week - 4, 0), unit="D").as_unit(wall.unit)
-        return moved, spacing.timetable_grid(moved.unique(), DAY, [0, 1, 2, 3, 4], np.zeros(1, dtype=np.int64))
+        return moved, calendars.timetable_grid(moved.unique(), DAY, [0, 1, 2, 3, 4], np.zeros(1, dtype=np.int64))
     return moved, spacing.even_grid(moved.unique(), count * DAY)
 
 
@@ -168,7 +168,9 @@ def snap(index: pd.Index, step: str) -> tuple[pd.Index, Grid]:
         return snap_numbers(index, step)
     count, unit = parse_step(step)
     length = DAY if unit in (*MONTHS, "weekday") else count * pd.Timedelta(1, spacing.UNITS[unit])
-    words = spacing.months_in_words(int(count) * MONTHS[unit]) if unit in MONTHS else spacing.duration_in_words(length)
+    words = (
+        calendars.months_in_words(int(count) * MONTHS[unit]) if unit in MONTHS else spacing.duration_in_words(length)
+    )
     if grid := keeps_step(index, words + ", weekdays only" * (unit == "weekday")):
         return index, grid
     if isinstance(index, pd.PeriodIndex):
@@ -176,7 +178,7 @@ def snap(index: pd.Index, step: str) -> tuple[pd.Index, Grid]:
     if isinstance(index, pd.DatetimeIndex) and not length % DAY:
         whole = int(count) if unit in MONTHS else length.days
         moved, grid = snap_to_calendar(index.tz_localize(None), whole, unit, at_end=step.strip().endswith("E"))
-        grid = spacing.in_zone(grid, index.tz)
+        grid = calendars.in_zone(grid, index.tz)
         return grid.label(grid.positions[moved.factorize()[0]]), grid
     if length % pd.Timedelta(1, index.unit):
         index = index.as_unit("us")

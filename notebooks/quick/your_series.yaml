@@ -1,0 +1,3 @@
+rates: [20]
+runs: 1
+length: 300
