@@ -6,10 +6,10 @@ import numpy as np
 from scipy import fft, ndimage, special
 
 from gapcast.arrays import Floats, Ints
+from gapcast.autofill.holdout import STRETCH, typical_stretch
 from gapcast.imputers.linear import linear
 
 MOST_PERIODS = 3
-LONGEST = 2**16  # a longer series is searched in one stretch of this length, and again in block means
 FEW_READINGS = 200
 PADDING = 8
 HINT_EVIDENCE = 7.0  # evidence is -ln p throughout
@@ -23,23 +23,15 @@ def find_periods(y: Floats, hints: Sequence[float] = ()) -> tuple[float, ...]:
     if len(seen) < 8 or spread == 0:
         return ()
     y = (y - np.nanmin(y)) / spread
-    if len(y) <= LONGEST:
+    if len(y) <= STRETCH:
         return tuple(sorted(_search(y, hints)))
-    block = -(-len(y) // LONGEST)
+    # A long series is searched in one stretch for its short periods, and in block means for its long ones.
+    block = -(-len(y) // STRETCH)
     means = linear(y)[: len(y) // block * block].reshape(-1, block).mean(axis=1)
-    slow = [block * p for p in _search(means, [hint / block for hint in hints]) if block * p > LONGEST / 8]
+    slow = [block * p for p in _search(means, [hint / block for hint in hints]) if block * p > STRETCH / 8]
     slow = [next((float(hint) for hint in hints if np.isclose(hint, p)), p) for p in slow]
-    fast = [p for p in find_periods(y[fullest_stretch(y, LONGEST)], hints) if p <= LONGEST / 8]
+    fast = [p for p in find_periods(y[typical_stretch(y)], hints) if p <= STRETCH / 8]
     return tuple(sorted(fast + slow)[:MOST_PERIODS])
-
-
-def fullest_stretch(y: Floats, length: int) -> slice:
-    """The stretch of that length, or all of a shorter series, that holds the most readings."""
-    if len(y) <= length:
-        return slice(0, len(y))
-    counts = np.concatenate([[0], np.cumsum(~np.isnan(y))])
-    start = int(np.argmax(counts[length:] - counts[:-length]))
-    return slice(start, start + length)
 
 
 class Spectrum:
@@ -115,7 +107,8 @@ def _search(y: Floats, hints: Sequence[float]) -> list[float]:
     for hint in sorted(hints):
         consider(hint)
     while len(found) < MOST_PERIODS:
-        peaks = ~spectrum.taken & (_surprise(spectrum.ratio) > np.log(len(y)) + 4)
+        # A season throws sidebands, so each further period must be plainer.
+        peaks = ~spectrum.taken & (_surprise(spectrum.ratio) > np.log(len(y)) + 4 + 4 * len(found))
         peaks[: 3 * PADDING] = False
         if not peaks.any():
             break

@@ -1,0 +1,158 @@
+"""Fill a gap from the places whose surroundings look most like its own, by a regression over those places alone."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapcast.arrays import Floats, Ints, compiled
+from gapcast.gaps import find_runs
+
+FLANK = 6  # readings compared on each side of a gap
+REACH = 2000  # steps searched each way, which keeps the time linear in the length
+LONGEST_GAP = 1000
+SHAPE = 0.9  # the share of a difference in level that the comparison forgives
+
+
+def analogues(y: Floats, draft: Floats, positions: Ints, *, matches: int, ridge: float, span: int) -> Floats:
+    """Values at the missing `positions`, from flanks that reach at least `span` steps from each gap.
+
+    `draft` is `y` already filled. It is what is searched, and it stands where there is too little to search.
+    """
+    starts, ends = find_runs(np.isnan(y))
+    wanted = np.unique(np.searchsorted(starts, positions, side="right") - 1)
+    filled = draft.copy()
+    _fill(draft, np.flatnonzero(~np.isnan(y)), starts[wanted], ends[wanted], matches, ridge, span, filled)
+    return filled[positions]
+
+
+@compiled
+def _fill(
+    draft: Floats, time: Ints, starts: Ints, ends: Ints, matches: int, ridge: float, span: int, filled: Floats
+) -> None:
+    flank, weight = np.empty(2 * FLANK, np.int64), np.empty(2 * FLANK)
+    coarse = draft.astype(np.float32)  # twice as quick to search
+    for gap in range(len(starts)):
+        start, end = starts[gap], ends[gap]
+        after = np.searchsorted(time, start)
+        if end - start > LONGEST_GAP or after == 0 or after == len(time):
+            continue
+        # The nearest readings, then ever sparser ones out to about the gap's own length.
+        size, width = 0, max(span, end - start)
+        for side in (-1, 1):
+            rank = after - 1 if side < 0 else after
+            edge = time[rank]
+            for j in range(FLANK):
+                while 0 <= rank < len(time) and abs(time[rank] - edge) < j * j * width // (FLANK - 1) ** 2:
+                    rank += side
+                if 0 <= rank < len(time) and abs(time[rank] - edge) < 4 * width:
+                    flank[size], weight[size] = time[rank], 1 / (1 + j)
+                    size += 1
+                rank += side
+        shifts, closeness = _nearest(coarse, flank[:size], weight[:size], start, end, matches)
+        if len(shifts) >= 4:
+            _regress(draft, flank[:size], weight[:size], start, end, shifts, closeness, ridge, filled)
+
+
+@compiled
+def _nearest(
+    draft: NDArray[np.float32], flank: Ints, weight: Floats, start: int, end: int, matches: int
+) -> tuple[Ints, Floats]:
+    """The shifts in time at which the flanks match best, and a weight for each."""
+    low, high = max(-REACH, -flank.min()), min(REACH, len(draft) - 1 - flank.max())
+    count = high - low + 1
+    distance, offset = np.zeros((2, count), np.float32)
+    for j in range(len(flank)):
+        others, own, w = draft[flank[j] + low : flank[j] + high + 1], draft[flank[j]], np.float32(weight[j])
+        for i in range(count):
+            difference = others[i] - own
+            offset[i] += w * difference
+            distance[i] += w * difference * difference
+    share = np.float32(SHAPE / weight.sum())
+    for i in range(count):
+        distance[i] -= share * offset[i] * offset[i]
+    distance[max(0, start - end - low) : end - start - low + 1] = np.inf
+    # Bisect for a radius that holds about that many matches: counting vectorises, and sorting does not.
+    matches = min(matches, count // 8)
+    inner, outer, inside = -24.0, 12.0, count
+    for _ in range(14):
+        middle = (inner + outer) / 2
+        radius, found = np.float32(np.exp(middle)), 0
+        for i in range(count):
+            found += distance[i] < radius
+        if found < matches:
+            inner = middle
+        else:
+            outer, inside = middle, found
+            if found <= 1.2 * matches:
+                break
+    radius, stride = np.float32(np.exp(outer)), max(1, inside // max(matches, 1))  # thin out exact ties
+    shifts, closeness, met, kept = np.empty(2 * matches + 1, np.int64), np.empty(2 * matches + 1), 0, 0
+    for i in range(count):
+        if distance[i] < radius:
+            if met % stride == 0 and kept < len(shifts):
+                shifts[kept], closeness[kept] = i + low, 1.001 - distance[i] / radius
+                kept += 1
+            met += 1
+    return shifts[:kept], closeness[:kept]
+
+
+@compiled
+def _regress(
+    draft: Floats,
+    flank: Ints,
+    weight: Floats,
+    start: int,
+    end: int,
+    shifts: Ints,
+    closeness: Floats,
+    ridge: float,
+    filled: Floats,
+) -> None:
+    """Ridge regression, over the matches, of the gap's departure from a straight line on the flanks."""
+    size, matches, total = len(flank), len(shifts), closeness.sum()
+    rows, query = np.empty((matches, size)), np.empty(size)
+    for j in range(size):
+        mean = 0.0
+        for i in range(matches):
+            base = (draft[start - 1 + shifts[i]] + draft[end + shifts[i]]) / 2
+            rows[i, j] = (draft[flank[j] + shifts[i]] - base) * np.sqrt(weight[j])
+            mean += rows[i, j] * closeness[i] / total
+        for i in range(matches):
+            rows[i, j] -= mean
+        query[j] = (draft[flank[j]] - (draft[start - 1] + draft[end]) / 2) * np.sqrt(weight[j]) - mean
+    gram = np.zeros((size, size))
+    for i in range(matches):
+        for j in range(size):
+            load = closeness[i] * rows[i, j]
+            for k in range(size):
+                gram[j, k] += load * rows[i, k]
+    penalty = 1e-12
+    for j in range(size):
+        penalty += ridge * gram[j, j] / size
+    for j in range(size):
+        gram[j, j] += penalty
+    for j in range(size):  # Gauss-Jordan: the matrix is tiny and positive definite
+        for k in range(size):
+            if k != j:
+                factor = gram[k, j] / gram[j, j]
+                query[k] -= factor * query[j]
+                for column in range(j, size):
+                    gram[k, column] -= factor * gram[j, column]
+    leverage = 0.0
+    for j in range(size):
+        query[j] /= gram[j, j]
+    says = np.zeros(matches)
+    for i in range(matches):
+        for j in range(size):
+            says[i] += rows[i, j] * query[j] * closeness[i]
+        leverage += says[i] ** 2
+    # A gap unlike all its matches would be a wild extrapolation, so the regression is reined in there.
+    trust = 1 / max(1.0, leverage)
+    for t in range(start, end):
+        along = (t - start + 1) / (end - start + 1)
+        filled[t] = (1 - along) * draft[start - 1] + along * draft[end]
+    for i in range(matches):
+        say, shift = closeness[i] / total + trust * says[i], shifts[i]
+        for t in range(start, end):
+            along = (t - start + 1) / (end - start + 1)
+            line = (1 - along) * draft[start - 1 + shift] + along * draft[end + shift]
+            filled[t] += say * (draft[t + shift] - line)
