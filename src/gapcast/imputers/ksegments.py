@@ -28,16 +28,25 @@ def _complete(rows: Floats, start: Floats, segments: int) -> Floats:
 
 
 def principal_curve(points: Floats, segments: int) -> Floats:
-    """The vertices of a polygonal line of at most `segments` segments, with the links between them."""
+    """The vertices of the likeliest polygonal line of at most `segments` segments, with the links between them."""
     between = cdist(points, points, "sqeuclidean")
     ends = [_fit_segment(points)]
+    curves = [ends[0]]
     while len(ends) < segments:
         gain = np.maximum(_distances(points, ends).min(axis=0) - between, 0)
         worth = np.where((gain > 0).sum(axis=1) >= SMALLEST_REGION, gain.sum(axis=1), 0)
         if worth.max() <= 1e-12:
             break
         ends = _settle(points, [*ends, _fit_segment(points[gain[worth.argmax()] > 0])])
-    return chain(np.array(ends))
+        curves.append(chain(np.array(ends)))
+    return min(curves, key=partial(_misfit, points))
+
+
+def _misfit(points: Floats, vertices: Floats) -> float:
+    """Minus the log likelihood of points spread evenly along the line, with Gaussian noise across it."""
+    length = np.linalg.norm(np.diff(vertices, axis=0), axis=1).sum()
+    noise = np.mean((points - project(points, vertices)) ** 2)
+    return float(np.log(length + 1e-12) + (points.shape[1] - 1) / 2 * np.log(noise + 1e-12))
 
 
 def project(rows: Floats, vertices: Floats) -> Floats:

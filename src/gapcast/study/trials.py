@@ -2,15 +2,17 @@
 
 import os
 import pickle
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import joblib
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from gapcast.atomic import replacing
@@ -64,9 +66,15 @@ def _compute(trial: Callable[..., Row | list[Row]], waiting: dict[Path, Row]) ->
 
 def _call(trial: Callable[..., Row | list[Row]], arguments: Row) -> list[Row]:
     # Threaded sums depend on the number of threads, and results must not.
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         rows = trial(**arguments)
     return [rows] if isinstance(rows, dict) else rows
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_imported: int) -> ThreadpoolController:
+    """Finding the pools costs more than a small trial, and only an import can add one."""
+    return ThreadpoolController()
 
 
 @contextmanager

@@ -1,0 +1,3 @@
+runs: 3
+rates: [30]
+series: [daily-maximum]

@@ -1,0 +1,40 @@
+# A test keeps this list in step with pyproject.toml. The Makefile knows the environment by its name.
+name: gapcast
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - make
+  - pip
+  - charset-normalizer>=3.3
+  - distributed>=2024.8
+  - hypothesis>=6.100
+  - ipykernel>=6.29
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - jupytext>=1.16
+  - matplotlib-base>=3.9
+  - mypy>=1.13
+  - myst-nb>=1.2
+  - nbconvert>=7.16
+  - numba>=0.61
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=3.0
+  - papermill>=2.6
+  - pytest-xdist>=3.6
+  - pytest>=8.3
+  - pyyaml>=6.0
+  - ruff>=0.8
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - sphinx-book-theme>=1.1
+  - sphinx>=8.0
+  - statsmodels>=0.14
+  - stumpy>=1.13
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - typer>=0.15
+  - pip:
+      - sphinx-mathjax-offline>=0.0.2

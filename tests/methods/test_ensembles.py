@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+
+from gapcast.forecasters.ensemble import Ensemble, train_members
+from gapcast.forecasters.fi_gem import fi_gem
+from gapcast.forecasters.gasen import evolve, select
+from gapcast.forecasters.gem import gem
+from gapcast.forecasters.rmd_fse import rmd_fse
+from gapcast.imputers.linear import linear
+from gapcast.networks.autoregression import train_autoregression
+
+WAVE = 10 + np.sin(np.arange(620) / 3)
+
+
+def member_errors(seed):
+    rng = np.random.default_rng(seed)
+    return (
+        rng.standard_normal((300, 1)) * rng.uniform(0.8, 1.5, 6)
+        + rng.standard_normal((300, 6)) * rng.uniform(0.2, 1, 6)
+        + 0.1
+    )
+
+
+def optimum(errors, bounds=None):
+    sums_to_one = {"type": "eq", "fun": lambda w: w.sum() - 1}
+    return minimize(
+        lambda w: np.mean((errors @ w) ** 2), np.full(6, 1 / 6), bounds=bounds, constraints=sums_to_one, tol=1e-14
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_gem_is_the_exact_optimum(seed):
+    errors = member_errors(seed)
+    best = optimum(errors)
+    np.testing.assert_allclose(gem(errors, ridge=0), best.x, atol=1e-5)
+    assert np.mean((errors @ gem(errors)) ** 2) < 1.001 * best.fun
+
+
+def test_gem_shares_the_weight_between_duplicates():
+    errors = member_errors(0)[:, [0, 0, 1]]
+    twin, other, _ = gem(errors)
+    assert twin == pytest.approx(other)
+    assert twin + other == pytest.approx(gem(errors[:, 1:])[0], abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_genetic_algorithm_finds_the_exact_optimum_on_the_simplex(seed):
+    errors = member_errors(seed)
+    np.testing.assert_allclose(evolve(errors, seed=seed), optimum(errors, [(0, 1)] * 6).x, atol=0.01)
+
+
+def test_gasen_averages_the_members_at_or_above_the_threshold():
+    evolved = np.array([0.4, 0.25, 0.2, 0.15])
+    assert select(evolved).tolist() == [0.5, 0.5, 0, 0]
+    assert select(evolved, threshold=2).tolist() == [1, 0, 0, 0]
+
+
+def gappy_wave():
+    return np.where(np.random.default_rng(0).random(600) < 0.1, np.nan, WAVE[:600])
+
+
+@pytest.mark.parametrize("fit", [fi_gem, rmd_fse, lambda y: rmd_fse(y, extended=True)])
+def test_the_ensembles_continue_a_gappy_wave(fit):
+    np.testing.assert_allclose(fit(gappy_wave()).extrapolate(12), WAVE[600:612], atol=0.15)
+
+
+@pytest.mark.parametrize("fit", [fi_gem, rmd_fse])
+def test_a_constant_is_forecast_as_itself_and_a_short_series_is_refused(fit):
+    np.testing.assert_allclose(fit(np.full(80, 3.0)).extrapolate(5), 3.0)
+    with pytest.raises(ValueError, match="at least 48 readings"):
+        fit(WAVE[:30])
+
+
+def test_validation_counts_readings_only_and_its_errors_line_up_with_their_origins():
+    y = gappy_wave()
+    members = train_members(y, [linear(y)], train_autoregression)
+    assert members.validation_times.tolist() == [t for t in range(450, 600) if not np.isnan(y[t])]
+    errors = Ensemble(members, np.ones(1)).validation_errors(3)
+    np.testing.assert_allclose(errors[:, :1], members.errors)
+    assert np.isnan(errors[-1, 1:]).all()

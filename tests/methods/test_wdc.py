@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+
+from gapcast import datasets
+from gapcast.gaps import find_runs
+from gapcast.imputers.spline import spline
+from gapcast.imputers.wdc import match_gaps, wdc
+from gapcast.imputers.wdc_search import BETA_FORMS, sweep
+from gapcast.study import masks
+
+MARGIN = 6
+
+
+def obvious_sweep(values, weights, gaps, flanks, cosine_margin, beta, matches, reach):
+    """WDC's sweep, one window at a time, as docs/methods.md words it."""
+    values, found = values.copy(), []
+    for start, end in gaps:
+        length, best = end - start, {}
+        for flank in flanks:
+            around = np.r_[-flank:0, length : length + flank]
+            candidates = []
+            for q in range(MARGIN + 1, len(values) - MARGIN - length):
+                overlaps = q - flank < end and start < q + length + flank
+                core, w = weights[q - 1 : q + length + 1], weights[start + around] * weights[q + around]
+                if overlaps or abs(q - start) > reach or core.min() == 0 or w.sum() < 3:
+                    continue
+                target, reference = values[start + around], values[q + around]
+                a, b, u = np.diff(target), np.diff(reference), w[1:] * w[:-1]
+                norm = np.sqrt(np.sum(u * a * a) * np.sum(u * b * b))
+                d, c = target - reference, w.sum()
+                squares = np.sum(w * (d - np.average(d, weights=w)) ** 2)
+                score = {"adjusted": squares / (c - 1) * (1 + 2 / c), "variance": squares / (c - 1), "sum": squares}
+                candidates.append((np.sum(u * a * b) / norm if norm else 0, score[beta] / core.mean(), q))
+            for delta, score, q in candidates:
+                if delta >= max(candidates)[0] - cosine_margin and score <= best.get(q, (np.inf,))[0] + 1e-10:
+                    best[q] = (score, flank)
+        chosen, copies = sorted(best, key=best.get)[:matches], []
+        for q in chosen:
+            thetas = [values[start + o] - values[q + o] for o in (-1, length) if weights[start + o]]
+            copies.append(values[q : q + length] + np.linspace(thetas[0], thetas[-1], length + 2)[1:-1])
+        if chosen:
+            values[start:end] = np.mean(copies, axis=0)
+        found.append((chosen[0], best[chosen[0]][1]) if chosen else (0, 0))
+    return values, found
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_search_agrees_with_a_slow_obvious_twin(seed):
+    rng = np.random.default_rng(seed)
+    missing = rng.random(70) < rng.uniform(0.1, 0.45)
+    missing[[0, -1]] = seed % 4 == 0
+    values = np.pad(np.sin(np.arange(70) / 2) + 0.3 * rng.standard_normal(70), MARGIN)
+    weights = np.pad(np.where(missing, 0.5 * (seed % 2), 1.0), MARGIN)
+    starts, ends = (edges + MARGIN for edges in find_runs(missing))
+    flanks, cosine_margin, matches, reach = (
+        [[2, 3, 4, 5], [3, 5]][seed // 6],
+        [0.1, 2.0][seed % 5 == 1],
+        1 + 2 * (seed % 4 == 3),
+        [99, 20][seed % 6 == 2],
+    )
+    gaps = zip(starts, ends, strict=True)
+    expected, where = obvious_sweep(values, weights, gaps, flanks, cosine_margin, BETA_FORMS[seed % 3], matches, reach)
+
+    found, fit = np.zeros((2, len(starts)), np.int64), np.full((3, len(starts)), np.inf)
+    competing = np.isin(np.arange(MARGIN), flanks)
+    sweep(values, weights, starts, ends, competing, cosine_margin, seed % 3, matches, reach, found, fit)
+    assert list(map(tuple, found.T)) == where
+    np.testing.assert_allclose(values, expected, atol=1e-9)
+
+
+def test_a_repeating_shape_on_a_trend_is_copied_exactly():
+    truth = np.tile(np.random.default_rng(0).standard_normal(17), 20) + 0.3 * np.arange(340)
+    y = truth.copy()
+    y[[0, 40, 41, 42, 100, 215, 339]] = np.nan
+    np.testing.assert_allclose(wdc(y), truth, atol=1e-9)
+
+
+def test_the_reported_distances_are_those_of_the_reported_match():
+    y = np.random.default_rng(1).standard_normal(300).cumsum()
+    y[150] = np.nan
+    match = match_gaps(y, flanks=[4])
+    around = np.r_[-4:0, 1:5]
+    difference = y[150 + around] - y[match.reference[0] + around]
+    assert match.size[0] == 9
+    assert match.reference_mse[0] == pytest.approx(difference.var())
+    assert match.beta[0] ** 2 == pytest.approx(difference.var(ddof=1) * (1 + 2 / 8))
+
+
+@pytest.mark.parametrize("rate", [10, 20, 30, 40])
+def test_under_half_the_splines_error_on_mackey_glass_and_the_values_settle(rate):
+    truth = datasets.load("mackey-glass").to_numpy()[-2000:]
+    y = masks.scattered(truth, rate, np.random.default_rng(rate))
+    match = match_gaps(y)
+    assert np.mean((match.values - truth) ** 2) < 0.5 * np.mean((spline(y) - truth) ** 2)
+    assert match.sweeps < 30
+
+
+def test_random_starting_values_leave_no_trace():
+    y = masks.scattered(datasets.load("sunspots").to_numpy()[:400], 70, np.random.default_rng(0))
+    np.testing.assert_allclose(wdc(y, seed=1), wdc(y, seed=2))

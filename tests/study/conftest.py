@@ -1,0 +1,38 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from gapcast.study import paths
+
+
+class Checkout:
+    """A copy of the project with no results, in a folder whose name has a space, on this interpreter's packages."""
+
+    def __init__(self, root):
+        self.root = root
+        for folder in ("src", "data/raw", "docs/examples", "notebooks/quick"):
+            shutil.copytree(paths.ROOT / folder, root / folder)
+        for name in ("Makefile", "data/series.toml"):
+            shutil.copy(paths.ROOT / name, root / name)
+
+    def add_notebook(self, name):
+        shutil.copy(paths.NOTEBOOKS / f"{name}.py", self.root / "notebooks")
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text("utf-8")
+        assert old in text
+        (self.root / name).write_text(text.replace(old, new), "utf-8")
+
+    def make(self, *arguments):
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "GAPCAST"))}
+        environment = inherited | {"PYTHONPATH": str(self.root / "src"), "GAPCAST_WORKERS": "1"}
+        command = ["make", f'PY="{sys.executable}"', "ENV=", *arguments]
+        return subprocess.run(command, cwd=self.root, env=environment, capture_output=True, text=True)
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return Checkout(tmp_path / "a checkout")

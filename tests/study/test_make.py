@@ -1,0 +1,71 @@
+import pandas as pd
+
+NOTEBOOK = """# %% tags=["parameters"]
+runs = 2
+
+# %%
+from gapcast.study import paths
+from gapcast.study.indices import mse
+from gapcast.study.output import Chapter
+from gapcast.study.trials import run_trials
+
+level = float(paths.raw("level.txt").read_text())
+
+
+def trial(run, level):
+    return {"mse": mse(level, run)}
+
+
+Chapter("09_toy").save(run_trials(trial, {"run": range(runs)}, level=level), "runs")
+
+# %%
+assert level > 0, "too low"
+"""
+STAMP, TABLE = "build/stamps/09_toy", "data/results/09_toy_runs.csv"
+
+
+def toy(checkout):
+    (checkout.root / "notebooks/09_toy.py").write_text(NOTEBOOK)
+    (checkout.root / "data/raw/level.txt").write_text("3")
+
+
+def test_make_reruns_exactly_what_changed(checkout):
+    def remake():
+        """Whether the notebook ran, whether it computed a trial, and its first result."""
+        log = checkout.make(STAMP).stderr
+        return "running" in log, "trial:" in log, pd.read_csv(checkout.root / TABLE)["mse"][0]
+
+    toy(checkout)
+    assert remake() == (True, True, 9)
+    first = (checkout.root / "notebooks/09_toy.ipynb").read_bytes()
+    assert b"stderr" not in first
+    assert remake() == (False, False, 9)
+    checkout.edit("src/gapcast/imputers/wdc.py", "SETTLED = 0.01", "SETTLED = 0.02")
+    assert remake() == (False, False, 9)
+
+    (checkout.root / TABLE).unlink()
+    assert remake() == (True, False, 9)
+    assert (checkout.root / "notebooks/09_toy.ipynb").read_bytes() == first
+    checkout.edit("src/gapcast/study/style.py", "WIDTH = 9.0", "WIDTH = 8.0")
+    assert remake() == (True, False, 9)
+    checkout.edit("src/gapcast/study/indices.py", "(estimate - truth) ** 2", "(estimate - truth) ** 4")
+    assert remake() == (True, True, 81)
+    checkout.edit("data/raw/level.txt", "3", "2")
+    assert remake() == (True, True, 16)
+
+
+def test_a_failed_notebook_names_its_cell_and_publishes_nothing(checkout):
+    toy(checkout)
+    checkout.edit("data/raw/level.txt", "3", "-1")
+    made = checkout.make(STAMP)
+    assert made.returncode
+    assert "09_toy.py failed in code cell 3: AssertionError: too low" in made.stderr
+    assert not any((checkout.root / name).exists() for name in (STAMP, TABLE, "notebooks/09_toy.ipynb"))
+
+
+def test_a_misspelt_parameter_is_refused(checkout):
+    toy(checkout)
+    (checkout.root / "my $(file).yaml").write_text("rnus: 3")
+    made = checkout.make("run", "NB=09", "PARAMS=my $(file).yaml")
+    assert made.returncode
+    assert "has no parameter rnus; it has runs" in made.stderr

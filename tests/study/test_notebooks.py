@@ -1,0 +1,101 @@
+import json
+import re
+import shutil
+
+import jupytext
+import nbformat
+import pandas as pd
+import pytest
+import yaml
+from PIL import Image
+
+from gapcast.study import paths
+from gapcast.study.book import build_book
+from gapcast.study.build import build
+from gapcast.study.claims import CLAIMS
+from gapcast.study.summary import README_SECTION, readme_section
+from gapcast.study.verify import differences
+
+SOURCES = sorted(paths.NOTEBOOKS.glob("*.py"))
+NUMBERED = [source for source in SOURCES if source.stem[0].isdigit()]
+
+
+@pytest.mark.parametrize("source", NUMBERED, ids=lambda source: source.stem)
+def test_the_notebook_runs_at_a_small_size_without_a_warning(source, tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("GAPCAST_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("GAPCAST_WORKERS", "1")
+    parameters = yaml.safe_load((paths.NOTEBOOKS / "quick" / f"{source.stem[:2]}.yaml").read_bytes()) or {}
+    _, outputs = build(source, tmp_path, parameters)
+    assert tmp_path / "notebooks" / f"{source.stem}.ipynb" in outputs
+    tables = [pd.read_csv(output) for output in outputs if output.suffix == ".csv"]
+    assert tables
+    assert not any(table.empty for table in tables)
+    assert "Warning" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
+def test_the_committed_notebook_is_its_source_executed_light_and_clean(source):
+    path = source.with_suffix(".ipynb")
+    executed = nbformat.read(path, as_version=4)
+    assert [cell.source for cell in executed.cells] == [cell.source for cell in jupytext.read(source).cells]
+    assert all(cell.execution_count for cell in executed.cells if cell.cell_type == "code")
+    assert path.stat().st_size < 2 * 2**20
+    outputs = [output for cell in executed.cells for output in cell.get("outputs", ())]
+    text = json.dumps([output for output in outputs if "image/png" not in output.get("data", ())])
+    assert not re.search(r"stderr|Warning|site-packages|/home/|/tmp/|\bnan\b|" + re.escape(str(paths.ROOT)), text)
+
+
+def test_every_table_and_figure_of_the_dissertation_is_committed_once():
+    def numbers(folder, kind):
+        names = (file.name for file in (paths.ROOT / folder).glob(f"{kind}*"))
+        return sorted(tuple(map(int, re.findall(r"\d+", name)[:2])) for name in names)
+
+    def expected(**counts):
+        return [(int(chapter[1]), n + 1) for chapter, count in counts.items() for n in range(count)]
+
+    assert numbers(paths.RESULTS, "table") == expected(c3=3, c4=6)
+    assert numbers(paths.FIGURES, "fig") == expected(c2=1, c3=6, c4=44, c5=1)
+
+
+def test_every_claim_has_its_rows_and_the_readme_shows_them():
+    claims = pd.read_csv(paths.result("claims.csv"))
+    assert set(CLAIMS) <= set(claims["claim"])
+    assert set(CLAIMS) == set(pd.read_csv(paths.result("07_sensitivity_verdicts.csv"))["claim"])
+    assert not claims.duplicated(["claim", "series"]).any()
+    assert claims.groupby("claim")["notebook"].nunique().max() == 1
+    assert README_SECTION.search((paths.ROOT / "README.md").read_text("utf-8"))[0] == readme_section(claims)
+
+
+def test_verify_passes_on_a_copy_and_names_whatever_differs(tmp_path):
+    (tmp_path / "figures").mkdir()
+    (tmp_path / paths.RESULTS).mkdir(parents=True)
+    for name in ("data/results/claims.csv", "data/results/table4-5_p_imp.csv", "figures/fig5-01_the_series.png"):
+        shutil.copy(paths.ROOT / name, tmp_path / name)
+    rebuilt = shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-rebuilt"))
+    table = pd.read_csv(path := rebuilt / "data/results/table4-5_p_imp.csv")
+    table["p_imp"] *= 1 + 1e-5
+    table.to_csv(path, index=False)
+    assert not list(differences(tmp_path, rebuilt))
+
+    table.loc[4, "p_imp"] *= 1.01
+    table.to_csv(path, index=False)
+    (rebuilt / "data/results/claims.csv").unlink()
+    figure = rebuilt / "figures/fig5-01_the_series.png"
+    Image.open(figure).transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(figure)
+    missing, altered, redrawn = differences(tmp_path, rebuilt)
+    assert missing == "data/results/claims.csv: committed, but not rebuilt"
+    assert altered.startswith("data/results/table4-5_p_imp.csv: line 6, p_imp:")
+    assert redrawn.endswith("of the pixels differ")
+
+
+def test_the_book_builds_without_a_warning_a_remote_asset_or_a_dead_link(tmp_path):
+    site = tmp_path / "site"
+    assert build_book(site) == 0
+    pages = {page.resolve(): page.read_text("utf-8") for page in site.rglob("*.html") if "_static" not in page.parts}
+    for page, html in pages.items():
+        assert not re.search(r'<(script|link|img)\b[^>]*(src|href)="(https?:)?//', html), page
+        for target, anchor in re.findall(r'<a [^>]*href="(?!https?:)([^"#]+)#?([^"]*)"', html):
+            linked = (page.parent / target).resolve()
+            assert linked.exists(), (page, target)
+            assert not anchor or f'id="{anchor}"' in pages[linked], (page, target, anchor)
+    assert "Figure\N{NO-BREAK SPACE}4.44" in pages[(site / "outputs.html").resolve()].replace("&nbsp;", "\xa0")
