@@ -95,6 +95,7 @@ def test_every_reading_option_reaches_the_reader(gauge, run, monkeypatch):
         ("fill series.csv --timezone Mars/Base", "no time zone 'Mars/Base'"),
         ("fill series.csv --encoding klingon", "klingon"),
         ("fill series.csv --separator ;;", "one character"),
+        ("fill series.csv --missing=0,-1", "once for each value"),
         ("fill series.csv --keep many", "'many'"),
         ("fill series.csv -o absent/out.csv", "no folder 'absent'"),
         ("fill series.csv -o out.xlsx", "the output is CSV"),

@@ -16,6 +16,7 @@ from gapcast.files.columns import Choice, choose_columns
 from gapcast.files.loading import load_table
 from gapcast.files.numbers import CENSORED, NumberRules, read_numbers
 from gapcast.files.reshape import find_series_keys, unfold_calendar
+from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.timeline import time_roles, timed_rows
 from gapcast.files.words import fold, quote
@@ -68,6 +69,9 @@ def read(
     separator = {"tab": "\t", r"\t": "\t", "space": " "}.get(separator or "", separator)
     if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
         raise ValueError(f"the separator must be one character, tab or space, not {quote(separator)}")
+    for code in _listed(missing):
+        if "," in code and kind(code) != "number":
+            raise ValueError(f"give --missing once for each value, not as the list {quote(code)}")
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     if censored not in (None, *CENSORED):

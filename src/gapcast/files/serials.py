@@ -16,6 +16,12 @@ def as_numbers(cells: pd.Series) -> Floats:
     return np.nan_to_num(numbers.to_numpy(dtype=float), nan=np.nan, posinf=np.nan, neginf=np.nan)[codes]
 
 
+def usual_step(numbers: Floats) -> float:
+    """The median distance between neighbouring values, or 0 if there is one value."""
+    steps = np.diff(np.unique(numbers[~np.isnan(numbers)]))
+    return float(np.median(steps)) if len(steps) else 0.0
+
+
 def read_compact(cells: list[str], numbers: Floats) -> Stamps | None:
     """YYYYMM, YYYYDDD, YYYYMMDD and on to YYYYMMDDhhmmss, if nearly all the numbers are such."""
     middle = np.nanmedian(numbers)
@@ -33,7 +39,7 @@ def read_years(numbers: Floats) -> Stamps | None:
     year, fraction = np.divmod(numbers, 1)
     if not np.nanmax(fraction):
         return Stamps(calendar_dates(year, 1, 1), "years")
-    step = np.median(np.diff(np.unique(numbers[~np.isnan(numbers)]))) if len(numbers) > 1 else 1
+    step = usual_step(numbers) or 1
     for months in (12, 6, 3, 1):
         if abs(step * 12 / months - 1) < 0.1:
             month = np.minimum(np.floor(fraction * 12 / months + 0.1), 12 / months - 1) * months + 1
@@ -51,7 +57,7 @@ def read_serials(numbers: Floats) -> Stamps:
     """Days since 1899-12-30. Few decimals are saved, so times that are all near whole minutes are put on them."""
     seconds = numbers * 86400
     minutes = np.round(seconds / 60) * 60
-    step = np.nanmedian(np.abs(np.diff(seconds))) if len(seconds) > 1 else 0
+    step = usual_step(seconds)
     seconds = minutes if step >= 50 and np.nanmax(np.abs(seconds - minutes)) < 5 else np.round(seconds, int(step < 0.9))
     return Stamps(add_seconds(np.array(np.datetime64("1899-12-30", "us")), seconds), "spreadsheet serial dates")
 

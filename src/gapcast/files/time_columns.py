@@ -45,7 +45,7 @@ def find_time_columns(table: Table) -> Roles:
     kinds = [table.kind(column) for column in table.cells]
     named = [time_role(name) for name in table.names]
     numbered = [column for column, found in enumerate(kinds) if found == "number"]
-    claimed = [c for c in numbered if named[c] == "date" or (named[c] == "time" and _runs_one_way(table, c))]
+    claimed = [c for c in numbered if named[c] == "date" or (named[c] == "time" and _may_be_times(table, c))]
 
     dated = [column for column, found in enumerate(kinds) if found == "date"]
     if dated := dated + [column for column in claimed if read_compact(*_sample(table, column))]:
@@ -197,6 +197,11 @@ def _runs_one_way(table: Table, column: int) -> bool:
     steps = np.diff(as_numbers(table.cells[column].head(HEAD)))
     rising, falling = (steps > 0).sum(), (steps < 0).sum()
     return bool(min(rising, falling) < 0.1 * max(rising, falling) or (rising > 3 and falling == 1))
+
+
+def _may_be_times(table: Table, column: int) -> bool:
+    """Unlike a response time or a travel time."""
+    return _runs_one_way(table, column) or bool(read_unix(_sample(table, column)[1]))
 
 
 def _counts_steps(table: Table, column: int) -> bool:

@@ -47,7 +47,14 @@ def read_times(table: Table, roles: Roles, *, date_format: str | None) -> tuple[
         labels = table.cells[roles["zone"]]
         if offsets := zone_offsets({label for label in labels.unique() if not is_missing(label)}):
             stamps.offsets = labels.map(offsets).to_numpy(dtype=float)
-    return pd.DatetimeIndex(stamps.times), stamps.offsets, stamps.form
+    return _without_drift(pd.DatetimeIndex(stamps.times)), stamps.offsets, stamps.form
+
+
+def _without_drift(times: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    """Times filled down a spreadsheet miss their whole minutes by a few milliseconds."""
+    minutes = times.round("min")
+    drifted = pd.Timedelta(0) < abs(times - minutes).max() < pd.Timedelta("500ms")
+    return minutes if drifted and minutes.nunique() == times.nunique() else times
 
 
 def place_in_zone(table: Table, roles: Roles, times: pd.Index, offsets: Floats | None, zone: str | None) -> pd.Index:
