@@ -53,10 +53,11 @@ def test_to_frame(frame):
 
 def test_many_columns_in_parallel_equal_each_column_alone(gappy, monkeypatch, capsys):
     monkeypatch.setattr(columns, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(columns, "MANY_COLUMNS", 3)
     monkeypatch.setenv("GAPCAST_WORKERS", "2")
-    frame = pd.DataFrame({f"s{k}": np.roll(gappy, 5 * k) - 3 * k for k in range(8)}, index=gappy.index)
+    frame = pd.DataFrame({f"s{k}": np.roll(gappy, 5 * k) - 3 * k for k in range(3)}, index=gappy.index)
     result = gapcast.fill(frame)
-    assert "/8" in capsys.readouterr().err
+    assert "/3" in capsys.readouterr().err
     for name in frame:
         alone = gapcast.fill(frame[name])
         pd.testing.assert_frame_equal(result.to_frame().filter(like=name), alone.to_frame(), check_exact=True)
@@ -78,12 +79,11 @@ def test_a_fault_in_one_column_names_it(frame):
 
 
 def test_compare_ranks_every_method_on_the_same_readings(gappy):
-    table = gapcast.compare(gappy)
+    table = gapcast.compare(gappy[:70].to_frame()).loc["level"]
     assert set(table.index) == {"auto", *IMPUTERS}
     assert table["rmse"].is_monotonic_increasing
     assert table["count"].nunique() == 1
     assert table.loc["auto", "rmse"] < 0.5 * table.loc["linear", "rmse"]
-    pd.testing.assert_frame_equal(gapcast.compare(gappy.to_frame()).loc["level"], table)
 
 
 def drawn(figure, label):

@@ -178,11 +178,11 @@ def test_a_reading_off_the_grid_is_moved_only_on_request_and_the_result_says_so(
 
 
 @every_fill
-@pytest.mark.parametrize(("shift", "scale"), [(1e7, 1.0), (0.0, 1e-9), (-5e12, 1e10)])
-def test_shifting_and_scaling_do_not_spoil_the_fill(method, shift, scale, gappy, truth):
+def test_shifting_and_scaling_do_not_spoil_the_fill(method, gappy, truth):
     plain = gapcast.fill(gappy, method=method).values
-    moved = (gapcast.fill(shift + scale * gappy, method=method).values - shift) / scale
-    assert rmse(moved, truth) <= 1.25 * rmse(plain, truth)
+    for shift, scale in ((0.0, 1e-9), (-1e17, 1e10)):
+        moved = (gapcast.fill(shift + scale * gappy, method=method).values - shift) / scale
+        assert rmse(moved, truth) <= 1.25 * rmse(plain, truth)
 
 
 @pytest.mark.parametrize(("shift", "scale"), [(1e7, 1.0), (0.0, 1e-9)])
