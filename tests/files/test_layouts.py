@@ -160,11 +160,12 @@ def test_one_station_of_several_is_chosen_by_its_name(read_text):
         ("nivå µS", "cp1252", None),
         ("уровень воды", "cp1251", None),
         ("przepływ", "cp1250", "cp1250"),
-        ("ระดับน้ำ", "cp874", "cp874"),
+        ("ระดับน้ำ", "cp874", None),
     ],
 )
-def test_names_survive_code_pages(name, encoding, option, read_text):
-    text = f"date;{name}\n" + DAYS.replace(",", ";")
+@pytest.mark.parametrize("repeats", [1, 300])
+def test_names_survive_code_pages(name, encoding, option, repeats, read_text):
+    text = f"date;{name}\n" + DAYS.replace(",", ";") * repeats
     assert list(read_text(text.encode(encoding), encoding=option)) == [name]
 
 

@@ -38,8 +38,12 @@ def decode(content: bytes, *, encoding: str | None = None) -> str:
     encodings = [encoding] if encoding else ENCODINGS
     # No threshold: a table of numbers looks like noise to a detector made for prose.
     matches = from_bytes(content, cp_isolation=encodings, threshold=float("inf"), preemptive_behaviour=False)
-    # The best match, except that valid UTF-8 is never an accident.
-    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    # Valid UTF-8 is never an accident. Among code pages, rows of figures often leave a tie, which goes to the Western.
+    match = min(
+        matches,
+        key=lambda m: ("utf_8" not in m.could_be_from_charset, m.chaos, "cp1252" not in m.could_be_from_charset),
+        default=None,
+    )
     if match is None:
         raise ValueError(f"the file is not text in {encoding or 'a known encoding'}; name its encoding with --encoding")
     text = str(match)
