@@ -186,7 +186,7 @@ def test_a_workbook_reads_as_the_clean_file(series, tmp_path):
     assert_reads_as(frame, series)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(60), 504, 619, 647, 659, 954])  # the last five have text above, but no header
 def test_random_series_in_mixed_forms_read_back(seed, read_text):
     rng = np.random.default_rng(seed)
     series, form = random_series(rng), Form()

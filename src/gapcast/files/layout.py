@@ -77,7 +77,7 @@ def find_layout(rows: list[Row], *, spaced: bool = False, wanted: tuple[str, ...
     scores: dict[int, float] = {}
     for distance, i in enumerate(reversed(above)):
         names = header_cells(rows[i])
-        if len(names) <= max(used) and not any(rows[i + 1]) and not _names_time(names):
+        if len(names) <= max(used) and not any(rows[i + 1]) and not _names_time(names[:1]):
             if not scores:
                 break  # prose ends here, and no header follows it
             continue
@@ -156,13 +156,19 @@ def _could_be_header(names: Row, used: set[int], *, comment: bool, distance: int
         return False
     if 0 < kinds.count("date") <= 3:
         return False  # a detail of the export
-    if spaced and not _names_time(names) and any(re.search(r"[,;:]$|[a-z\d]{4}\.$", name) for name in names):
-        return False  # prose
+    if spaced and _is_prose(names):
+        return False
     if comment:
         return distance < 4 and (len(kinds) == len(used) or (timed and not spaced and len(names) > max(used) > 0))
     if len(kinds) == 1 < len(used) and names[0]:
         return timed and len(names) > 1  # otherwise a title
     return timed or spaced or len(kinds) >= len(used) - 1 or len(names) > max(used)
+
+
+def _is_prose(words: Row) -> bool:
+    """Punctuated like a sentence. A header may have a comma before a unit, or a colon after every name."""
+    stops = r"[;:]$|[a-z\d]{5}\.$" + ("" if _names_time(words) else "|,$")
+    return 0 < sum(re.search(stops, word) is not None for word in words) < len(words)
 
 
 def _names_time(names: Row) -> bool:

@@ -135,7 +135,7 @@ def _date_fields(shape: str, widths: list[int], mark: str) -> list[str] | None:
             return ["year"]
         case [4, 1 | 2] if mark in ("", "m") and not re.search("[, ]", shape):
             return ["year", "month"]
-        case _ if mark or "," in shape.rstrip(","):
+        case _ if mark or re.search(",.|  ", shape):
             return None
         case [8] | [4, 1 | 2, 1 | 2]:
             return ["year", "month", "day"]
