@@ -172,7 +172,7 @@ def test_bounds_hold_and_a_named_method_keeps_its_own_values(method):
 @pytest.mark.parametrize("outages", [False, True])
 def test_error_and_intervals_are_honest(outages, level, method):
     truth = seasonal(4000)
-    y = holed(truth, np.arange(4000) % 97 < 20) if outages else scattered(truth, 0.4)
+    y = holed(truth, np.arange(4000) % 47 < 10) if outages else scattered(truth, 0.4)
     result = checked_fill(y, level=level, method=method)
     assert coverage(result, truth, y) == pytest.approx(level, abs=0.06)
     assert result.error == pytest.approx(rmse(result.values, truth, y), rel=0.15)

@@ -140,3 +140,9 @@ def test_periods_are_found_and_false_hints_refused(length, periods, hints):
 def test_noise_and_random_walks_rarely_have_periods(sums):
     series = np.random.default_rng(0).normal(size=(40, 600))
     assert sum(bool(find_periods(scattered(y, 0.2), (7, 24))) for y in (series.cumsum(axis=1) if sums else series)) <= 1
+
+
+def test_a_year_is_found_in_few_cycles_around_a_long_hole():
+    weather = signal.lfilter([0.3], [1, -0.8], np.random.default_rng(0).normal(size=2600))
+    y = hide(np.sin(2 * np.pi * np.arange(2600) / 365.25) + weather, np.arange(500, 2200))
+    assert find_periods(y, (7, 365.25)) == (365.25,)

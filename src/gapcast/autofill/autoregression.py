@@ -12,7 +12,7 @@ PIECE = 2**15  # steps solved at once, which bounds the memory
 
 def fit_autoregression(y: Floats, draft: Floats, *, rounds: int, rng: np.random.Generator) -> Floats:
     """The whitening filter (1, -a1, ..., -ap) of a centred series, starting from its fill `draft`."""
-    readings = np.count_nonzero(~np.isnan(y))
+    readings = int(np.count_nonzero(~np.isnan(y)))
     longest = int(np.clip(readings // 8, 1, LONGEST_ORDER))
     missing = _inner_gaps(y, longest)
     sample, moments = draft.copy(), np.zeros((longest + 1, longest + 1))

@@ -89,7 +89,7 @@ def _forward(
         z[i], z[i + 1] = np.cos(frequencies[k] * first), np.sin(frequencies[k] * first)
         turn[i], turn[i + 1] = np.cos(frequencies[k]), np.sin(frequencies[k])
     deviance = 0.0
-    for t in range(first, min(first + BLOCK, len(y))):
+    for t in range(first, min(first + work.shape[1], len(y))):
         mean = 0.0
         for j in range(size):
             pz[j] = 0.0
@@ -147,7 +147,7 @@ def _backward(
     """Turn one block's predictions in `out` into smoothed values, and add up the gradient's two parts."""
     size = len(decay)
     z, w = np.empty(size), np.empty(size)
-    for t in range(min(first + BLOCK, len(y)) - 1, first - 1, -1):
+    for t in range(min(first + work.shape[1], len(y)) - 1, first - 1, -1):
         for i in range(plain):
             for j in range(plain):
                 pull[i, j] += r[i] * r[j]

@@ -74,8 +74,8 @@ class Spectrum:
         frequencies = np.arange(len(self.ratio)) / self.size
         order = np.maximum(np.rint(frequencies * period), 1)
         # A long period's high harmonics lie so close together that they would cover everything.
-        narrow = 1.5 / self.n if period < self.n / 10 else 0.0
-        skirt = np.where(order <= 8, max(3 / self.n, 0.11 / period), narrow)
+        high = max(1.5 / self.n, 0.11 / period) if period < self.n / 10 else 0.0
+        skirt = np.where(order <= 8, max(4 / self.n, 0.11 / period), high)
         self.taken |= np.abs(frequencies - order / period) < skirt
 
     def sharpen(self, period: float) -> float:
@@ -94,13 +94,16 @@ def _surprise(ratio: Floats) -> Floats:
 
 def _search(y: Floats, hints: Sequence[float]) -> list[float]:
     spectrum = Spectrum(y)
-    short = np.count_nonzero(~np.isnan(y)) < FEW_READINGS
+    readings = np.count_nonzero(~np.isnan(y))
+    short = readings < FEW_READINGS
     found: list[float] = []
 
     def consider(period: float) -> None:
         if len(found) == MOST_PERIODS or not 2 <= period <= len(y) / 1.8 or period in found:
             return
-        if spectrum.evidence(period) > HINT_EVIDENCE or (short and _regression_evidence(y, period, found) > 5):
+        # The spectrum is too coarse for a season seen only a few times; a regression is not.
+        scarce, needed = short or readings < 8 * period, 5 if short else 9
+        if spectrum.evidence(period) > HINT_EVIDENCE or (scarce and _regression_evidence(y, period, found) > needed):
             found.append(float(period))
             spectrum.take(period)
 
@@ -128,7 +131,7 @@ def _search(y: Floats, hints: Sequence[float]) -> list[float]:
         spectrum.take(peak)
     if short and not found:
         # Too few values for a background: try the whole numbers, at a threshold that allows for their count.
-        whole = np.arange(2.0, min(len(y) // 3, 31) + 1)
+        whole = np.array([float(p) for p in range(2, min(len(y) // 4, 31) + 1) if spectrum.evidence(p) > 3])
         evidence = np.array([_regression_evidence(y, p, []) for p in whole])
         if len(whole) and evidence.max() > 9:
             found.append(float(whole[np.argmax(evidence)]))
@@ -146,17 +149,22 @@ def _regression_evidence(y: Floats, period: float, found: list[float]) -> float:
     sizes = sizes[sizes < len(time) - 3]
     if not len(sizes):
         return 0.0
-    squares = np.full(len(sizes) + 1, np.inf)
-    for memory in (0.0, 0.5, 0.8, 0.97):
+    squares, echo = np.full(len(sizes) + 1, np.inf), 0.0
+    for memory in (0.0, 0.5, 0.8, 0.9, 0.97, 0.995, 0.9999):
         kept = memory ** np.diff(time)[:, None]
         spread = np.sqrt(1 - kept**2)
         white = (columns[1:] - kept * columns[:-1]) / spread * np.exp(np.log(spread).mean())
         gram = white.T @ white
         root = np.linalg.cholesky(gram + 1e-9 * np.trace(gram) * np.eye(len(gram)))
         left = np.cumsum(root[-1, ::-1] ** 2)[::-1]  # the residual sum of squares after each count of columns
+        if left[-1] < squares[-1]:
+            residuals = white @ np.linalg.solve(root.T, np.eye(len(root))[-1])
+            echo = float(np.clip(residuals[1:] @ residuals[:-1], 0, 0.999))  # they have unit length
         squares = np.minimum(squares, left[[len(known), *sizes]])
     added, free = sizes - len(known), len(time) - 1 - sizes
-    chance = special.fdtrc(added, free, np.maximum(squares[0] / squares[1:] - 1, 0) * free / added)
+    # Noise that is smoother still leaves the residuals correlated, and so worth fewer independent values.
+    gain = np.maximum(squares[0] / squares[1:] - 1, 0) * (1 - echo) / (1 + echo)
+    chance = special.fdtrc(added, free, gain * free / added)
     return float(-np.log(chance.min() + 1e-300))
 
 

@@ -48,7 +48,7 @@ def _standardised(x: Floats) -> Floats:
 
 
 def _strength(y: Floats, x: Floats) -> float:
-    """Explained over unexplained variance when changes in `y` are regressed on those in `x`; 0 if chance could do it."""
+    """Explained over unexplained variance of changes in `y` given those in `x`; 0 if chance could do as well."""
     shared = ~np.isnan(y) & ~np.isnan(x)
     count = np.count_nonzero(shared)
     if count < FEWEST_SHARED or not np.ptp(y[shared]) or not np.ptp(x[shared]):

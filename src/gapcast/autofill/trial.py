@@ -93,11 +93,15 @@ def run_trial(
 def _without_spikes(y: Floats, stretch: slice) -> tuple[Floats, float]:
     """Hide the rare readings that jump far out and straight back: one would make a Gaussian model distrust them all."""
     time = np.flatnonzero(~np.isnan(y))
-    jumps = np.abs(y[time] - ndimage.median_filter(y[time], 5, mode="mirror"))
+    median = ndimage.median_filter(y[time], 5, mode="mirror")
+    jumps = np.abs(y[time] - median)
     usual = jumps[(time >= stretch.start) & (time < stretch.stop) & (jumps > 0)]
     if len(usual) < 20:
         return y, 0.0
-    spikes = jumps > 10 * np.quantile(usual, 0.95)
+    spikes = np.flatnonzero(jumps > 10 * np.quantile(usual, 0.95))
+    # A true peak, such as a heartbeat, stirs the readings beside it and is of a size with the rest of the series.
+    beside = np.pad(y[time], 2, mode="reflect")[spikes[:, None] + np.array([0, 1, 3, 4])]
+    spikes = spikes[jumps[spikes] > np.minimum(10 * np.ptp(beside, axis=1), 5 * np.ptp(median))]
     return hide(y, time[spikes]), float(np.hypot.reduce(np.append(0, jumps[spikes])) / np.sqrt(len(time)))
 
 
