@@ -35,6 +35,6 @@ dependencies:
   - stumpy>=1.13
   - threadpoolctl>=3.5
   - tqdm>=4.66
-  - typer>=0.15
+  - typer>=0.27.3
   - pip:
       - sphinx-mathjax-offline>=0.0.2

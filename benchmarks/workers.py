@@ -20,9 +20,14 @@ def trial(series, rate, run):
 
 
 def grid_on(workers):
-    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, GAPCAST_CACHE=cache, GAPCAST_WORKERS=str(workers)):
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        patch.dict(os.environ, GAPCAST_CACHE=cache, GAPCAST_WORKERS=str(workers)),
+    ):
         run_trials(trial, {"series": load_series(["sunspots"]), "rate": [10, 40, 70], "run": range(20)})
 
 
 def main():
-    print(f"A grid of trials on two workers: {speedup(lambda: grid_on(2), lambda: grid_on(1), 2):.2f}x faster than on one")
+    print(
+        f"A grid of trials on two workers: {speedup(lambda: grid_on(2), lambda: grid_on(1), 2):.2f}x faster than on one"
+    )

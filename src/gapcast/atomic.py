@@ -1,17 +1,24 @@
 """Writing a file so that it appears whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary name beside `path`, moved onto it when the block succeeds."""
-    temporary = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        yield temporary
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only if the block ends without an error."""
+    path = Path(path)
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        yield path
+        return
+    path = path.resolve()
+    with TemporaryDirectory(dir=path.parent, prefix=".gapcast-") as folder:
+        draft = Path(folder) / path.name
+        yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)

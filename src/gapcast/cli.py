@@ -237,11 +237,11 @@ def check_outputs(file: Path, output: Path | None, plot: Path | None) -> None:
 
 
 def deliver(result: "gapcast.Filled[Any] | gapcast.Forecast[Any]", output: Path | None, plot: Path | None) -> None:
-    from gapcast.files.writing import whole_or_nothing
+    from gapcast.atomic import replacing
 
     tell(result)
     if plot:
-        with whole_or_nothing(plot) as draft:
+        with replacing(plot) as draft:
             result.plot().savefig(draft, format=plot.suffix[1:].lower(), dpi=150)
     write(result.to_frame(), output)
 

@@ -9,9 +9,10 @@ import pandas as pd
 import pytest
 
 import gapcast
+from gapcast.atomic import replacing
 from gapcast.cli import main
 from gapcast.files import loading, text
-from gapcast.files.writing import as_text, whole_or_nothing, write_csv
+from gapcast.files.writing import as_text, write_csv
 
 QUICK = ["--method", "linear"]
 
@@ -129,7 +130,7 @@ def test_the_input_is_never_overwritten(alias, option, name, gauge, run):
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(save):
     old = save("old")
-    with pytest.raises(KeyboardInterrupt), whole_or_nothing(old) as draft:
+    with pytest.raises(KeyboardInterrupt), replacing(old) as draft:
         draft.write_text("half of the ne")
         raise KeyboardInterrupt
     assert (old.read_text(), list(old.parent.iterdir())) == ("old", [old])

@@ -158,7 +158,7 @@ def test_one_station_of_several_is_chosen_by_its_name(read_text):
         ("précipitation à 2 m, °C", "cp1252", None),
         ("Höhe °C −✅", "utf-8", None),
         ("nivå µS", "cp1252", None),
-        ("уровень воды", "cp1251", None),
+        ("уровень воды", "cp1251", "cp1251"),
         ("przepływ", "cp1250", "cp1250"),
         ("ระดับน้ำ", "cp874", None),
     ],

@@ -7,8 +7,8 @@ from charset_normalizer import from_bytes
 
 MAX_BYTES = 2**30
 
-# Left free, or given two Latin pages, the detector reads short headers in the wrong script.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp874"]
+# Left free, or given more code pages, the detector reads short headers in the wrong script.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp874"]
 
 OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
     b"\xd0\xcf\x11\xe0": "an .xls workbook or a locked one; save it as .xlsx or CSV",
@@ -37,13 +37,7 @@ def decode(content: bytes, *, encoding: str | None = None) -> str:
     """The text, with one kind of line end and without the control characters that loggers and old systems leave."""
     encodings = [encoding] if encoding else ENCODINGS
     # No threshold: a table of numbers looks like noise to a detector made for prose.
-    matches = from_bytes(content, cp_isolation=encodings, threshold=float("inf"), preemptive_behaviour=False)
-    # Valid UTF-8 is never an accident. Among code pages, rows of figures often leave a tie, which goes to the Western.
-    match = min(
-        matches,
-        key=lambda m: ("utf_8" not in m.could_be_from_charset, m.chaos, "cp1252" not in m.could_be_from_charset),
-        default=None,
-    )
+    match = from_bytes(content, cp_isolation=encodings, threshold=float("inf"), preemptive_behaviour=False).best()
     if match is None:
         raise ValueError(f"the file is not text in {encoding or 'a known encoding'}; name its encoding with --encoding")
     text = str(match)

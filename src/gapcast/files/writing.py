@@ -1,41 +1,22 @@
-"""Write results so that a file appears whole or not at all."""
+"""Write results as CSV."""
 
 import csv
 import os
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
+from gapcast.atomic import replacing
+
 BLOCK = 200_000
-
-
-@contextmanager
-def whole_or_nothing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only if the block ends without an error."""
-    path = Path(path)
-    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        yield path
-        return
-    path = path.resolve()
-    with TemporaryDirectory(dir=path.parent, prefix=".gapcast-") as folder:
-        draft = Path(folder) / path.name
-        yield draft
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
 
 
 def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write `frame` as UTF-8 CSV, with its index first and times in ISO 8601."""
     # Excel reads names outside ASCII rightly only after a byte-order mark.
     encoding = "utf-8" if all(str(name).isascii() for name in frame.columns) else "utf-8-sig"
-    with whole_or_nothing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
         print_csv(frame, file)
 
 
