@@ -215,6 +215,7 @@ figure, panels = style.panels(len(records), height=2.6)
 for axes, letter, (title, record) in zip(panels, "abcdefgh", records.items(), strict=False):
     for method, rows in steps[steps["series"] == title].groupby("method", sort=False):
         axes.plot(rows.groupby("step")["error"].mean(), **style.look(method))
+    axes.locator_params("x", integer=True)
     axes.set(title=f"({letter}) {title}", xlabel="Steps ahead", ylabel=f"MAE ({record.unit})", ylim=(0, None))
 style.legend(figure)
 chapter.figure(figure, "error_by_step", f"Forecast error by steps ahead; mean over {origins} origins.")
@@ -246,3 +247,10 @@ As geometric means over the cases, best first:
 - Fills, RMSE relative to linear interpolation: {ranking(fill_ratios)}.
 - Forecasts, MAE relative to the last value: {ranking(forecast_ratios)}.
 """)
+
+# %% [markdown]
+# The dissertation's methods earn their keep on Mackey-Glass, which follows an exact nonlinear rule that no linear
+# model captures. There WDC is, over all kinds of gap, the best fill after the default, and the two ensembles forecast
+# about as well as the default does. On the measured series ARIMA's smoother fills better than WDC, and the default
+# gains little or nothing on the better smoother. The forecasts come from few origins, so on any one series they do not
+# separate the default from its nearest rival.

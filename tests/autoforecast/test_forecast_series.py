@@ -75,6 +75,18 @@ def test_a_hole_longer_than_the_rest_keeps_the_phase():
     assert np.abs(outlook.values - y[900:]).mean() < 1
 
 
+@pytest.mark.parametrize("jitter", [0, 1])
+def test_monthly_readings_on_a_daily_grid_give_a_smooth_forecast(jitter):
+    truth = 10 * np.sin(2 * np.pi * np.arange(2100) / 365.25)
+    times = np.arange(0, 2000, 30) + jitter * (np.arange(67) % 2)
+    y = gap(2000)
+    y[times] = truth[times] + 0.3 * noise(67)
+    outlook = forecast_series(y, 100, periods=(7, 365.25))
+    assert_sound(outlook, 100)
+    np.testing.assert_allclose(outlook.values, truth[2000:], atol=1.5)
+    assert outlook.periods == (365.25,)
+
+
 def test_readings_only_every_tenth_step_can_be_forecast_one_step_on():
     y = gap(991)
     y[::10] = noise(100).cumsum()
@@ -106,6 +118,14 @@ def test_a_horizon_ten_times_the_history_stays_in_range(make, seed):
     outlook = forecast_series(y, 1000)
     assert_sound(outlook, 1000)
     assert np.nanmin(y) - 1 < outlook.values.min() and outlook.values.max() < np.nanmax(y) + 1
+
+
+@pytest.mark.parametrize("method", ENSEMBLES)
+def test_the_ensembles_do_not_explode_on_their_own_forecasts(method):
+    y = gappy(seasonal(150) + 0.05 * np.arange(150))
+    outlook = forecast_series(y, 1500, method=method)
+    assert_sound(outlook, 1500)
+    assert np.abs(outlook.values - np.nanmean(y)).max() < 3 * (np.nanmax(y) - np.nanmin(y))
 
 
 def test_exponential_growth_is_followed_but_does_not_explode():
@@ -228,7 +248,7 @@ def test_a_failing_member_is_left_out_and_named(monkeypatch, name, fault):
     assert np.abs(outlook.values - y[200:])[:48].mean() < 1
 
 
-def test_the_remote_past_of_a_long_series_costs_nothing():
+def test_the_remote_past_of_a_long_series_is_not_used():
     y = gappy(seasonal(600_000))
     np.testing.assert_array_equal(forecast_series(y, 12).values, forecast_series(y[-30_000:], 12).values)
 

@@ -9,7 +9,7 @@ from gapcast.autofill.periods import find_periods
 from gapcast.forecasters.auto.members import MEMBERS, Backtest, backtest
 from gapcast.forecasters.auto.outlook import Outlook
 from gapcast.forecasters.auto.sampling import latest, testable_lead
-from gapcast.forecasters.auto.seasons import sharpen
+from gapcast.forecasters.auto.seasons import sharpen, shortest_period
 from gapcast.forecasters.auto.spread import at_present_roughness, mean_error, measure_spread
 from gapcast.forecasters.auto.structural import structural
 from gapcast.forecasters.auto.task import Task
@@ -25,9 +25,10 @@ def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outl
     near = testable_lead(y, leads)
     # Cycles hundreds of times longer than the forecast are, over its span, just a slope.
     y = _without_wild_readings(latest(y, max(10_000, 600 * near)))
-    found = tuple(period if period in hints else sharpen(y, period) for period in find_periods(y, hints))
+    shortest = shortest_period(y)
+    found = tuple(p if p in hints else sharpen(y, p) for p in find_periods(y, hints) if p >= shortest)
     # A calendar cycle too faint to prove may still help a little, and the members shrink what does not.
-    periods = tuple(sorted({*found, *(float(hint) for hint in hints if 2 <= hint <= len(y) / 3)}))
+    periods = tuple(sorted({*found, *(float(hint) for hint in hints if shortest <= hint <= len(y) / 3)}))
     y = latest(y, int(max(4000, 10 * near, 4 * max(periods, default=0))))
     warp = choose_warp(y[~np.isnan(y)])
     task = Task(warp.apply(y), np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed)
@@ -47,7 +48,7 @@ def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outl
         shares[past.names.index("structural"), far] += 1 - kept
 
     held_out = _cross_fitted(past)
-    errors = at_present_roughness(past.outcomes - held_out, task.y, past.origins)
+    errors = at_present_roughness(past.outcomes - held_out, task.y, past.origins, past.leads)
     return Outlook(
         leads,
         centre,

@@ -31,15 +31,30 @@ def forecast_series(
     """
     seen = np.flatnonzero(~np.isnan(y))
     history, leads = y[seen[0] : seen[-1] + 1], np.arange(horizon) + len(y) - seen[-1]
-    if method in ENSEMBLES:
-        outlook = run_ensemble(history, leads, method, seed)
-    elif method != "auto":
+    if method != "auto" and method not in ENSEMBLES:
         raise ValueError(f"unknown method {method!r}; choose from auto, {', '.join(ENSEMBLES)}")
-    elif len(seen) < FEWEST_READINGS or np.nanmin(history) == np.nanmax(history):
+    if method == "auto" and (len(seen) < FEWEST_READINGS or np.nanmin(history) == np.nanmax(history)):
         outlook = _random_walk(y[seen], seen, leads)
     else:
-        outlook = combine(history, leads, tuple(periods), seed)
+        outlook = _at_own_stride(history, leads, periods, method, seed)
     return replace(outlook, level=level, bounds=bounds)
+
+
+def _at_own_stride(y: Floats, leads: Ints, hints: Sequence[float], method: str, seed: int) -> Outlook:
+    """Readings that fall only on every k-th step say nothing of the steps between: forecast theirs, and interpolate."""
+    stride = max(int(np.gcd.reduce(np.flatnonzero(~np.isnan(y)))), 1)
+    coarse = np.arange(max(leads[0] // stride, 1), -(-leads[-1] // stride) + 1)
+    if method == "auto":
+        outlook = combine(y[::stride], coarse, tuple(hint / stride for hint in hints if hint >= 2 * stride), seed)
+    else:
+        outlook = run_ensemble(y[::stride], coarse, method, seed)
+    return replace(
+        outlook,
+        leads=leads,
+        centre=np.interp(leads, np.append(0, stride * coarse), np.append(outlook.warp.apply(y[-1:]), outlook.centre)),
+        spread=replace(outlook.spread, leads=stride * outlook.spread.leads),
+        periods=tuple(stride * period for period in outlook.periods),
+    )
 
 
 def _random_walk(readings: Floats, times: Ints, leads: Ints) -> Outlook:

@@ -10,7 +10,7 @@ LONGEST_TESTED_LEAD = 20_000
 
 def scatter(count: int) -> Floats:
     """Fractions that cover 0 to 1 evenly and keep step with no period."""
-    return np.arange(count) * GOLDEN % 1
+    return np.mod(np.arange(count) * GOLDEN, 1.0)
 
 
 def thin(times: Ints, most: int) -> Ints:

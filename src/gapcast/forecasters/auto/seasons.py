@@ -51,11 +51,17 @@ def fit_season(y: Floats, frequencies: Floats) -> Season:
     return Season(frequencies, fitted[:-1].reshape(2, -1), strengths, fitted[-1], variance)
 
 
+def shortest_period(y: Floats) -> float:
+    """Twice the readings' closer spacings: a faster wave passes for a slow one, and runs wild between the readings."""
+    return 2.0 * float(np.quantile(np.diff(np.flatnonzero(~np.isnan(y))), 0.05, method="lower"))
+
+
 def choose_season(y: Floats, periods: tuple[float, ...]) -> Season:
     """Each period's first two harmonics (all of a short period's), and those of the rest that stand out."""
+    shortest = shortest_period(y)
     certain: dict[float, bool] = {}
     for period in sorted(periods):
-        for k in range(1, min(int(period / 2), MOST_HARMONICS) + 1):
+        for k in range(1, min(int(period / shortest), MOST_HARMONICS) + 1):
             if all(abs(k / period - other) * len(y) > 0.5 for other in certain):
                 certain[k / period] = k <= 2 or period <= 13
     frequencies = np.array(list(certain)[: np.count_nonzero(~np.isnan(y)) // 2])
@@ -70,11 +76,11 @@ def sharpen(y: Floats, period: float) -> float:
     The nearest whole number, and then the period as found, is kept unless it fits clearly worse.
     """
     y = (y - np.nanmean(y)) / np.nanstd(y)
-    readings = min(np.count_nonzero(~np.isnan(y)), MOST_READINGS)
-    orders = np.arange(1, max(1, min(int(period / 2), 4, readings // 8)) + 1)
+    readings = min(int(np.count_nonzero(~np.isnan(y))), MOST_READINGS)
+    orders = np.arange(1, max(1, min(int(period / shortest_period(y)), 4, readings // 8)) + 1)
 
     def deviance(frequency: float) -> float:
-        return readings * np.log(fit_season(y, frequency * orders).variance + 1e-12)
+        return readings * np.log(fit_season(y, np.multiply(frequency, orders)).variance + 1e-12)
 
     slip = 0.3 / len(y)
     span = (1 / period - slip, min(1 / period + slip, 0.5))

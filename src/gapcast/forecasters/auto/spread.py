@@ -55,18 +55,18 @@ def measure_spread(errors: Floats, origins: Ints, leads: Ints) -> Spread:
     return Spread(leads[counts > 0], errors[:, counts > 0], windows[counts > 0])
 
 
-def at_present_roughness(errors: Floats, y: Floats, origins: Ints) -> Floats:
+def at_present_roughness(errors: Floats, y: Floats, origins: Ints, leads: Ints) -> Floats:
     """Rescale the errors from the roughness of y at their origin to its roughness now, as far as it foretold them."""
     seen = np.flatnonzero(~np.isnan(y))
     changes = np.abs(np.diff(y[seen], prepend=y[seen[0]]))
     usual = changes.mean() + 1e-300
-    recent = lfilter([1 - ROUGHNESS_MEMORY], [1, -ROUGHNESS_MEMORY], changes / usual - 1) + 1.05
+    recent = lfilter([1 - ROUGHNESS_MEMORY], [1, -ROUGHNESS_MEMORY], changes / usual - 1) + 1.05  # never quite zero
     then = recent[np.searchsorted(seen, origins), None] / recent[-1]
+    then = then ** (1 / (1 + leads * (1 - ROUGHNESS_MEMORY) / 2))  # a calm or a storm says little of the far future
     misses = np.abs(errors) / (np.nansum(np.abs(errors), axis=0) + 1e-300)
-    share = np.mean(~np.isnan(errors), axis=1)[:, None]
 
     def surprise(power: float) -> float:  # of a Laplace law whose scale goes as roughness ** power
-        return np.log(np.nansum(misses / then**power) + 1e-300) + power * np.average(np.log(then), weights=share)
+        return np.log(np.nansum(misses / then**power) + 1e-300) + power * np.log(then[~np.isnan(errors)]).mean()
 
     return errors / then ** min((0, 0.25, 0.5, 0.75, 1.0), key=surprise)
 

@@ -6,7 +6,6 @@ from scipy.optimize import nnls
 from gapcast.arrays import Floats, Ints
 
 PRIOR_WINDOWS = 10.0  # the prior weights count as much as this many independent past forecasts
-ROUNDS = 8
 HANDICAP = 20.0  # a later prior must beat the first by this share over the squared count of independent forecasts
 LEAD_BAND = 0.7  # leads within about this distance on a log scale share their evidence
 
@@ -29,7 +28,7 @@ def fit_weights(errors: Floats, origins: Ints, leads: Ints, priors: Floats) -> F
     losses[:, 1:] *= 1 + HANDICAP / windows[:, None] ** 2
     starts = priors[np.argmin(losses, axis=1)]
     weights, pulls = starts.T, PRIOR_WINDOWS / windows
-    for _ in range(ROUNDS):  # reweighted least squares
+    for _ in range(8):  # reweighted least squares
         misses = np.abs(np.einsum("mol,ml->ol", errors, weights))
         products = np.tensordot(nearness, np.einsum("mol,nol->lmn", errors / np.maximum(misses, 0.1), errors), 1)
         weights = np.column_stack([_on_simplex(*each) for each in zip(products, pulls, starts, strict=True)])
