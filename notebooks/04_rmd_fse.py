@@ -138,7 +138,8 @@ say(
 # ## Verdicts
 #
 # For the weights, the effect is the log of their mean squared distance between rates over that between runs at one
-# rate. Each run contributes its jackknife value. The rule is in [notebook 01](01_data.ipynb).
+# rate. Each run contributes its jackknife value, which makes the interval rather too wide when the weights do not
+# differ. The rule is in [notebook 01](01_data.ipynb).
 
 # %%
 found = []

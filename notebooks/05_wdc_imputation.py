@@ -240,5 +240,6 @@ say(verdict_sentences(verdicts))
 
 # %% [markdown]
 # Copying pays where the series is deterministic, so that like surroundings imply a like middle. In a noisy series the
-# copied value brings the reference's noise with it, on top of the noise at the gap itself, and any method that
-# averages does better. The abstract's claim is about the measured series, and there it fails under our reading.
+# copied value brings the reference's noise with it, on top of the noise at the gap itself, and a regression on the
+# neighbours (EM, MI) does better. The abstract's claim is about the measured series, and there it fails under our
+# reading.

@@ -7,7 +7,8 @@
 #
 # A verdict *flips* when a reading gives a clear verdict other than the full study's. The smaller design has wider
 # intervals, so a verdict that merely fades to inconclusive is shown, but is no flip. The first reading changes nothing
-# but the design; what it flips is not held against the others.
+# but the design, and what it changes is not held against the others. Nor do the hindsight bound and the control count
+# as flips: they are not readings of the methods.
 
 # %% tags=["parameters"]
 runs = 10
@@ -80,9 +81,9 @@ def fills(methods, records=records, hide=masks.scattered, rates=rates):
     return run_trials(fill_trial, grid, seed=seed, hide=hide)
 
 
-def by_size(records=records, hide=masks.scattered, **options):
+def by_size(records=records, hide=masks.scattered, every=3, **options):
     fixed = {
-        2 * flank + 1: partial(wdc, **options | {"flanks": [flank]}) for flank in options.get("flanks", FLANKS)[::3]
+        2 * flank + 1: partial(wdc, **options | {"flanks": [flank]}) for flank in options.get("flanks", FLANKS)[::every]
     }
     return fills({None: partial(wdc, **options)} | fixed, records, hide).rename(columns={"method": "size"})
 
@@ -125,7 +126,9 @@ for reading, options in WDC_READINGS.items():
 # can, since this reads the hidden values.
 
 # %%
-hindsight = by_size().dropna(subset="size").groupby(MASK, sort=False)["mse"].min().reset_index().assign(method="wdc")
+hindsight = (
+    by_size(every=1).dropna(subset="size").groupby(MASK, sort=False)["mse"].min().reset_index().assign(method="wdc")
+)
 note("Best K in hindsight", claims.wdc_against_rivals(pd.concat([fills(RIVALS), hindsight]), records))
 
 # %% [markdown]
@@ -258,7 +261,7 @@ for every in sampling_steps if "mackey-glass" in series else []:
 studies = ["03_fi_gem", "04_rmd_fse", "05_wdc_imputation", "06_wdc_window_size"]
 full = pd.concat(pd.read_csv(paths.result(f"{name}_claims.csv")) for name in studies)
 table = pd.DataFrame(readings).drop(columns=["source", "statement"])
-table["flips"] = flips(table, full, baseline=BASELINE)
+table["flips"] = flips(table, full, baseline=BASELINE) & ~table["reading"].str.contains("hindsight|Control")
 chapter.save(table, "verdicts")
 with_full = pd.concat([full.assign(reading="Full study", flips=False), table], ignore_index=True)
 about_fills = with_full["claim"].isin(full.loc[full["notebook"] >= "05", "claim"])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.signal import lfilter
 
 from gapcast.forecasters.ensemble import Ensemble, train_members
 from gapcast.forecasters.fi_gem import fi_gem
@@ -9,6 +10,7 @@ from gapcast.forecasters.gem import gem
 from gapcast.forecasters.rmd_fse import rmd_fse
 from gapcast.imputers.linear import linear
 from gapcast.networks.autoregression import train_autoregression
+from gapcast.networks.mlp import train_mlp
 
 WAVE = 10 + np.sin(np.arange(620) / 3)
 
@@ -77,5 +79,18 @@ def test_validation_counts_readings_only_and_its_errors_line_up_with_their_origi
     members = train_members(y, [linear(y)], train_autoregression)
     assert members.validation_times.tolist() == [t for t in range(450, 600) if not np.isnan(y[t])]
     errors = Ensemble(members, np.ones(1)).validation_errors(3)
-    np.testing.assert_allclose(errors[:, :1], members.errors)
+    after_a_reading = ~np.isnan(y[members.validation_times - 1])
+    np.testing.assert_allclose(errors[:, :1], members.errors[after_a_reading])
     assert np.isnan(errors[-1, 1:]).all()
+
+
+def test_validation_errors_are_as_large_as_real_ones_although_the_fills_saw_their_targets():
+    rng = np.random.default_rng(0)
+    y = np.where(rng.random(4000) < 0.4, np.nan, lfilter([1], [1, -0.9], rng.standard_normal(4000)))
+    assert np.nanmean(fi_gem(y).validation_errors(1) ** 2) > 0.9
+
+
+def test_the_networks_follow_a_series_beyond_its_training_range():
+    y = lfilter([1], [1, -0.95], np.random.default_rng(1).standard_normal(1200)) * np.repeat([1, 1, 1, 4], 300)
+    members = train_members(y, [y], train_mlp)
+    assert np.mean(members.errors**2) < 1.2 * np.mean(np.diff(y[899:]) ** 2)

@@ -98,3 +98,9 @@ def test_under_half_the_splines_error_on_mackey_glass_and_the_values_settle(rate
 def test_random_starting_values_leave_no_trace():
     y = masks.scattered(datasets.load("sunspots").to_numpy()[:400], 70, np.random.default_rng(0))
     np.testing.assert_allclose(wdc(y, seed=1), wdc(y, seed=2))
+
+
+def test_a_match_close_to_its_gap_reports_its_distance_too():
+    match = match_gaps(masks.scattered(np.random.default_rng(2).standard_normal(150), 20, np.random.default_rng(0)))
+    assert np.abs(match.reference - match.start).min() < 20
+    assert (match.beta**2 >= match.reference_mse).all()

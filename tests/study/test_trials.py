@@ -96,3 +96,24 @@ def test_a_scheduler_that_is_gone_gives_a_clear_error(monkeypatch):
     monkeypatch.setattr(trials, "CONNECTION_SECONDS", 0.3)
     with pytest.raises(ConnectionError, match=r"no Dask scheduler answers at tcp://127\.0\.0\.1"):
         run_trials(as_in_a_notebook(NOISE), {"rate": [10], "run": [0]})
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "import functools\n@functools.cache\ndef helper(): return 1",
+        "import numba\n@numba.njit\ndef helper(): return 1",
+        "class helper:\n    @property\n    def value(self): return 1",
+        "class Kind:\n    def value(self): return 1\nhelper = Kind()",
+    ],
+)
+def test_the_key_follows_decorated_helpers_and_classes(helper):
+    source = f"{helper}\ndef trial(): return helper"
+    same, again, edited = (sources.digest(as_in_a_notebook(s)) for s in (source, source, source.replace("1", "2")))
+    assert same == again != edited
+
+
+def test_code_edited_since_the_start_is_refused_rather_than_cached_under_the_new_key(monkeypatch, tmp_path):
+    monkeypatch.setitem(sources._WRITTEN, sources.SOURCE / "gapcast/imputers/linear.py", 0)
+    with pytest.raises(RuntimeError, match=r"linear\.py was edited"):
+        run_trials(as_in_a_notebook(LOGGED), {"run": [0]}, log=tmp_path / "log", method=linear)

@@ -84,4 +84,4 @@ def test_a_flip_is_a_clear_change_that_the_smaller_design_does_not_make_by_itsel
     full = pd.DataFrame({"claim": ["a", "b"], "series": "s", "verdict": "replicated"})
     verdicts = ["replicated", "inconclusive", "not replicated", "not replicated", "not replicated", "replicated"]
     readings = pd.DataFrame({"claim": list("aaabbb"), "series": "s", "reading": list("012012"), "verdict": verdicts})
-    assert flips(readings, full, baseline="0").tolist() == [False, False, True, True, False, False]
+    assert flips(readings, full, baseline="0").tolist() == [False, False, True, False, False, False]

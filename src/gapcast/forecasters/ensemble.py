@@ -20,8 +20,10 @@ FIVE_FILLS = {
     "regem": regem,
 }
 TRAINING_SHARE = 0.75
-UNIT = 2  # standard deviations to the networks' unit, so that most values fall where tanh is not flat
-FEWEST_TARGETS = 10
+# Standard deviations to the networks' unit. The first leaves tanh its bend; under the last a network is almost linear,
+# and copes with values beyond its training range.
+UNITS = (2, 6, 16)
+FEWEST_TARGETS, FEWEST_ORIGINS = 10, 3
 FEWEST_READINGS = 4 * LAGS
 
 
@@ -65,6 +67,7 @@ class Members:
 def train_members(history: Floats, fills: Sequence[Floats], train: Trainer, *, seed: Seed = 0) -> Members:
     """Train one network on the first three quarters of each fill, stopping on the readings of the last quarter.
 
+    A pilot network, which is not kept, chooses the unit for all of them by its validation error.
     A member's random start depends on its place alone, so adding a member leaves the others as they are.
     """
     seen = np.flatnonzero(~np.isnan(history))
@@ -74,14 +77,21 @@ def train_members(history: Floats, fills: Sequence[Floats], train: Trainer, *, s
     times = seen[seen >= split]
     centre, scale = float(np.nanmean(history[:split])), float(np.nanstd(history[:split]))
     # After a constant training part only the later readings show the scale. With none, forecasts are that constant.
-    scale = UNIT * (scale or float(np.nanstd(history)) or 1e-100)
-    standardised = (np.array(fills) - centre) / scale
+    scale = scale or float(np.nanstd(history)) or 1e-100
 
-    def trained(z: Floats, rng: np.random.Generator) -> Network:
+    def trained(z: Floats, rng: np.random.Generator) -> tuple[Network, float]:
         windows = inputs(z)[times - LAGS]
-        return train(z[:split], lambda network: float(np.mean((network(windows) - z[times]) ** 2)), rng)
 
-    networks = list(map(trained, standardised, np.random.default_rng(seed).spawn(len(fills))))
+        def error(network: Network) -> float:
+            return float(np.mean((network(windows) - z[times]) ** 2))
+
+        network = train(z[:split], error, rng)
+        return network, error(network)
+
+    pilot, *starts = np.random.default_rng(seed).spawn(1 + len(fills))
+    scale *= min(UNITS, key=lambda unit: unit**2 * trained((fills[0] - centre) / (unit * scale), pilot)[1])
+    standardised = (np.array(fills) - centre) / scale
+    networks = [trained(z, start)[0] for z, start in zip(standardised, starts, strict=True)]
     return Members(networks, standardised, centre, scale, history, times)
 
 
@@ -97,6 +107,10 @@ class Ensemble:
     def validation_errors(self, horizon: int, *, most_origins: int = 500) -> Floats:
         """Truth minus forecast, by origin in the validation part and step ahead; NaN where there is no reading."""
         times = self.members.validation_times
+        # A gap just before an origin was filled with the help of what is to be forecast.
+        times = times[~np.isnan(self.members.history[times - 1])]
+        if len(times) < FEWEST_ORIGINS:
+            raise ValueError("the last quarter of the series has too few consecutive readings to test a forecast on")
         origins = times[:: -(-len(times) // most_origins)]
         truth = np.pad(self.members.history, (0, horizon), constant_values=np.nan)
         return truth[origins[:, None] + np.arange(horizon)] - self._paths(origins, horizon)

@@ -66,7 +66,7 @@ def sweep(
             if taken == 0:
                 fit[2, gap] = score[best]
                 found[0, gap], found[1, gap] = first + best, flank[best]
-                fit[0, gap] = score[best] / doubt[best]
+                fit[0, gap] = score[best] * (high[best] - low[best]) / (length + 2)
                 fit[1, gap] = _aligned_mse(values, weights, start, length, first + best, int(flank[best]))
             _add_shifted(copied, values, weights, start, first + best)
             score[best] = np.inf

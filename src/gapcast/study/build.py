@@ -34,7 +34,7 @@ def build(source: Path, destination: Path, parameters: Mapping[str, Any]) -> tup
             with replacing(published) as temporary:
                 shutil.copyfile(file, temporary)
         read = set(map(Path, ledger.read_text(encoding="utf-8").splitlines()))
-    return read | imported_files(source), set(outputs.values())
+    return read | imported_files(source) | imported_files(Path(__file__).resolve()), set(outputs.values())
 
 
 def make_rules(stamp: str, inputs: set[Path], outputs: set[Path]) -> str:

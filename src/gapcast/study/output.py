@@ -85,6 +85,10 @@ class Chapter:
         if claims["part"].any():
             shown["worst part"] = claims["part"]
         caption = "Verdicts. An effect above zero favours the claim; its 95% interval is in brackets."
+        if claims["part"].any():
+            caption += (
+                " A worst part's interval is uncorrected, so it can lie below the threshold without refuting the whole."
+            )
         self.table(claims, "claims", caption, shown=shown)
         return claims
 

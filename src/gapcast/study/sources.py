@@ -3,6 +3,7 @@
 import ast
 import dis
 import hashlib
+import inspect
 import sys
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
@@ -15,6 +16,16 @@ import joblib
 
 SOURCE = Path(__file__).resolve().parents[2]
 NUMERICAL_LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
+
+_WRITTEN = {file: file.stat().st_mtime_ns for file in SOURCE.glob("gapcast/**/*.py")}
+_digested: set[Path] = set()
+
+
+def refuse_edited_code() -> None:
+    """Keys come from the files, and results from the code in memory. After an edit the two no longer belong together."""
+    for file in _digested:
+        if file.stat().st_mtime_ns != _WRITTEN.setdefault(file, file.stat().st_mtime_ns):
+            raise RuntimeError(f"{file.name} was edited after this notebook started; restart it")
 
 
 def imported_files(path: Path) -> set[Path]:
@@ -39,16 +50,29 @@ def _describe(thing: Any, within: frozenset[int]) -> Any:
         return [(key, _describe(value, within)) for key, value in thing.items()]
     if isinstance(thing, list | tuple):
         return [_describe(item, within) for item in thing]
+    if isinstance(thing, staticmethod | classmethod):
+        return _describe(thing.__func__, within)
     if isinstance(thing, ModuleType):
         return thing.__name__, _module_digest(thing.__name__)
     named = callable(thing) and hasattr(thing, "__qualname__")
     module = getattr(thing if named else type(thing), "__module__", None) or ""
-    if isinstance(thing, FunctionType) and not module.startswith("gapcast") and not _library(module):
-        return "recursion" if id(thing) in within else _describe_function(thing, within | {id(thing)})
+    if module.split(".")[0] not in {"gapcast", *sys.stdlib_module_names} and not _library(module):
+        return "recursion" if id(thing) in within else _describe_own(thing, within | {id(thing)})
     if named:
         return module, thing.__qualname__, _module_digest(module)
     # A Record is plain data: the code that loaded it has no bearing on a trial.
     return joblib.hash(thing), None if module == "gapcast.study.series" else _module_digest(module)
+
+
+def _describe_own(thing: Any, within: frozenset[int]) -> Any:
+    """Something defined in a notebook: a function (perhaps compiled or cached), a class, or an instance."""
+    if isinstance(thing := inspect.unwrap(thing), FunctionType):
+        return _describe_function(thing, within)
+    if isinstance(thing, type):
+        members = (getattr(member, "fget", member) for member in vars(thing).values())
+        plain = FunctionType | staticmethod | classmethod | int | float | tuple
+        return _describe([*thing.__bases__, *(m for m in members if isinstance(m, plain))], within)
+    return _describe([type(thing), vars(thing)], within)
 
 
 def _describe_function(function: FunctionType, within: frozenset[int]) -> Any:
@@ -90,6 +114,7 @@ def _module_digest(module: str) -> str:
 
 @cache
 def _code(file: Path) -> str:
+    _digested.add(file)
     tree = ast.parse(file.read_bytes())
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
@@ -104,7 +129,9 @@ def _direct_imports(file: Path) -> list[Path]:
         if isinstance(node, ast.Import):
             files += [_file_of(alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            files += [_file_of(f"{node.module}.{alias.name}") or _file_of(str(node.module)) for alias in node.names]
+            package = file.relative_to(SOURCE).parts[: -node.level] if node.level else ()
+            module = ".".join([*package, *filter(None, [node.module])])
+            files += [_file_of(f"{module}.{alias.name}") or _file_of(module) for alias in node.names]
     return [file for file in files if file]
 
 

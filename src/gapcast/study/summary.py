@@ -21,14 +21,14 @@ README_SECTION = re.compile(r"(?<=<!-- verdicts -->\n).*(?=<!-- /verdicts -->)",
 def flips(readings: pd.DataFrame, claims: pd.DataFrame, *, baseline: str) -> pd.Series:
     """Which rows of `readings` are a clear verdict other than the full study's.
 
-    A change that the smaller design makes by itself is put down to `baseline`, and not to every reading.
+    A change that the smaller design makes by itself, under the reading `baseline`, is no flip.
     """
     key = ["claim", "series"]
     full = readings[key].merge(claims, how="left", on=key)["verdict"].to_numpy()
     small = readings[key].merge(readings[readings["reading"] == baseline], how="left", on=key)["verdict"].to_numpy()
     verdict = readings["verdict"]
     differs = pd.notna(full) & (verdict != INCONCLUSIVE) & (verdict != full)
-    return differs & ((readings["reading"] == baseline) | (verdict != small))
+    return differs & (verdict != small)
 
 
 def glance(claims: pd.DataFrame, *, folder: str = "") -> str:

@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from gapcast.atomic import replacing
 from gapcast.study import paths
-from gapcast.study.sources import digest
+from gapcast.study.sources import digest, refuse_edited_code
 
 Row = dict[str, Any]
 CONNECTION_SECONDS = 10
@@ -42,6 +42,7 @@ def run_trials(trial: Callable[..., Row | list[Row]], grid: Mapping[str, Iterabl
         for file, point in zip(files, points, strict=True)
         if not file.exists()
     }
+    refuse_edited_code()
     if waiting:
         _compute(trial, waiting)
     return pd.DataFrame(
@@ -60,6 +61,7 @@ def _compute(trial: Callable[..., Row | list[Row]], waiting: dict[Path, Row]) ->
         finished = parallel(joblib.delayed(_call)(trial, arguments) for arguments in waiting.values())
         progress = tqdm(finished, desc=f"  {trial.__name__}", total=len(waiting), unit="trial", mininterval=2, ncols=88)
         for rows, file in zip(progress, waiting, strict=True):
+            refuse_edited_code()
             with replacing(file) as temporary:
                 temporary.write_bytes(pickle.dumps(rows))
 
