@@ -176,6 +176,7 @@ for dataset in grid["dataset"]:
 
 # %%
 APPROACHES = {"standard": (-0.15, "#0072B2", "o"), "Aitken": (0.15, "#D55E00", "s")}
+TICKS = [20, 30, 50, 100, 200, 500]
 column = summary.xs("cross-validation", level="scored_on").xs("contaminated", level="data").sort_index()
 figure, panels = style.panels(2, sharey=True)
 for axes, dataset in zip(panels, grid["dataset"], strict=True):
@@ -184,7 +185,8 @@ for axes, dataset in zip(panels, grid["dataset"], strict=True):
         axes.errorbar(rows["tmse"], places, xerr=rows["tmse_sd"], fmt=marker, color=colour, label=f"Ours, {approach}")
         axes.plot(rows["tmse_published"], places, marker, color=colour, mfc="w", label=f"Published, {approach}")
     axes.axvline(column.loc[(dataset, "known", "True trend"), "tmse"], color=style.INK, ls="--", label="True trend")
-    axes.set(title=f"Dataset {dataset}", xlabel="TMSE", yticks=range(8), yticklabels=list(networks), ylim=(7.6, -0.6))
+    axes.set(title=f"Dataset {dataset}", xlabel="TMSE, log scale", xscale="log", xlim=(20, 550), ylim=(7.6, -0.6))
+    axes.set(xticks=TICKS, xticklabels=TICKS, yticks=range(len(networks)), yticklabels=list(networks))
 style.legend(figure)
 chapter.figure(figure, "contaminated_tmse", "Cross-validated TMSE on contaminated data; ours are mean ± SD over draws.")
 
@@ -207,7 +209,7 @@ say(f"""
     come near those figures. The slides' outliers, or the scale on which they scored, may differ from ours.
 
     The Aitken model makes the plain networks worse. It trusts the early, quiet points most, and so trusts the outliers
-    among them most of all.
+    among them most of all. How much worse depends on how stiff the network is, which is our choice.
 """)
 
 # %% [markdown]
@@ -293,7 +295,8 @@ say(verdict_sentences(claims))
 
 # %% [markdown]
 # The replication is partial: robustness wins and the taut string overfits, but the Aitken model brings no further gain
-# in TMSE. The slides do not say whether their remark on overfitting covers the L1 string, so it has a row of its own.
+# in TMSE. (A claim of several parts fails only after Holm's correction, so a worst part just below zero can leave it
+# inconclusive.) The slides do not say whether their remark on overfitting covers the L1 string, so it has its own rows.
 
 # %% [markdown]
 # ### Another reading of the noise

@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from gapcast.companions.small_networks import MLP
 from gapcast.companions.trend_data import draw_trend
 from gapcast.companions.trend_network import LOSSES, NETWORKS, TrendNetwork
 
@@ -80,6 +81,16 @@ def test_the_hardest_fits_do_not_hinge_on_the_last_bit(network, loss):
             estimator.fit(sample.times, y, sample.variance).predict(sample.times) for y in (sample.contaminated, nudged)
         )
         np.testing.assert_allclose(first, second, atol=1e-5)
+
+
+def test_an_outlier_with_a_huge_aitken_weight_leaves_the_mlp_stable():
+    x = np.linspace(-1, 1, 200)
+    for seed in range(40):
+        sample = draw_trend("B", seed=seed)
+        y, weights = (sample.contaminated - 20) / 15, sample.variance.mean() / sample.variance
+        y[seed % 4] = 2
+        first, second = (MLP(4).refit(x, values, weights) for values in (y, np.nextafter(y, 0)))
+        np.testing.assert_allclose(first, second, atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,15 @@
 """An MLP and an RBF network of one input in [-1, 1], fitted to convergence by weighted least squares.
 
-Each minimises sum w_i (y_i - f(x_i))^2 + DECAY |output weights|^2. The MLP adds TETHER |hidden weights - start|^2, the
+Each minimises sum w_i (y_i - f(x_i))^2 + DECAY |output weights|^2. The MLP adds tether |hidden weights - start|^2, the
 start spreading its units evenly. That keeps the units apart, where decay towards zero would merge them, so the minimum
-is isolated and a fit does not hinge on rounding errors.
+is isolated and a fit does not hinge on rounding errors. y should be standardised.
 """
 
 import numpy as np
 
 from gapcast.arrays import Floats, compiled
 
-DECAY, TETHER = 0.01, 1.0
+DECAY = 0.01
 MAX_STEPS = 2000
 
 
@@ -45,8 +45,16 @@ class MLP:
 
     def refit(self, x: Floats, y: Floats, weights: Floats) -> Floats:
         """Descend from the present parameters by damped Newton steps and return the residuals."""
-        self.parameters = _descend(self.parameters, self.start, x, y, weights)
+        self.parameters = _descend(self.parameters, self.start, x, y, weights, self.tether(x, y, weights))
         return y - self(x)
+
+    def tether(self, x: Floats, y: Floats, weights: Floats) -> float:
+        """1, or more if the units as they start leave large residuals, whose pull would make the descent chaotic."""
+        slopes, biases, _ = self.start[:-1].reshape(-1, 3).T
+        root = np.sqrt(weights)
+        design = np.column_stack([np.tanh(x[:, None] * slopes + biases), np.ones(len(x))]) * root[:, None]
+        residuals = root * y - design @ np.linalg.lstsq(design, root * y)[0]
+        return max(1.0, float(np.mean(residuals**2)) ** 2)
 
     def __call__(self, x: Floats) -> Floats:
         slopes, biases, outputs = self.parameters[:-1].reshape(-1, 3).T
@@ -54,9 +62,9 @@ class MLP:
 
 
 @compiled
-def _descend(parameters: Floats, start: Floats, x: Floats, y: Floats, weights: Floats) -> Floats:
+def _descend(parameters: Floats, start: Floats, x: Floats, y: Floats, weights: Floats, tether: float) -> Floats:
     """Levenberg-Marquardt steps, which follow the slope steadily; then Newton's, which finish fast near a minimum."""
-    loss, gradient, outer, bends = mlp_objective(parameters, start, x, y, weights)
+    loss, gradient, outer, bends = mlp_objective(parameters, start, x, y, weights, tether)
     damping = 0.0
     for _ in range(MAX_STEPS):
         step = _solve(outer + bends, gradient, damping)
@@ -66,7 +74,7 @@ def _descend(parameters: Floats, start: Floats, x: Floats, y: Floats, weights: F
         # A gain this small is lost in the loss's rounding, but the step is still right: take it untested.
         if np.dot(step, gradient) <= 1e-12 * loss:
             return trial
-        reached = mlp_objective(trial, start, x, y, weights)
+        reached = mlp_objective(trial, start, x, y, weights, tether)
         if reached[0] < loss:
             parameters, damping = trial, damping / 4
             loss, gradient, outer, bends = reached
@@ -98,7 +106,7 @@ def _solve(hessian: Floats, gradient: Floats, damping: float) -> Floats:
 
 @compiled
 def mlp_objective(
-    parameters: Floats, start: Floats, x: Floats, y: Floats, weights: Floats
+    parameters: Floats, start: Floats, x: Floats, y: Floats, weights: Floats, tether: float
 ) -> tuple[float, Floats, Floats, Floats]:
     """Half the penalised loss, its gradient, and its Hessian as the Gauss-Newton part and the rest (upper triangle)."""
     size = len(parameters)
@@ -126,7 +134,7 @@ def mlp_objective(
             row[j] *= root
     outer = np.dot(jacobian.T, jacobian)
     for j in range(size - 1):
-        stiffness = DECAY if j % 3 == 2 else TETHER
+        stiffness = DECAY if j % 3 == 2 else tether
         loss += stiffness * (parameters[j] - start[j]) ** 2 / 2
         gradient[j] += stiffness * (parameters[j] - start[j])
         outer[j, j] += stiffness

@@ -102,7 +102,7 @@ def _precision(variance: Any, length: int) -> Floats:
 
 
 def _reweight(refit: Refit, by_rank: Floats, squares: Floats) -> Floats:
-    """Alternate between weighting by rank and refitting, until the weights stand. Neither step raises the loss."""
+    """Alternate between weighting by rank and refitting, until the weights stand."""
     weights = np.zeros(len(squares))
     for _ in range(MAX_REWEIGHTINGS):
         order = np.argsort(squares, kind="stable")
