@@ -187,6 +187,7 @@ for axes, dataset in zip(panels, grid["dataset"], strict=True):
     axes.axvline(column.loc[(dataset, "known", "True trend"), "tmse"], color=style.INK, ls="--", label="True trend")
     axes.set(title=f"Dataset {dataset}", xlabel="TMSE, log scale", xscale="log", xlim=(20, 550), ylim=(7.6, -0.6))
     axes.set(xticks=TICKS, xticklabels=TICKS, yticks=range(len(networks)), yticklabels=list(networks))
+    axes.minorticks_off()
 style.legend(figure)
 chapter.figure(figure, "contaminated_tmse", "Cross-validated TMSE on contaminated data; ours are mean ± SD over draws.")
 
