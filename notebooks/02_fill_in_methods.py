@@ -93,7 +93,7 @@ chapter.table(table, "relative_mse", "MSE over linear interpolation's, all rates
 # %%
 say(
     "\n".join(
-        f"- {title}: the best fill is {style.label(row.idxmin())}, at {row.min():.2f} of linear interpolation's error. "
+        f"- {title}: the least error is {row.min():.2f} of linear interpolation's ({style.label(row.idxmin())}). "
         f"Random selection has {row['em-random'] / row['em']:.2f} times the error of average selection, and "
         f"regularised EM {row['regem'] / row['em']:.2f} times that of plain EM."
         for title, row in per_run.pivot_table("ratio", "series", "method", sort=False).iterrows()

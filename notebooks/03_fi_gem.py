@@ -99,7 +99,7 @@ chapter.table(table, "table3-1_fi_gem", caption, shown=table.rename(index=style.
 say(
     "As a geometric mean over rates and runs, against FI-GEM's MSE:\n\n"
     + "\n".join(
-        f"- {title}: the best single network, {style.label(row[list(FIVE_FILLS)].idxmin())}, has "
+        f"- {title}: the best single network ({style.label(row[list(FIVE_FILLS)].idxmin())}) has "
         f"{row[list(FIVE_FILLS)].min():.2f} times as much, the linear autoregression {row['autoregression']:.2f} "
         f"times, and the last value {row['last-value']:.2f} times."
         for title, row in np.exp(table["mean_log_ratio"]).unstack().iterrows()

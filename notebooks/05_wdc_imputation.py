@@ -17,6 +17,7 @@ length = 2000
 
 # %%
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from gapcast.imputers import IMPUTERS
 from gapcast.imputers.wdc import match_gaps
@@ -62,12 +63,18 @@ chapter.figure(figure, "fig4-01_pattern_groups", "Two groups of five-value windo
 #
 # The next three figures follow one hidden value: the largest of the sunspot numbers in the middle tenth of the record.
 
+
 # %%
+def hide_peak(record):
+    peak = 900 + record.values[900:1100].argmax()
+    return peak, np.where(np.arange(len(record.values)) == peak, np.nan, record.values)
+
+
 (spots,) = load_series(["sunspots"]).values()
-place = 900 + spots.values[900:1100].argmax()
-one_gap = np.where(np.arange(len(spots.values)) == place, np.nan, spots.values)
+place, one_gap = hide_peak(spots)
 hidden_ring = {"marker": "o", "ls": "none", "mfc": "none", "mec": style.INK, "ms": 10, "label": "Hidden value"}
 
+# %%
 figure, (axes,) = style.panels()
 match = match_gaps(one_gap, flanks=[4])
 illustrations.window_pair(axes, match, 0)
@@ -78,13 +85,19 @@ style.legend(figure)
 chapter.figure(figure, "fig4-03_left_and_right_differences", "A target, its reference, and the two shifts.")
 
 # %% [markdown]
-# A spline sees only the gap's neighbours. The copy also brings what happened between similar neighbours elsewhere.
+# A spline sees only the gap's neighbours. The copy also brings what happened between similar neighbours elsewhere,
+# for better or for worse. Beside our gap we hide the largest value in the middle tenth of Mackey-Glass.
 
 # %%
-fills = {"spline": IMPUTERS["spline"](one_gap), "wdc": match.values}
-figure, (axes,) = style.panels()
-charts.fills_in_time(axes, spots.values, one_gap, fills, slice(place - 6, place + 7))
-axes.set(xlabel=f"Time ({spots.step}s)", ylabel=f"{spots.title} ({spots.unit})")
+figure, panels = style.panels(2)
+for axes, record in zip(panels, (example, spots), strict=True):
+    peak, gappy = hide_peak(record)
+    near = np.arange(peak - 4, peak + 5)
+    curve, times = CubicSpline(near[near != peak], gappy[near[near != peak]]), np.linspace(near[0], near[-1], 200)
+    axes.plot(times, curve(times), color=style.colour("spline"), lw=0.8)
+    fills = {"spline": IMPUTERS["spline"](gappy), "wdc": match_gaps(gappy, flanks=[4]).values}
+    charts.fills_in_time(axes, record.values, gappy, fills, slice(peak - 4, peak + 5))
+    axes.set(title=record.title, xlabel=f"Time (one step: {record.step})", ylabel=record.unit)
 style.legend(figure)
 chapter.figure(figure, "fig4-04_spline_and_copy", "The spline and the shifted copy at one gap; one gap proves nothing.")
 
@@ -155,13 +168,15 @@ for place, titles in enumerate(pairs):
 # %%
 ratios = results.assign(ratio=np.log(error_ratio(results, "linear")))
 to_linear = np.exp(ratios.pivot_table("ratio", "series", "method", sort=False))
+wins = ratios.pivot_table("ratio", ["series", "rate"], "method").idxmin(axis=1).eq("wdc").groupby("series").sum()
 
 # %%
 say(
     "Over all rates, as a geometric mean of MSE relative to linear interpolation's:\n\n"
     + "\n".join(
         f"- {title}: WDC {row['wdc']:.2f}, the spline {row['spline']:.2f}. "
-        f"The lowest is {style.label(row.idxmin())}, at {row.min():.2f}."
+        f"The lowest is {row.min():.2f} ({style.label(row.idxmin())}). "
+        f"WDC is the lowest at {wins[title]} of the {len(rates)} rates."
         for title, row in to_linear.iterrows()
     )
 )
@@ -224,6 +239,14 @@ by_step["ratio"] = error_ratio(by_step, "spline")
 table = by_step[by_step["method"] == "wdc"].groupby(["series", "rate"])["ratio"].agg(["mean", "std"])
 shown = by_step[by_step["method"] == "wdc"].pivot_table("ratio", "rate", "series", mean_and_spread)
 chapter.table(table, "sampling_step", "WDC's MSE over the spline's on Mackey-Glass; mean ± SD over runs.", shown=shown)
+
+# %%
+say(
+    "\n".join(
+        f"- Sampled {step}, WDC has {ratio.min():.2f} to {ratio.max():.2f} times the spline's error, by rate."
+        for step, ratio in table["mean"].groupby("series")
+    )
+)
 
 # %% [markdown]
 # ## Verdicts

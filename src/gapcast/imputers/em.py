@@ -51,7 +51,7 @@ def moments(completed: Floats, spread: Floats | float = 0.0) -> Gaussian:
 
 def expect(rows: Floats, model: Gaussian) -> tuple[Floats, Floats, float]:
     """The E step: completed rows, their summed conditional covariance, and the mean log likelihood less a constant."""
-    precision = np.linalg.inv(model.covariance)
+    precision = np.linalg.inv(model.covariance).astype(float)
     centred = rows - model.mean
     spread = np.zeros_like(precision)
     log_det = _condition(centred, precision, np.zeros_like(rows), spread, True)
@@ -61,7 +61,7 @@ def expect(rows: Floats, model: Gaussian) -> tuple[Floats, Floats, float]:
 
 def draw(rows: Floats, model: Gaussian, rng: np.random.Generator) -> Floats:
     """The rows with their missing entries drawn from the conditional distribution."""
-    precision = np.linalg.inv(model.covariance)
+    precision = np.linalg.inv(model.covariance).astype(float)
     centred = rows - model.mean
     _condition(centred, precision, rng.standard_normal(rows.shape), np.zeros_like(precision), False)
     return centred + model.mean

@@ -22,7 +22,7 @@ def build_book(site: Path) -> int:
     for name in ("data/README.md", "data/series.toml", "LICENSE", "CITATION.cff"):
         shutil.copy(paths.ROOT / name, source / name)
     (source / "notebooks").mkdir()
-    entries = []
+    entries: list[dict[str, str]] = []
     for path in sorted(paths.NOTEBOOKS.glob("*.ipynb")):
         notebook = nbformat.read(path, as_version=4)
         for cell in notebook.cells:

@@ -18,10 +18,14 @@ RATE_LABEL = "Missing values (%)"
 
 
 def lines(axes: Axes, runs: pd.DataFrame, y: str = "mse", *, x: str = "rate") -> None:
-    """A line per method."""
-    for method, rows in runs.groupby("method", sort=False):
+    """A line per method, each moved a little sideways so that equal methods do not hide each other."""
+    by_method = runs.groupby("method", sort=False)
+    shifts = 0.004 * np.ptp(runs[x].to_numpy()) * (2 * np.arange(len(by_method)) - len(by_method) + 1)
+    for shift, (method, rows) in zip(shifts, by_method, strict=True):
         summary = rows.groupby(x)[y].agg(["mean", "std"])
-        axes.errorbar(summary.index, summary["mean"], summary["std"], capsize=2, elinewidth=0.7, **look(str(method)))
+        axes.errorbar(
+            summary.index + shift, summary["mean"], summary["std"], capsize=2, elinewidth=0.7, **look(str(method))
+        )
     axes.set_xticks(runs[x].unique())
     axes.set_xlabel(RATE_LABEL if x == "rate" else x)
 

@@ -31,7 +31,7 @@ CLAIMS = {
 }
 MEMBERS = {"fi-gem": list(FIVE_FILLS), "rmd-fse": list(FIVE_FILLS), "extended-rmd-fse": list(SIX_FILLS)}
 WDC_RIVALS = ["spline", "mi", "ocsfcm"]
-ALL_SERIES = "All the series"
+ALL_SERIES = "All series at once"
 
 
 def ensemble_beats_members(runs: pd.DataFrame, records: Mapping[str, Record], ensemble: str) -> Rows:

@@ -55,7 +55,7 @@ def fi_gem_structure() -> Figure:
         _arrow(axes, (0.28, 0), (0.83, y))
         _arrow(axes, (1.57, y), (1.98, y))
         _arrow(axes, (2.82, y), (3.4, y / 8))
-        axes.text(3.02, 0.7 * y + 0.14, rf"$\alpha_{number}$", size=10)
+        axes.text(3.02, 0.7 * y, rf"$\alpha_{number}$", ha="center", va="center", size=10, backgroundcolor="w")
     box(3.85, 0, "GEM\n" + r"$f_{GEM} = \sum_i \alpha_i f_i$", colour("fi-gem"))
     for x, title in ((1.2, "Fill in"), (2.4, "Train"), (3.85, "Combine")):
         axes.text(x, 2.7, title, ha="center", weight="bold")

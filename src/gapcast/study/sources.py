@@ -22,7 +22,7 @@ _digested: set[Path] = set()
 
 
 def refuse_edited_code() -> None:
-    """Keys come from the files, and results from the code in memory. After an edit the two no longer belong together."""
+    """Keys come from the files, and results from the code in memory. After an edit the two do not match."""
     for file in _digested:
         if file.stat().st_mtime_ns != _WRITTEN.setdefault(file, file.stat().st_mtime_ns):
             raise RuntimeError(f"{file.name} was edited after this notebook started; restart it")
