@@ -28,7 +28,7 @@ endif
 
 # The overview collects the other notebooks' verdicts, so it runs last.
 CHAPTERS := $(filter-out 00_%,$(sort $(basename $(notdir $(wildcard notebooks/[0-9][0-9]_*.py)))))
-NOTEBOOKS := $(CHAPTERS) 00_overview
+NOTEBOOKS := $(CHAPTERS) your_series 00_overview
 STAMPS := $(NOTEBOOKS:%=build/stamps/%)
 BUILD := $(PY) -m gapcast.study.build
 
@@ -73,7 +73,7 @@ run: $(ENV) ## Run one notebook into build/run/: make run NB=05 PARAMS=file.yaml
 
 quick: $(ENV) ## Run every notebook at a small size into build/quick/
 	@set -e; for name in $(NOTEBOOKS); do \
-		$(BUILD) $$name --into build/quick --parameters notebooks/quick/$${name%%_*}.yaml; done
+		$(BUILD) $$name --into build/quick --parameters notebooks/quick/$${name%%_*}*.yaml; done
 
 verify: $(ENV) ## Recompute everything with no cache into build/verify/, and compare with the committed results
 	@rm -rf build/verify

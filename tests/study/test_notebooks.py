@@ -17,14 +17,14 @@ from gapcast.study.summary import README_SECTION, readme_section
 from gapcast.study.verify import differences
 
 SOURCES = sorted(paths.NOTEBOOKS.glob("*.py"))
-NUMBERED = [source for source in SOURCES if source.stem[0].isdigit()]
 
 
-@pytest.mark.parametrize("source", NUMBERED, ids=lambda source: source.stem)
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
 def test_the_notebook_runs_at_a_small_size_without_a_warning(source, tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("GAPCAST_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("GAPCAST_WORKERS", "1")
-    parameters = yaml.safe_load((paths.NOTEBOOKS / "quick" / f"{source.stem[:2]}.yaml").read_bytes()) or {}
+    (small,) = paths.NOTEBOOKS.glob(f"quick/{source.stem[:2]}*.yaml")
+    parameters = yaml.safe_load(small.read_bytes()) or {}
     _, outputs = build(source, tmp_path, parameters)
     assert tmp_path / "notebooks" / f"{source.stem}.ipynb" in outputs
     tables = [pd.read_csv(output) for output in outputs if output.suffix == ".csv"]

@@ -61,7 +61,7 @@ def execute(
                 log_output=True,
                 stderr_file=sys.stderr,
                 cwd=source.parent,
-                extra_arguments=["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"],
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.enabled=False"],
             )
     except papermill.PapermillExecutionError as error:
         trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
