@@ -232,3 +232,8 @@ def test_step_leaves_times_that_keep_it_and_settles_the_weekends():
 def test_a_step_that_makes_no_sense(step):
     with pytest.raises(ValueError, match="cannot understand the step"):
         regularise(series(DAYS), step=step)
+
+
+def test_a_short_series_of_thirty_day_steps_with_an_absent_row_is_not_monthly():
+    index = pd.date_range("2020-03-15", periods=10, freq="30D")
+    assert regularise(series(index.delete(4))).index.equals(index)

@@ -139,3 +139,9 @@ def test_a_value_that_may_be_a_code_is_put_to_the_user(low, high, value, numbers
         numbers(values)
     np.testing.assert_array_equal(numbers(values, keep=value), values)
     assert np.isnan(numbers(values, missing=value)).sum() == 5
+
+
+@pytest.mark.parametrize("mark", [":", "n/e"])
+def test_marks_of_statistical_offices_are_missing(mark, read_text):
+    frame = read_text(f"year,v\n2019,1.5\n2020,{mark}\n2021,2.5\n")
+    assert frame["v"].isna().tolist() == [False, True, False]

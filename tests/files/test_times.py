@@ -16,6 +16,20 @@ def table(header, cells):
     [
         ("month", "2020-11|2020-12|2021-02", "2020-11", "2021-02", 4),
         ("month", "11/2020|12/2020|1/2021", "2020-11", "2021-01", 3),
+        ("Monat", "11.2020|12.2020|01.2021", "2020-11", "2021-01", 3),
+        ("month", "2020.11|2020.12|2021.01", "2020-11", "2021-01", 3),
+        ("date", "2020.09|2020.1|2020.11", "2020-09", "2020-11", 3),
+        ("month", "2020.1|2020.2|2020.12", "2020-01", "2020-12", 12),
+        ("quarter", "2020.3|2020.4|2021.1", "2020-07", "2021-01", 3),
+        ("week", "202052|202053|202101", "2020-12-21", "2021-01-04", 3),
+        ("week", "202101|202102|202103", "2021-01-04", "2021-01-18", 3),
+        ("year;period", "2020;M11|2020;M12|2021;M01", "2020-11", "2021-01", 3),
+        ("year;period", "2020;Q03|2020;Q04|2021;Q01", "2020-07", "2021-01", 3),
+        ("published;date", "2021-01-15;2021-01-13|2021-01-16;2021-01-14", "2021-01-13", "2021-01-14", 2),
+        ("date;time;half", "2021-01-13;11:00;AM|2021-01-13;12:00;PM|2021-01-13;01:00;PM", "2021-01-13 11:00", "2021-01-13 13:00", 3),
+        ("date;hour;minute;half", "2021-01-13;12;30;pm|2021-01-13;1;0;pm", "2021-01-13 12:30", "2021-01-13 13:00", 2),
+        ("date;hour", "2021-01-13;22-23|2021-01-13;23-00|2021-01-14;00-01", "2021-01-13 22:00", "2021-01-14", 3),
+        ("Data;Hora UTC", "2021/01/13;2300 UTC|2021/01/14;0000 UTC", "2021-01-13 23:00Z", "2021-01-14 00:00Z", 2),
         ("month", "202011|202012|202101", "2020-11", "2021-01", 3),
         ("period", "2020M11|2020M12|2021M01", "2020-11", "2021-01", 3),
         ("Month", "Nov-20|Dec-20|Jan-21", "2020-11", "2021-01", 3),
@@ -120,6 +134,7 @@ def test_unclear_times_are_refused_by_name(header, cells, cause, read_text):
         ("date", "01/02/2021 23:00|01/02/2021 24:00", {"date_format": "%d/%m/%Y"}, "2021-02-02"),
         ("date;time", "01/02/2021;10:00|01/02/2021;11:00", {"date_format": "%d/%m/%Y %H:%M"}, "2021-02-01 11:00"),
         ("date", "13012021|14012021", {"date_format": "%d%m%Y"}, "2021-01-14"),
+        ("date", "31012021|1022021", {"date_format": "%d%m%Y"}, "2021-02-01"),
         ("date", "2021-01-02|2021-02-02", {"date_format": "%Y-%d-%m"}, "2021-02-02"),
         ("a;b;c", "1;2;2021|2;2;2021", {"time": "a,b,c", "date_format": "%d %m %Y"}, "2021-02-02"),
         ("a;b;c", "2021;100;2300|2021;100;2400", {"time": ["a", "b", "c"]}, "2021-04-11"),
@@ -155,3 +170,27 @@ def test_a_mistyped_year_is_refused_by_row_without_allocating_its_grid(place, re
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20e6
+
+
+@pytest.mark.parametrize(("form", "swapped"), [("%d/%m/%Y", "%m/%d/%Y"), ("%Y-%m-%d", "%Y-%d-%m")])
+@pytest.mark.parametrize("count", [60, 365])
+def test_dates_that_a_spreadsheet_swapped_up_to_the_twelfth_are_refused(form, swapped, count, read_text):
+    days = pd.date_range("2021-01-01", periods=count)
+    with pytest.raises(ValueError, match="swapped in the dates up to the 12th"):
+        read_text(table("date", [day.strftime(swapped if day.day <= 12 else form) for day in days]))
+    assert read_text(table("date", sorted(days.strftime(form)))).index.equals(days)
+
+
+@pytest.mark.parametrize("header", ["", "day", "time"])
+def test_six_digit_dates_are_no_count(header, read_text):
+    days = pd.date_range("2021-01-20", periods=30)
+    text = table(header, days.strftime("%y%m%d"))
+    with pytest.raises(ValueError, match=r"'210120' is not a time.*--date-format"):
+        read_text(text)
+    assert read_text(text, date_format="%y%m%d").index.equals(days)
+
+
+@pytest.mark.parametrize(("options", "cause"), [({"date_format": "%Y%m%d%H%m"}, "%m twice"), ({"keep": "x"}, "--keep")])
+def test_mistyped_options_are_named(options, cause, read_text):
+    with pytest.raises(ValueError, match=cause):
+        read_text(table("date", "202101131000|202101131100"), **options)

@@ -114,7 +114,8 @@ def find_months(times: pd.DatetimeIndex) -> Grid | None:
     months, dates = month_numbers(times), times.normalize()
     day = 31 if times.is_month_end.mean() > 0.5 else int(commonest(times.day.to_numpy()))
     misses = abs(dates - days_of_months(months, day))
-    if misses.max() > pd.Timedelta(0) and len(times) > 2 and len(set(np.diff(times.asi8))) == 1:
+    spacings = np.diff(times.asi8)
+    if misses.max() > pd.Timedelta(0) and len(times) > 2 and not (spacings % spacings.min()).any():
         return None  # every four weeks, or every thirty days
     # Mid-month stamps and last trading days wander by a few days.
     strays = np.asarray(misses > 4 * DAY) | (np.diff(months, prepend=months[0] - 1) == 0)

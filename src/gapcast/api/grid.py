@@ -22,6 +22,10 @@ class GridError(ValueError):
         self.position = None if position is None else int(position)
 
 
+class Clash(GridError):
+    """Two different readings have one time."""
+
+
 def show_label(label: Any) -> str:
     """A label as a message quotes it: a date has no 00:00:00."""
     if isinstance(label, pd.Timestamp) and label.tz is None and label == label.normalize():
@@ -124,9 +128,11 @@ def sort_and_merge(data: Data) -> tuple[Data, Ints]:
         time = table.index[row]
         named = f" of {table.columns[column]!r}" if data.ndim == 2 else ""
         clock_change = isinstance(time, pd.Timestamp) and time.tz is None and 1 <= time.hour <= 3
-        raise GridError(
+        raise Clash(
             f"two different readings{named} for {show_label(time)}: {firsts.iat[row, column]} and "
-            f"{table.iat[row, column]}" + "; if the clocks went back then, give the times their zone" * clock_change,
+            f"{table.iat[row, column]}"
+            + "; if the clocks went back then, give the times their zone (tz_localize or --timezone)"
+            * clock_change,
             rows[repeated][row],
         )
     return data.groupby(level=0).first(), rows[~data.index.duplicated()]

@@ -163,6 +163,8 @@ def read_dates(cells: list[str], *, date_format: str | None = None) -> Stamps:
         _refuse_disorder(times, cells, "the dates are written in two ways, and day and month may have been swapped")
     elif usual.month and usual.grain == "month" and np.nanmax(year) < 100:
         _refuse_disorder(times, cells, "these may be months and days without a year")
+    elif usual.grain == "day" and not usual.month:
+        _refuse_partial_swap(times, cells)
     form = ("dates with month names" if usual.month else form) + ", Buddhist era" * bool(np.nanmedian(year) > 2400)
     form += ", two-digit years" * bool(np.nanmax(year) < 100) + ", 12-hour clock" * bool(usual.half)
     return Stamps(times, form, None if np.isnan(fields["offset"]).all() else fields["offset"])
@@ -171,8 +173,14 @@ def read_dates(cells: list[str], *, date_format: str | None = None) -> Stamps:
 def _read_with_format(cells: list[str], date_format: str) -> Stamps:
     if not re.search("%[yYGcx]", date_format):
         raise ValueError(f"the date format {quote(date_format)} has no year; write it like %d/%m/%Y")
+    if repeated := re.search(r"(%[a-zA-Z]).*\1", date_format):
+        raise ValueError(f"the date format {quote(date_format)} has {repeated[1]} twice; months are %m and minutes %M")
     zoned = "%z" in date_format.lower()
-    times = pd.to_datetime([cell.strip() for cell in cells], format=date_format, errors="coerce", utc=zoned)
+    cells = [cell.strip() for cell in cells]
+    if re.fullmatch("(%[yYmdHMS])+", date_format):  # saved as a number, 01022021 has lost its first zero
+        width = len(date_format) + 2 * date_format.count("Y")
+        cells = [cell.zfill(width) if len(cell) == width - 1 else cell for cell in cells]
+    times = pd.to_datetime(cells, format=date_format, errors="coerce", utc=zoned)
     return Stamps(
         times.tz_localize(None).as_unit("us").to_numpy(), date_format, np.zeros(len(cells)) if zoned else None
     )
@@ -188,7 +196,7 @@ def _choose_order(readings: dict[str, Times], cells: list[str]) -> tuple[str, Ti
         if (best := max(density.values())) >= 0.5:
             orders = [order for order in orders if density[order] > best / 4]
             if len(cells) >= 20:
-                orders = [order for order in orders if density[order] == best and _is_sorted(readings[order])] or orders
+                orders = [order for order in orders if density[order] == best and not _turns(readings[order])] or orders
     orders = [order for order in orders if faults[order] == min(faults[other] for other in orders)]
     first = readings[orders[0]]
     for other in orders[1:]:
@@ -215,9 +223,21 @@ def _density(times: Times) -> float:
     return float(np.quantile(steps, 0.25, method="lower") / steps.mean())
 
 
-def _is_sorted(times: Times) -> bool:
+def _turns(times: Times) -> int:
+    """How many rows go against the direction of the rest."""
     steps = np.diff(times[~np.isnat(times)]).astype(np.int64)
-    return bool((steps >= 0).all() or (steps <= 0).all())
+    return int(min((steps < 0).sum(), (steps > 0).sum()))
+
+
+def _refuse_partial_swap(times: Times, cells: list[str]) -> None:
+    """A spreadsheet set for another country swaps day and month where it can, which is up to the 12th."""
+    if not (turns := _turns(times)):
+        return
+    index = pd.DatetimeIndex(times)
+    year, month, day = (part.to_numpy(dtype=float) for part in (index.year, index.month, index.day))
+    swapped = np.where(day <= 12, calendar_dates(year, day, month) + (times - times.astype("M8[D]")), times)
+    if (day > 12).any() and _turns(swapped) < turns / 4 and _density(swapped) >= max(0.5, 0.9 * _density(times)):
+        _refuse_disorder(times, cells, "day and month seem to be swapped in the dates up to the 12th of each month")
 
 
 def _refuse_disorder(times: Times, cells: list[str], cause: str) -> None:

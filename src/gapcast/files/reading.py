@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gapcast.api.grid import GridError, describe_step, regularise, show_label
+from gapcast.api.grid import Clash, GridError, describe_step, regularise, show_label
 from gapcast.api.spacing import counted
 from gapcast.files.codes import find_codes, written
 from gapcast.files.columns import Choice, choose_columns
 from gapcast.files.loading import load_table
 from gapcast.files.numbers import CENSORED, NumberRules, read_numbers
 from gapcast.files.reshape import find_series_keys, unfold_calendar
+from gapcast.files.serials import as_numbers
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.timeline import time_roles, timed_rows
@@ -133,7 +134,9 @@ def _read_choices(
     """The readings of each choice, row by row, and its account."""
     if len(choices) * len(table.cells) > MAX_VALUES:
         raise ValueError(f"{len(choices):,} series of this length are too many at once; choose some with --column")
-    kept = tuple(float(number) for number in keep)
+    kept = tuple(as_numbers(pd.Series(keep, dtype=object)))
+    if np.isnan(kept).any():
+        raise ValueError(f"--keep takes numbers, not {quote(keep[np.isnan(kept).argmax()])}")
     readings, accounts = {}, {}
     for name, column, rows in choices:
         part = table if rows is None else replace(table, cells=table.cells.iloc[rows])
@@ -162,8 +165,8 @@ def _on_grid(table: Table, frame: pd.DataFrame, step: str | None) -> pd.DataFram
     try:
         return regularise(frame, step=step)
     except GridError as error:
-        message = str(error).replace("give the times their zone", "give their zone with --timezone")
-        if "two different readings" in message and frame.index.duplicated().mean() > 0.2:
+        message = str(error)
+        if isinstance(error, Clash) and frame.index.duplicated().mean() > 0.2:
             message += "; name all the columns of the time with --time, or the column that names the series with --by"
         place = "" if error.position is None else f"row {table.cells.index[error.position]}: "
         raise ValueError(place + message) from None

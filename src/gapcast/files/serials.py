@@ -34,6 +34,14 @@ def read_compact(cells: list[str], numbers: Floats) -> Stamps | None:
     return stamps if np.isnat(stamps.times)[~np.isnan(numbers)].mean() <= 0.1 else None
 
 
+def may_be_short_dates(numbers: Floats) -> bool:
+    """Dates such as 210131, whose order only the user knows. A count would not skip from 31 to the next hundred."""
+    known = np.unique(numbers[~np.isnan(numbers)])
+    if len(known) < 10 or not 1e4 < known[0] < known[-1] < 1e6 or np.ptp(known // 100) == 0:
+        return False
+    return not np.isnat(calendar_dates(np.full(len(known), 2000.0), known // 100 % 100, known % 100)).any()
+
+
 def read_years(numbers: Floats) -> Stamps | None:
     """Whole years, or years with a fraction that marks a quarter, a month or a day."""
     year, fraction = np.divmod(numbers, 1)

@@ -10,7 +10,7 @@ from gapcast.arrays import Floats
 from gapcast.files.serials import as_numbers, read_compact, read_unix
 from gapcast.files.shapes import kind, parse_shape, shape_of
 from gapcast.files.table import Table
-from gapcast.files.words import DOUBTFUL_NAMES, month_number, plain, quote, time_role
+from gapcast.files.words import DOUBTFUL_NAMES, month_number, names_clock, plain, quote, time_role
 
 Roles = dict[str, int]  # "stamp", "clock", "zone" or a part such as "month" -> column
 
@@ -27,17 +27,9 @@ FINER = {
 
 def part_numbers(cells: pd.Series, part: str) -> Floats:
     if part in ("month", "quarter"):
-        cells = cells.map({cell: str(month_number(cell) or cell.strip("Qq ")) for cell in cells.unique()})
+        letters = f"{part[0]}{part[0].upper()} "  # as in M01 and Q1
+        cells = cells.map({cell: str(month_number(cell) or cell.strip(letters)) for cell in cells.unique()})
     return as_numbers(cells)
-
-
-def mend_dotted_clocks(table: Table) -> None:
-    """Under a clock's name and beside a date, 18.30 and 18.30.00 are neither a number nor a date."""
-    for column in table.cells:
-        if _names_clock(table.names[column]) and column and table.kind(column - 1) == "date":
-            found = [re.fullmatch(r"\s*[012]?\d\.([0-5]\d)(\.[0-5]\d)?\s*", cell) for cell in table.sample(column)]
-            if all(found) and any(clock[2] or clock[1] not in ("00", "25", "50") for clock in found if clock):
-                table.cells[column] = table.cells[column].str.replace(".", ":")
 
 
 def find_time_columns(table: Table) -> Roles:
@@ -50,7 +42,8 @@ def find_time_columns(table: Table) -> Roles:
     dated = [column for column, found in enumerate(kinds) if found == "date"]
     if dated := dated + [column for column in claimed if read_compact(*_sample(table, column))]:
         # Of several dates, such as the day of issue and the day observed, the one that tells rows apart.
-        stamp = max(sorted(dated), key=lambda column: round(np.log2(table.cells[column].head(HEAD).nunique())))
+        dated.sort(key=lambda column: (named[column] is None, column))
+        stamp = max(dated, key=lambda column: round(np.log2(table.cells[column].head(HEAD).nunique())))
         return _add_finer(table, {"stamp": stamp}, kinds)
     for column in numbered:
         if named[column] == "year" or (plain(table.names[column]) == "y" and _are_years(table, column)):
@@ -118,7 +111,7 @@ def _add_finer(table: Table, roles: Roles, kinds: list[str]) -> Roles:
         clocks = [column for column in free if kinds[column] == "clock"]
         if clocks and finest in ("day", "yday"):
             # Not the time of sunrise or of the day's maximum.
-            own = [c for c in clocks if _names_clock(table.names[c]) or (abs(c - last) == 1 and not table.names[c])]
+            own = [c for c in clocks if names_clock(table.names[c]) or (abs(c - last) == 1 and not table.names[c])]
             if own or repeats:
                 roles["clock"] = (own or clocks)[0]
             break
@@ -136,14 +129,12 @@ def _add_finer(table: Table, roles: Roles, kinds: list[str]) -> Roles:
     return roles | next(({"zone": column} for column in head if _is_zone(table, column)), {})
 
 
-def _names_clock(name: str) -> bool:
-    return time_role(name) in ("time", "hour") and not re.search("max|min|peak|gust|high|low|sun", plain(name))
-
-
 def _names_part(table: Table, column: int, part: str, *, repeats: bool, follows: bool) -> bool:
     role = time_role(table.names[column])
     if role == part or (part, role) == ("yday", "day"):
         return True
+    if role == "time" and part in ("month", "quarter"):  # a period such as M01 or Q1
+        return repeats and table.kind(column) == "word"
     if not table.names[column] or not any(map(time_role, table.names)):  # no names, or names in another language
         return repeats and follows and (part == "month" or part not in FINER["year"] or _reaches(table, column, 54))
     doubtful = plain(table.names[column]) in DOUBTFUL_NAMES.get(part, ()) or (part, role) == ("hour", "time")

@@ -8,16 +8,17 @@ from numpy.typing import NDArray
 
 from gapcast.api.grid import show_label
 from gapcast.files.columns import value_columns
+from gapcast.files.mending import mend_times
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
-from gapcast.files.time_columns import Roles, find_time_columns, given_time_columns, mend_dotted_clocks
+from gapcast.files.time_columns import Roles, find_time_columns, given_time_columns
 from gapcast.files.times import place_in_zone, read_times
 from gapcast.files.words import fold, quote
 
 
 def time_roles(table: Table, names: list[str], date_format: str | None) -> Roles:
     """The columns of the time: those in `names`, or else those found."""
-    mend_dotted_clocks(table)
+    mend_times(table)
     if len(names) == 1 and not table.matches(names[0]):
         if fold(names[0]) == "none":
             return {}

@@ -100,8 +100,12 @@ def _read_stamps(table: Table, column: int, cells: pd.Series, date_format: str |
     low, middle = np.nanquantile(numbers, [0.02, 0.5])
     if stamps := serials.read_compact(cells.tolist(), numbers):
         return stamps
+    if serials.may_be_short_dates(numbers):
+        return unread
     if role == "year":
         return (serials.read_years(numbers) or unread) if low >= 1000 else None
+    if role in ("month", "quarter", "week") and low >= 1500:  # taken as a count, each new year would open a gap
+        return serials.read_years(numbers) or unread
     if role not in (None, "date", "time") or (middle < 1e8 and ELAPSED.search(table.names[column])):
         return None
     if low >= 1500 and middle < 2600:

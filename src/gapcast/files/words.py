@@ -56,7 +56,7 @@ SUMMARY = re.compile(
     r"|std|st(d ?| )?dev|summary)\b|รวม|เฉลี่ย"
 )
 MISSING = re.compile(
-    r"[-–—−_.*?/#xX\s]*|-?nan|na|n[/.]a\.?|n[/.]?d\.?|n\.?v\.?|k\.a\.|s/d|<na>|nat|null|\(null\)|\\n|none|m|mm|msng"
+    r"[-–—−_.*?/#xX\s]*|:|-?nan|na|n[/.][ae]\.?|n[/.]?d\.?|n\.?v\.?|k\.a\.|s/d|<na>|nat|null|\(null\)|\\n|none|m|mm|msng"
     r"|miss(ing)?|no ?data|not available|unknown|[-+]?inf(inity)?|-?∞|-?1\.#\w+|#[a-z/0]+[!?]?|err(or)?|err:\d+",
     re.IGNORECASE,
 )
@@ -83,6 +83,10 @@ def time_role(name: str) -> str | None:
     words = plain(name)
     bare = re.sub(r" (utc|gmt|lst|local)$", "", words)
     return next((role for role, pattern in TIME_NAMES.items() if re.fullmatch(pattern, bare)), None)
+
+
+def names_clock(name: str) -> bool:
+    return time_role(name) in ("time", "hour") and not re.search("max|min|peak|gust|high|low|sun", plain(name))
 
 
 @lru_cache(maxsize=4096)
