@@ -26,6 +26,7 @@ FLOORED = {
 FREE = {
     "autumn": lambda rng: down_to(np.linspace(20, 0, 90) + 2.5 * weather(rng, 90), 0.1),
     "whole degrees that touch zero": lambda rng: down_to(np.linspace(20, 0, 90) + 2 * weather(rng, 90), 0).round(),
+    "long noisy cooling": lambda rng: down_to(np.linspace(20, 0, 1500) + rng.normal(size=1500), 0.1),
     "mild year": lambda rng: down_to(8 * np.cos(np.arange(365) / 58) + 2 * weather(rng, 365), 0.2),
     "pressure": lambda rng: 1013 + 8 * weather(rng, 500),
     "rain with one negative code": lambda rng: np.append(rng.gamma(0.7, 5, 99) * (rng.random(99) < 0.4), -1),

@@ -64,6 +64,15 @@ def test_many_columns_in_parallel_equal_each_column_alone(gappy, monkeypatch, ca
         assert result.error[name] == alone.error
 
 
+def test_together_in_parallel_equals_together_in_turn(frame, monkeypatch, capsys):
+    in_turn = gapcast.fill(frame, together=True)
+    monkeypatch.setattr(columns, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(columns, "MANY_COLUMNS", 2)
+    monkeypatch.setenv("GAPCAST_WORKERS", "2")
+    pd.testing.assert_frame_equal(gapcast.fill(frame, together=True).to_frame(), in_turn.to_frame(), check_exact=True)
+    assert "/2" in capsys.readouterr().err
+
+
 def test_only_together_lets_a_neighbour_help(frame):
     truth, missing = frame["there"] / 2, frame["here"].isna()
     alone, together = (gapcast.fill(frame, together=choice).values for choice in (False, True))

@@ -249,3 +249,9 @@ def test_an_unrelated_neighbour_does_no_harm():
     y = scattered(truth)
     helped = fill_together(np.column_stack([y, noise(800, 5).cumsum()]))[0]
     assert rmse(helped.values, truth, y) < 1.02 * rmse(fill_series(y).values, truth, y)
+
+
+@pytest.mark.parametrize("method", ["auto", "linear", "spline"])
+def test_one_storm_in_a_dry_record_does_not_blow_up_the_interval(method):
+    y = holed(50.0 * (np.arange(200) == 30), slice(100, 110))
+    assert fill_series(y, method=method, bounds=(0, np.inf)).upper.max() <= 50.001

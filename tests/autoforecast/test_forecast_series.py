@@ -262,3 +262,8 @@ def test_an_unknown_method_is_refused_with_the_choices():
 def test_the_ensembles_refuse_a_short_series(method):
     with pytest.raises(ValueError, match="readings"):
         forecast_series(noise(8), 1, method=method)
+
+
+def test_a_season_of_tiny_values_is_forecast_like_any_other():
+    y = seasonal(200)
+    np.testing.assert_allclose(forecast_series(y * 1e-200, 6).values * 1e200, forecast_series(y, 6).values, atol=0.01)

@@ -12,6 +12,7 @@ Bounds = Pair | Mapping[Any, Pair] | None
 
 # Were zero no floor, a series due to cross it this often would fail to about once in twenty (e^-3).
 CROSSINGS_DUE = 3.0
+NEIGHBOURS = 10  # on each side
 
 
 class Limits(NamedTuple):
@@ -73,7 +74,11 @@ def crossings_due(readings: Floats) -> float:
     """How many readings would be negative if each strayed from its neighbours as the others do, up or down alike."""
     if len(readings) < 6:
         return 0.0
-    design = np.column_stack([np.ones(len(readings) - 2), readings[:-2] + readings[2:]])
+    # The two nearest readings alone would lend their own noise to the level, and make it seem to come nearer zero.
+    around = (
+        np.convolve(np.pad(readings, NEIGHBOURS, mode="symmetric"), np.ones(2 * NEIGHBOURS + 1), "valid") - readings
+    )
+    design = np.column_stack([np.ones(len(readings) - 2), readings[:-2] + readings[2:], around[1:-1]])
     expected = design @ np.linalg.lstsq(design, readings[1:-1])[0]
     strays = np.sort(np.abs(readings[1:-1] - expected))
     return float(np.sum(1 - np.searchsorted(strays, expected, side="right") / len(strays)) / 2)

@@ -1,13 +1,14 @@
 """`gapcast.fill`."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
 from gapcast.api.bounds import Bounds, Limits, choose_limits
-from gapcast.api.columns import each_column
+from gapcast.api.columns import each_column, share_out
 from gapcast.api.grid import Data
 from gapcast.api.inputs import Values, check_count, check_level, prepare
 from gapcast.api.results import Filled
@@ -82,7 +83,9 @@ def fill(
     limits = choose_limits(table.columns, bounds)
     if together and len(table.columns) > 1:
         side_by_side, pairs = np.column_stack(list(table.columns.values())), [limit.pair for limit in limits]
-        estimates = fill_together(side_by_side, level=level, bounds=pairs, periods=table.periods, seed=seed)
+        estimates = fill_together(
+            side_by_side, level=level, bounds=pairs, periods=table.periods, seed=seed, run=partial(share_out, table)
+        )
     else:
         estimates = each_column(fill_series, table, limits, level=level, method=method, seed=seed)
     columns = [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from gapcast.arrays import Floats
 from gapcast.autofill.candidates import Proposals
@@ -62,12 +63,16 @@ def fill_series(
     fills, clues, weights = _combine(trial.real, names, table, trial)
     below, above = margins(unseen, evidence, held_clues, clues, level=level)
     fills = trial.centre + trial.unit * fills if own is None else own[missing]
+    # Clues that each widen an interval can multiply to absurdity, so only the model may take it beyond all readings.
+    reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues[:, 0])
+    below = np.minimum(trial.unit * below, np.maximum(reach, fills - np.nanmin(y)))
+    above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - fills))
 
     def rmse(errors: Floats) -> float:
         return float(np.hypot(trial.unit * np.sqrt(np.average(errors**2, weights=trial.importance)), trial.spike_error))
 
     estimate = Estimate(
-        *with_margins(y, fills, trial.unit * below, trial.unit * above, bounds),
+        *with_margins(y, fills, below, above, bounds),
         weights={names[i]: float(weights[i]) for i in np.argsort(-weights) if weights[i] > 1e-9},
         errors={name: rmse(column) for name, column in zip(names, errors.T, strict=True)},
         error=rmse(unseen),

@@ -1,7 +1,8 @@
 """Fill the columns of a table so that neighbouring stations inform each other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from gapcast.autofill.holdout import depth
 MOST_NEIGHBOURS = 4
 FEWEST_SHARED = 20
 
+Job = Callable[[], Estimate]
+
 
 def fill_together(
     table: Floats,
@@ -21,25 +24,29 @@ def fill_together(
     bounds: Sequence[Bounds] | None = None,
     periods: Sequence[float] = (),
     seed: int = 0,
+    run: Callable[[Iterable[Job]], list[Estimate]] = lambda jobs: [job() for job in jobs],
 ) -> list[Estimate]:
-    """One estimate for each column of `table`, each drawing on the columns that move most like it."""
+    """One estimate for each column of `table`, each drawing on the columns that move most like it.
+
+    `run` is twice given a job for each column, and may do them in parallel.
+    """
     series = [np.ascontiguousarray(column) for column in table.T]
     bounds = bounds or [(-np.inf, np.inf)] * len(series)
-    alone = [
-        fill_series(y, level=level, bounds=b, periods=periods, seed=seed) for y, b in zip(series, bounds, strict=True)
-    ]
-    estimates = []
-    for own, y in enumerate(series):
+    fill = partial(fill_series, level=level, periods=periods, seed=seed)
+    alone = run(partial(fill, y, bounds=pair) for y, pair in zip(series, bounds, strict=True))
+
+    def job(own: int) -> Job:
+        y = series[own]
         strengths = np.array([0.0 if other == own else _strength(y, x) for other, x in enumerate(series)])
         chosen = [other for other in np.argsort(-strengths)[:MOST_NEIGHBOURS] if strengths[other] > 0]
         if not chosen or not np.isnan(y).any():
-            estimates.append(alone[own])
-            continue
+            return partial(replace, alone[own])
         neighbours = np.column_stack([_standardised(alone[other].values) for other in chosen])
-        helped = fill_series(y, level=level, bounds=bounds[own], periods=periods, seed=seed, neighbours=neighbours)
         present = np.average([_presence(y, series[other]) for other in chosen], axis=0, weights=strengths[chosen])
-        estimates.append(_blend(y, helped, alone[own], present, bounds[own]))
-    return estimates
+        helping = partial(fill, y, bounds=bounds[own], neighbours=neighbours)
+        return partial(_blend, y, helping, alone[own], present, bounds[own])
+
+    return run(map(job, range(len(series))))
 
 
 def _standardised(x: Floats) -> Floats:
@@ -72,9 +79,9 @@ def _presence(y: Floats, x: Floats) -> Floats:
     return presence
 
 
-def _blend(y: Floats, helped: Estimate, alone: Estimate, present: Floats, bounds: Bounds) -> Estimate:
+def _blend(y: Floats, helping: Job, alone: Estimate, present: Floats, bounds: Bounds) -> Estimate:
     """Fall back on the lone fill, and on its wider interval, where the neighbours were down too."""
-    missing, share = np.isnan(y), float(present.mean())
+    helped, missing, share = helping(), np.isnan(y), float(present.mean())
     fills = present * helped.values[missing] + (1 - present) * alone.values[missing]
 
     def mix(first: Floats, second: Floats) -> Floats:

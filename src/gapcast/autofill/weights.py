@@ -15,12 +15,12 @@ def fit_weights(names: list[str], errors: Floats, depth: Floats, evidence: Float
     """A row of weights for each knot. Thin evidence leaves them near the overall weights, and those near the prior."""
     prior = np.array([PRIOR.get(name, 1e-12) for name in names])
     # The fewer the errors, the less their ranking of the candidates is believed.
-    overall = _simplex(errors, evidence, prior / prior.sum(), 5000 / np.sqrt(len(errors)))
+    overall = _drawn_toward(errors, evidence, prior / prior.sum(), 5000 / np.sqrt(len(errors)))
     beyond = (overall + 0.01) * [1 if name in MODELS else 1e-12 for name in names]
     rows = []
     for knot, share in zip(KNOTS, weights_at(np.eye(len(KNOTS)), depth).T, strict=True):
         if share.any():
-            rows.append(_simplex(errors, evidence * share, overall, 300))
+            rows.append(_drawn_toward(errors, evidence * share, overall, 300))
         else:
             rows.append(beyond / beyond.sum() if 2**knot > depth.max() else overall)
     return np.array(rows)
@@ -41,14 +41,18 @@ def unseen_errors(names: list[str], errors: Floats, depth: Floats, evidence: Flo
     return combined
 
 
-def _simplex(errors: Floats, evidence: Floats, prior: Floats, pull: float) -> Floats:
+def _drawn_toward(errors: Floats, evidence: Floats, prior: Floats, pull: float) -> Floats:
     """Minimise the weighted squared error plus `pull` typical squared errors times the squared distance to `prior`."""
     moments = errors.T @ (errors * evidence[:, None]) / evidence.sum()
-    away = np.eye(len(prior)) - prior[:, None]
     moments = (moments + 1e-18) / (moments.diagonal().min() + 1e-18)
-    moments += pull / evidence.sum() * away.T @ away
+    return on_simplex(moments, pull / evidence.sum(), prior)
+
+
+def on_simplex(products: Floats, pull: float, prior: Floats) -> Floats:
+    """Minimise w'Pw + pull |w - prior|^2 over w >= 0 that sum to one, where it is a pure quadratic form."""
+    away = np.eye(len(prior)) - prior[:, None]
     # For a quadratic form w'Mw, the least |Rx|^2 + (sum x - 1)^2 over x >= 0 is a multiple of the simplex's optimum.
-    values, vectors = np.linalg.eigh(moments)
+    values, vectors = np.linalg.eigh(products + pull * away.T @ away)
     root = np.sqrt(np.maximum(values, 1e-9))[:, None] * vectors.T
     weights = nnls(np.vstack([root, np.ones(len(prior))]), np.append(np.zeros(len(prior)), 1), maxiter=1000)[0]
     return weights / weights.sum()

@@ -75,6 +75,7 @@ def sharpen(y: Floats, period: float) -> float:
 
     The nearest whole number, and then the period as found, is kept unless it fits clearly worse.
     """
+    y = y / np.nanmax(np.abs(y))  # so that no square underflows
     y = (y - np.nanmean(y)) / np.nanstd(y)
     readings = min(int(np.count_nonzero(~np.isnan(y))), MOST_READINGS)
     orders = np.arange(1, max(1, min(int(period / shortest_period(y)), 4, readings // 8)) + 1)

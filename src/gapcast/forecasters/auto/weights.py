@@ -1,9 +1,9 @@
 """Convex weights that minimise the members' joint absolute error, drawn toward prior ones."""
 
 import numpy as np
-from scipy.optimize import nnls
 
 from gapcast.arrays import Floats, Ints
+from gapcast.autofill.weights import on_simplex
 
 PRIOR_WINDOWS = 10.0  # the prior weights count as much as this many independent past forecasts
 HANDICAP = 20.0  # a later prior must beat the first by this share over the squared count of independent forecasts
@@ -31,22 +31,10 @@ def fit_weights(errors: Floats, origins: Ints, leads: Ints, priors: Floats) -> F
     for _ in range(8):  # reweighted least squares
         misses = np.abs(np.einsum("mol,ml->ol", errors, weights))
         products = np.tensordot(nearness, np.einsum("mol,nol->lmn", errors / np.maximum(misses, 0.1), errors), 1)
-        weights = np.column_stack([_on_simplex(*each) for each in zip(products, pulls, starts, strict=True)])
+        weights = np.column_stack([on_simplex(*each) for each in zip(products, pulls, starts, strict=True)])
     return weights
 
 
 def independent_windows(origins: Ints, leads: Ints) -> Floats:
     """Roughly how many unrelated errors the origins give at each lead: overlapping forecasts err together."""
     return 1 + np.minimum(np.diff(origins)[:, None] / np.maximum(leads / 2, 1), 1).sum(axis=0)
-
-
-def _on_simplex(products: Floats, pull: float, prior: Floats) -> Floats:
-    """Minimise w'Pw + pull |w - prior|^2 over w >= 0 that sum to one.
-
-    On the simplex this is a pure quadratic form, whose minimiser is the rescaled solution of a non-negative fit.
-    """
-    away = np.eye(len(prior)) - prior[:, None]
-    values, vectors = np.linalg.eigh(products + pull * away.T @ away)
-    root = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T
-    weights = nnls(np.vstack([root, np.ones(len(prior))]), np.append(np.zeros(len(prior)), 1))[0]
-    return weights / weights.sum()
