@@ -35,7 +35,7 @@ def fill_together(
     fill = partial(fill_series, level=level, periods=periods, seed=seed)
     alone = run(partial(fill, y, bounds=pair) for y, pair in zip(series, bounds, strict=True))
 
-    def job(own: int) -> Job:
+    def with_help(own: int) -> Job:
         y = series[own]
         strengths = np.array([0.0 if other == own else _strength(y, x) for other, x in enumerate(series)])
         chosen = [other for other in np.argsort(-strengths)[:MOST_NEIGHBOURS] if strengths[other] > 0]
@@ -46,7 +46,7 @@ def fill_together(
         helping = partial(fill, y, bounds=bounds[own], neighbours=neighbours)
         return partial(_blend, y, helping, alone[own], present, bounds[own])
 
-    return run(map(job, range(len(series))))
+    return run(map(with_help, range(len(series))))
 
 
 def _standardised(x: Floats) -> Floats:
