@@ -122,7 +122,7 @@ chapter.figure(figure, "fig3-06_extended_rmd_fse_performance", caption)
 
 # %%
 excess_table("extended-rmd-fse", "table3-3_extended_rmd_fse")
-ratios = np.exp(relative_excess(results, "rmd-fse")["mean_log_ratio"]).unstack(sort=False)
+ratios = np.exp(relative_excess(results, "rmd-fse")["mean_log_ratio"]).unstack().loc[list(records)]
 
 # %%
 say(

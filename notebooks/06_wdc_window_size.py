@@ -69,8 +69,10 @@ def winning_windows(series, rate, run, seed):
 
 
 gaps = run_trials(winning_windows, grid, seed=seed).explode(["size", "reference_mse"]).infer_objects()
-counts = gaps.groupby(["series", "rate", "run"], sort=False)["size"].value_counts().unstack(fill_value=0, sort=False)
-wins = counts.reindex(columns=[2 * flank + 1 for flank in FLANKS], fill_value=0).stack().rename("wins").reset_index()
+cells = pd.MultiIndex.from_product(
+    [list(records), rates, range(runs), [2 * f + 1 for f in FLANKS]], names=[*grid, "size"]
+)
+wins = gaps.groupby(cells.names).size().reindex(cells, fill_value=0).rename("wins").reset_index()
 chapter.save(wins, "win_runs")
 
 # %%
@@ -80,7 +82,7 @@ chapter.figure(window_charts.wins_by_size(wins), "fig4-12_wins_by_size", caption
 # %%
 by_rate = wins.groupby(["series", "rate", "size"], sort=False)["wins"].sum()
 shares = by_rate.groupby(["series", "rate"]).transform(goodness).rename("goodness")
-shown = shares.unstack(sort=False).iloc[:, :8].round(3)
+shown = shares.unstack().loc[list(records)].iloc[:, :8].round(3)
 chapter.table(shares.reset_index(), "goodness", "G by per cent missing, for the eight smallest sizes.", shown=shown)
 
 # %% [markdown]
