@@ -17,6 +17,10 @@ FEWEST_SHARED = 20
 Job = Callable[[], Estimate]
 
 
+def _in_turn(jobs: Iterable[Job]) -> list[Estimate]:
+    return [job() for job in jobs]
+
+
 def fill_together(
     table: Floats,
     *,
@@ -24,7 +28,7 @@ def fill_together(
     bounds: Sequence[Bounds] | None = None,
     periods: Sequence[float] = (),
     seed: int = 0,
-    run: Callable[[Iterable[Job]], list[Estimate]] = lambda jobs: [job() for job in jobs],
+    run: Callable[[Iterable[Job]], list[Estimate]] = _in_turn,
 ) -> list[Estimate]:
     """One estimate for each column of `table`, each drawing on the columns that move most like it.
 
