@@ -156,3 +156,10 @@ def test_a_name_that_the_usual_font_lacks_gets_one_that_has_it(gappy):
     figure = gapcast.fill(gappy.rename(name), method="linear").plot()
     figure.savefig(io.BytesIO(), dpi=20)
     assert len(plots.fonts_for(name)) == len(plots.fonts_for("level")) + 1
+
+
+@pytest.mark.parametrize("name", ["time", "v_lower"])
+def test_output_columns_never_share_a_name(name):
+    result = gapcast.fill(pd.DataFrame({"v": [1.0, None, 3.0], name: [1.0, 2.0, 3.0]}))
+    with pytest.raises(ValueError, match=f"two columns named '{name}'"):
+        result.to_frame()

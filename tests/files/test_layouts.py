@@ -194,3 +194,10 @@ def test_what_was_understood_is_told(read_text):
         "Column 'v': 2 readings, 3 missing (empty: 1, code -999: 1, absent rows: 1); decimal comma",
         "Left out: 'note' (text)",
     ]
+
+
+def test_a_formula_with_no_saved_value_is_no_gap(tmp_path):
+    table = pd.DataFrame({"date": pd.date_range("2021-01-01", periods=5), "stage": [1.5, 2.5, "=B3+1", 2.0, 1.0]})
+    table.to_excel(tmp_path / "book.xlsx", index=False)
+    with pytest.raises(ValueError, match="cell B4 holds a formula with no saved value"):
+        read(tmp_path / "book.xlsx")

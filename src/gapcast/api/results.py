@@ -50,6 +50,10 @@ class Result(Generic[Like]):
             for column in self._columns
             for part in self.parts
         ]
+        names = pd.Index(["time", *(part.name for part in parts)])
+        if names.has_duplicates:
+            twice = names[names.duplicated()][0]
+            raise ValueError(f"the output would have two columns named {twice!r}; rename that column or leave it out")
         return pd.concat(parts, axis=1).set_axis(self._index.rename("time"))
 
     def _chosen(self, names: Sequence[Hashable] | None) -> list[Column]:

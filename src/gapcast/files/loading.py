@@ -27,6 +27,7 @@ from gapcast.files.table import WORKBOOK, Table
 from gapcast.files.words import fold, quote
 
 MAX_CELLS = 200_000_000
+UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 ROW = re.compile(r'((?:[^"\n]++|(?<![^,;\t\n])"(?:[^"]|""){0,300}"(?=[,;\t\n])|")*+)\n')
 
 
@@ -43,8 +44,10 @@ def load_table(
 
 def _from_workbook(content: bytes, sheet: str | None, wanted: tuple[str, ...]) -> Table:
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > texts.MAX_BYTES:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if sum(part.file_size for part in archive.infolist()) > texts.MAX_BYTES:
             raise ValueError(f"the workbook unpacks to more than the limit of {texts.MAX_BYTES / 2**20:,.0f} MiB")
+        _refuse_uncalculated(archive)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no readings
             sheets = pd.read_excel(
                 io.BytesIO(content), sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl"
@@ -65,6 +68,15 @@ def _from_workbook(content: bytes, sheet: str | None, wanted: tuple[str, ...]) -
     header = [] if layout.header is None else header_cells(rows[layout.header])
     table = Table(cells.iloc[layout.start :], header, WORKBOOK, notes=[f"sheet {quote(names[0])}"])
     return name_columns(drop_other_rows(table, layout), layout)
+
+
+def _refuse_uncalculated(archive: zipfile.ZipFile) -> None:
+    """A program may write a formula without its value, which would be read as a gap."""
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and (cell := UNCALCULATED.search(archive.read(name))):
+            raise ValueError(
+                f"cell {cell[1].decode()} holds a formula with no saved value; open the workbook and save it again"
+            )
 
 
 def _cell_text(cell: object) -> str:
