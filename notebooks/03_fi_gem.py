@@ -85,6 +85,16 @@ chapter.save(results, "runs")
 # %%
 figure = charts.performance(results, [*FIVE_FILLS, "fi-gem"])
 chapter.figure(figure, "fig3-02_fi_gem_performance", "P_d of the five networks and of FI-GEM; mean ± SD over runs.")
+p_d = results.pivot_table("p_d", ["series", "rate"], "method")[[*FIVE_FILLS, "fi-gem"]]
+
+# %%
+say(
+    "\n".join(
+        f"- {title}: FI-GEM's $P_d$ runs from {rows['fi-gem'].min():.2f} to {rows['fi-gem'].max():.2f}, and is the "
+        f"lowest at {(rows.idxmin(axis=1) == 'fi-gem').sum()} of the {len(rows)} rates."
+        for title, rows in p_d.groupby("series")
+    )
+)
 
 # %% [markdown]
 # $P'_d$ is a rival's excess error over FI-GEM's, averaged over the rates. The dissertation found it above zero for
@@ -120,5 +130,10 @@ verdicts = chapter.claims(
 say(verdict_sentences(verdicts))
 
 # %% [markdown]
+# The means point the dissertation's way, but the runs at a single rate vary too much to confirm every comparison. On
+# Mackey-Glass, which has no noise of its own, the fills' errors are all the noise there is: gaps cost a great deal, and
+# the ensemble wins a little of it back. On sunspots gaps cost next to nothing, the ensemble's gain is about as small as
+# the rule's threshold, and a linear autoregression does about as well.
+#
 # Beating its own members is a low bar for an ensemble. [Notebook 07](07_sensitivity.ipynb) asks whether five networks
 # on *one* fill would do as well.

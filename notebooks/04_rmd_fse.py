@@ -151,3 +151,8 @@ verdicts = chapter.claims(found)
 
 # %%
 say(verdict_sentences(verdicts))
+
+# %% [markdown]
+# The ensembles do beat their networks, but narrowly, and neither beats a linear autoregression on the plain linear
+# fill. The sixth network adds nothing that we can measure. The weights of any one run differ widely from rate to rate,
+# which may be what the dissertation saw; they differ about as widely between two runs at one rate.

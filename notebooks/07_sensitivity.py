@@ -173,13 +173,13 @@ FAMILIES = [
 OWN_RULE = {"fi-gem": "GEM", "rmd-fse": "GASEN", "extended-rmd-fse": "GASEN"}
 
 
-def ensembles(records=records, hide=masks.scattered, fills=SIX_FILLS):
+def ensembles(records=records, hide=masks.scattered, fills=SIX_FILLS, training=lambda train: train):
     """Each ensemble's name, with the rows of its trials."""
     for train, sizes, names in FAMILIES:
         chosen = {title: record for title, record in records.items() if record.name in names}
         grid = {"series": chosen, "rate": forecast_rates, "run": range(runs)}
         used = dict(list(fills.items())[: max(sizes.values())])
-        rows = run_trials(ensemble_trial, grid, seed=seed, hide=hide, fills=used, train=train, sizes=sizes)
+        rows = run_trials(ensemble_trial, grid, seed=seed, hide=hide, fills=used, train=training(train), sizes=sizes)
         yield from ((ensemble, rows) for ensemble in sizes if chosen)
 
 
@@ -204,6 +204,21 @@ def judge_ensembles(rule=None, **reading):
 note(BASELINE, judge_ensembles())
 for rule in ["Plain average", "GEM", "GASEN", "GASEN, threshold 0.5/N", "GASEN, threshold 2/N"]:
     note(rule, judge_ensembles(rule))
+
+# %% [markdown]
+# In the main study a pilot network chooses the scale of the inputs. With the scale fixed at two standard deviations,
+# tanh flattens the highest sunspot peaks, and every network forecasts them worse.
+
+
+# %%
+def at_one_scale(train, z, validation_error, rng):
+    def rescaled(network):
+        return lambda windows: 2 * z.std() * network(windows / (2 * z.std()))
+
+    return rescaled(train(z / (2 * z.std()), lambda network: validation_error(rescaled(network)), rng))
+
+
+note("One input scale", judge_ensembles(training=lambda train: partial(at_one_scale, train)))
 
 # %% [markdown]
 # ### A control: many networks, one fill
