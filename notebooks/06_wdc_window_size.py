@@ -124,7 +124,7 @@ def scatter(record, points, rate, colours):
     level = f"{rate:g}% missing" if rate else "all missing rates"
     axes.set_title(f"{record.title}, {level}")
     if not rate:
-        figure.legend(loc="outside upper center", ncols=7, markerscale=3, columnspacing=0.6, handletextpad=0)
+        figure.legend(loc="outside upper center", ncols=7, markerscale=2, columnspacing=0.6, handletextpad=0)
     name = f"reference_mse_{record.name.replace('-', '_')}_{rate or 'all'}"
     if record.name in FIRST_FIGURE and rate in FIGURE_OFFSET:
         name = f"fig4-{FIRST_FIGURE[record.name] + FIGURE_OFFSET[rate]}_{name}"

@@ -299,3 +299,13 @@ say(
         for (claim, title, verdict), names in flipped.sort_index().items()
     )
 )
+
+# %% [markdown]
+# Two findings survive every reading: on the measured series WDC never beats MI, and the abstract's claim that it is no
+# worse than its rivals is never replicated. Its lead on Mackey-Glass is less secure, and depends on the sampling step
+# and on not trusting the random start. The reading that helps WDC most on noisy series is to average ten matches,
+# though the source speaks of one.
+#
+# For the ensembles the smaller design is mostly too small to decide, since their gains are slight. The control is the
+# telling result: networks trained on one fill do as well together as networks trained on several. The gain comes from
+# having several networks, not several fills.

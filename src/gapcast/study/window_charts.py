@@ -19,7 +19,7 @@ FLOOR = 1e-9  # of the series' variance: where exact matches are drawn on a log 
 def rate_colours(rates: pd.Series) -> dict[float, tuple[float, ...]]:
     """Dark for few missing values, light for many."""
     levels = sorted(rates.unique())
-    return dict(zip(levels, map(tuple, mpl.colormaps["viridis"](np.linspace(0, 0.9, len(levels)))), strict=True))
+    return dict(zip(levels, map(tuple, mpl.colormaps["viridis"](np.linspace(0, 0.8, len(levels)))), strict=True))
 
 
 def reference_errors(
@@ -30,7 +30,7 @@ def reference_errors(
     for place, (rate, rows) in enumerate(by_rate := gaps.groupby("rate")):
         sideways = 1.4 * ((place + np.linspace(0, 1, len(rows))) / len(by_rate) - 0.5)
         errors = rows["reference_mse"].clip(lower=floor)
-        axes.plot(rows["size"] + sideways, errors, ".", ms=3, mew=0, color=colours[rate], label=f"{rate:g}% missing")
+        axes.plot(rows["size"] + sideways, errors, ".", ms=4.5, mew=0, color=colours[rate], label=f"{rate:g}% missing")
     axes.set(xlabel=SIZE_LABEL, xticks=range(5, 42, 4), xlim=(3, 43), yscale="log")
     axes.set_ylabel(f"Reference MSE ({record.squared_unit})")
 
