@@ -45,6 +45,7 @@ def main():
     print(f"The default fill takes {fill_against_arima():.2f} of the time of one statsmodels ARIMA(2,1,2) smoother")
     calls = {
         "fill": gapcast.fill,
+        "WDC alone": wdc,
         "fill by WDC": partial(gapcast.fill, method="wdc"),
         "forecast": partial(gapcast.forecast, horizon=12),
     }

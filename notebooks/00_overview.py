@@ -37,7 +37,9 @@ outcome = "full" if holds.all() else "partial" if holds.any() else "failed"
 say(f"The replication is **{outcome}**: of {len(own)} verdicts, {tally(own)}.\n\n{glance(own)}\n\n{KEY}")
 
 # %% [markdown]
-# [Notebook 07](07_sensitivity.ipynb) shows which reading flips which verdict.
+# In short: the ensembles are a little better than their own networks, but no better for using several fills. WDC wins
+# on a noise-free series and mostly loses on measured ones. [Notebook 07](07_sensitivity.ipynb) shows which reading
+# flips which verdict.
 #
 # ## The companion papers
 
