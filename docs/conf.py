@@ -11,8 +11,9 @@ nb_execution_mode = "off"
 nb_render_markdown_format = "myst"
 
 html_theme = "sphinx_book_theme"
-html_theme_options = {"use_download_button": False}
+html_theme_options = {"use_download_button": False, "secondary_sidebar_items": [], "navbar_persistent": []}
 html_context = {"default_mode": "light"}
 html_copy_source = html_show_copyright = False
+html_show_search_summary = False  # a browser cannot fetch the excerpts from disk
 html_static_path = ["book.css"]
 html_css_files = ["book.css"]

@@ -17,6 +17,7 @@ length = 2000
 
 # %%
 import numpy as np
+import pandas as pd
 from scipy.interpolate import CubicSpline
 
 from gapcast.imputers import IMPUTERS
@@ -145,13 +146,11 @@ TABLES = {"mackey-glass": "table4-1", "sunspots": "table4-2", "gauge-height": "t
 for title, rows in results.groupby("series", sort=False):
     record, groups = records[title], rows.groupby(["series", "rate", "method"], sort=False)
     table = groups.agg(mse=("mse", "mean"), mse_sd=("mse", "std"), corr=("corr", "mean"), corr_sd=("corr", "std"))
-    wide = rows.assign(method=rows["method"].map(style.label)).rename(columns={"mse": "MSE", "corr": "CORR"})
-    shown = wide.pivot_table(["MSE", "CORR"], "rate", "method", mean_and_spread, sort=False).stack(0).unstack().stack()
+    cells = groups[["mse", "corr"]].agg(mean_and_spread).loc[title].rename(index=style.label, level="method")
+    shown = pd.concat({score.upper(): cells[score].unstack()[list(map(style.label, methods))] for score in cells})
     caption = f"{title}: MSE ({record.squared_unit}) and CORR by per cent missing; mean ± SD over {runs} runs."
     name = f"{TABLES.get(record.name, 'errors')}_{record.name.replace('-', '_')}"
-    chapter.table(
-        table, name, caption, shown=shown.swaplevel().sort_index(level=0, ascending=False, sort_remaining=False)
-    )
+    chapter.table(table, name, caption, shown=shown)
 
 # %%
 pairs = [list(records)[first : first + 2] for first in range(0, len(records), 2)]

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Autoregressive forests
+# # 11. Can a forecaster classify? Autoregressive forests
 #
 # Can a model that *forecasts* a series also tell what kind of series it is? Tuncel and Baydogan (2018, *Pattern
 # Recognition*, doi:10.1016/j.patcog.2017.08.016) fit one forecaster to each class and ask which of them a new series

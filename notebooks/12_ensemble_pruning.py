@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Rank-based ensemble pruning
+# # 12. Which members should an ensemble keep?
 #
 # Is a part of an ensemble better than the whole, and how should the part be picked? The dissertation picks it with a
 # genetic algorithm, GASEN. Ma, Dai and others (2015, *Expert Systems with Applications* 42, 280-292) do something
