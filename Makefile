@@ -61,7 +61,7 @@ build/stamps/conda: pyproject.toml
 	@mkdir -p build/stamps && touch $@
 
 test: $(ENV) ## Run the tests, with every notebook at a small size
-	$(PY) -m pytest --quiet --numprocesses auto --dist loadgroup
+	$(PY) -m pytest --quiet --numprocesses auto --dist worksteal
 
 lint: $(ENV) ## Check formatting, style and types
 	$(PY) -m ruff format --check
