@@ -4,8 +4,7 @@
 # Which fill-in method suits this series, and how far can its fill and forecast be trusted? We hide readings whose
 # values we know, and measure.
 #
-# `make study DATA=file.csv` runs this study on one column of any file. Without one, it takes a river gauge's daily
-# stage from the compendium's data.
+# `make study DATA=file.csv` runs this study on one column of any file.
 
 # %% tags=["parameters"]
 file = ""

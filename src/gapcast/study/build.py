@@ -63,7 +63,9 @@ def main() -> None:
         source = find(arguments.notebook)
         print(f"{source.stem}: running", file=sys.stderr)
         inputs, outputs = build(source, arguments.into.resolve(), parameters)
-    except (NotebookError, OSError, yaml.YAMLError) as error:
+    except NotebookError as error:
+        sys.exit(error.cause if error.kind == "ConnectionError" else str(error))
+    except (OSError, yaml.YAMLError) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(f"{arguments.notebook} was interrupted; its finished trials are kept")
