@@ -94,7 +94,7 @@ bench: $(ENV) ## Measure speed, as ratios
 	$(PY) benchmarks/run.py
 
 clean: ## Remove build/ and the tools' caches; committed results and .venv stay
-	rm -rf build .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf build .mypy_cache .pytest_cache .ruff_cache
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile

@@ -9,7 +9,6 @@ dependencies:
   - pip
   - charset-normalizer>=3.3
   - distributed>=2024.8
-  - hypothesis>=6.100
   - ipykernel>=6.29
   - joblib>=1.4
   - jupyterlab>=4.2

@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
@@ -21,6 +22,9 @@ from gapcast.study.sources import digest, refuse_edited_code
 
 Row = dict[str, Any]
 CONNECTION_SECONDS = 10
+
+# Only this process shows progress. tqdm's own lock is a semaphore, which a kernel that is stopped would leak.
+tqdm.set_lock(threading.RLock())
 
 
 def run_trials(trial: Callable[..., Row | list[Row]], grid: Mapping[str, Iterable[Any]], **fixed: Any) -> pd.DataFrame:
