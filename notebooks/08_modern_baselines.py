@@ -25,6 +25,7 @@ import numpy as np
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 from statsmodels.tsa.statespace.structural import UnobservedComponents
+from statsmodels.tsa.stattools import kpss
 
 from gapcast.autofill.fill import fill_series
 from gapcast.autofill.periods import find_periods
@@ -51,7 +52,9 @@ records = load_series(series, length=length)
 #   $$y_t = \mu_t + \gamma_t + \varepsilon_t, \qquad \mu_{t+1} = \mu_t + \nu_t + \eta_t, \qquad
 #   \nu_{t+1} = \nu_t + \zeta_t.$$
 #   It is given the periods that gapcast finds, with two harmonics each.
-# - *ARIMA(2,1,2)* models the changes $\Delta y_t$ by two autoregressive and two moving-average terms.
+# - *ARIMA(2,d,2)* has two autoregressive and two moving-average terms. It models the changes $\Delta y_t$ ($d = 1$)
+#   unless the KPSS test finds the series stationary. Needless differencing puts the optimum on a boundary, where the
+#   fit depends on rounding.
 # - *ETS* is exponential smoothing with a damped trend and no season.
 #
 # The first two read the gaps as they are, and their Kalman smoothers fill them. ETS gets the linear fill.
@@ -64,7 +67,9 @@ def structural(y):
 
 
 def arima(y):
-    return SARIMAX(y, order=(2, 1, 2))
+    with warnings.catch_warnings(action="ignore"):  # about p values beyond the test's table
+        wanders = kpss(linear(y))[1] < 0.05
+    return SARIMAX(y, order=(2, int(wanders), 2), trend="n" if wanders else "c", concentrate_scale=True)
 
 
 def ets(y):
@@ -73,8 +78,10 @@ def ets(y):
 
 # %%
 def fitted(model):
+    # ARIMA's likelihood has long, flat ridges, so its optimiser gets a tighter rule.
+    patience = {"maxiter": 300, "factr": 1e3, "pgtol": 1e-8} if isinstance(model, SARIMAX) else {}
     with warnings.catch_warnings(action="ignore"):  # an optimiser that stops early is scored as it stands
-        return model.fit(disp=False)
+        return model.fit(disp=False, **patience)
 
 
 def smoothed(model, y, seed):
