@@ -30,7 +30,7 @@ endif
 CHAPTERS := $(filter-out 00_%,$(sort $(basename $(notdir $(wildcard notebooks/[0-9][0-9]_*.py)))))
 NOTEBOOKS := $(CHAPTERS) your_series 00_overview
 STAMPS := $(NOTEBOOKS:%=build/stamps/%)
-BUILD := $(PY) -m gapcast.study.build
+BUILD := $(PY) -m gapcast.pipeline.build
 
 all: $(STAMPS) build/stamps/readme ## Rebuild every notebook, table and figure (WORKERS=n, SCHEDULER=tcp://host:port)
 
@@ -45,7 +45,7 @@ build/stamps/00_overview: $(CHAPTERS:%=build/stamps/%)
 -include $(wildcard build/stamps/*.mk)
 
 build/stamps/readme: build/stamps/00_overview
-	@$(PY) -m gapcast.study.summary
+	@$(PY) -m gapcast.pipeline.readme
 	@touch $@
 
 env: $(ENV) ## Create .venv from the lock, or install the package into the active conda environment
@@ -72,20 +72,21 @@ run: $(ENV) ## Run one notebook into build/run/: make run NB=05 PARAMS=file.yaml
 	@$(BUILD) "$$NB" --into build/run $${PARAMS:+--parameters "$$PARAMS"}
 
 quick: $(ENV) ## Run every notebook at a small size into build/quick/
+	@rm -rf build/quick
 	@set -e; for name in $(NOTEBOOKS); do \
-		$(BUILD) $$name --into build/quick --parameters notebooks/quick/$${name%%_*}*.yaml; done
+		$(BUILD) $$name --whole --into build/quick --parameters notebooks/quick/$${name%%_*}*.yaml; done
 
 verify: $(ENV) ## Recompute everything with no cache into build/verify/, and compare with the committed results
 	@rm -rf build/verify
-	@set -e; for name in $(NOTEBOOKS); do \
-		GAPCAST_CACHE="$$PWD/build/verify/cache" $(BUILD) $$name --into build/verify; done
-	@$(PY) -m gapcast.study.verify build/verify
+	@set -e; export GAPCAST_CACHE="$$PWD/build/verify/cache" NUMBA_CACHE_DIR="$$PWD/build/verify/compiled"; \
+		for name in $(NOTEBOOKS); do $(BUILD) $$name --whole --into build/verify; done
+	@$(PY) -m gapcast.pipeline.verify build/verify
 
 site: $(ENV) ## Build the offline book at build/site/index.html
-	@$(PY) -m gapcast.study.book
+	@$(PY) -m gapcast.pipeline.book
 
 study: $(ENV) ## Write a report on your own file into build/study/: make study DATA=file.csv OPTIONS="--column stage"
-	@$(PY) -m gapcast.study.own_series
+	@$(PY) -m gapcast.pipeline.report
 
 lab: $(ENV) ## Open the notebooks in JupyterLab
 	$(PY) -m jupyterlab

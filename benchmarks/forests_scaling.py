@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from gapcast.companions.ar_forest import ARForestClassifier
+from gapcast.companions.forests.classifier import ARForestClassifier
 
 BASE = {"series": 40, "length": 100, "variables": 3, "lag": 4, "trees": 10}
 GROWTH = 8

@@ -7,11 +7,9 @@ from unittest.mock import patch
 from timing import speedup
 
 from gapcast.imputers.wdc import wdc
-from gapcast.study import masks
+from gapcast.study import masks, rng_for, run_trials
 from gapcast.study.indices import fill_scores
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series
-from gapcast.study.trials import run_trials
 
 
 def trial(series, rate, run):

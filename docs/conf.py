@@ -1,4 +1,4 @@
-"""Sphinx settings for the offline book, which gapcast.study.book builds."""
+"""Sphinx settings for the offline book, which gapcast.pipeline.book builds."""
 
 project = html_title = "gapcast"
 author = copyright = "The gapcast maintainers"

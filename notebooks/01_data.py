@@ -20,11 +20,9 @@ import numpy as np
 import pandas as pd
 
 from gapcast.gaps import find_runs
-from gapcast.study import masks, style
+from gapcast.study import masks, rng_for, run_trials, style
 from gapcast.study.output import Chapter, listing, mean_and_spread, say
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series
-from gapcast.study.trials import run_trials
 from gapcast.study.verdicts import judge
 
 chapter = Chapter("01_data")

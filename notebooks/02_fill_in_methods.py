@@ -17,12 +17,10 @@ length = 2000
 
 # %%
 from gapcast.imputers import IMPUTERS
-from gapcast.study import charts, illustrations, masks, style
+from gapcast.study import charts, illustrations, masks, rng_for, run_trials, style
 from gapcast.study.indices import error_ratio, fill_scores
 from gapcast.study.output import Chapter, mean_and_spread, say
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series
-from gapcast.study.trials import run_trials
 
 chapter = Chapter("02_fill_in_methods")
 records = load_series(series, length=length)

@@ -22,13 +22,11 @@ import numpy as np
 from gapcast.forecasters.ensemble import FIVE_FILLS, train_members
 from gapcast.forecasters.gem import gem
 from gapcast.networks.mlp import train_mlp
-from gapcast.study import charts, claims, illustrations, masks, style
+from gapcast.study import charts, claims, illustrations, masks, rng_for, run_trials, style
 from gapcast.study.indices import error_ratio, mse, relative_excess
 from gapcast.study.output import Chapter, say, verdict_sentences
 from gapcast.study.protocol import baselines, split
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series
-from gapcast.study.trials import run_trials
 
 chapter = Chapter("03_fi_gem")
 records = load_series(series, length=length)

@@ -23,13 +23,11 @@ from gapcast.forecasters.ensemble import FIVE_FILLS, train_members
 from gapcast.forecasters.gasen import evolve, select
 from gapcast.forecasters.rmd_fse import SIX_FILLS
 from gapcast.networks.fir import train_fir
-from gapcast.study import charts, claims, masks, style
+from gapcast.study import charts, claims, masks, rng_for, run_trials, style
 from gapcast.study.indices import error_ratio, mse, relative_excess
 from gapcast.study.output import Chapter, say, verdict_sentences
 from gapcast.study.protocol import baselines, split
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series
-from gapcast.study.trials import run_trials
 
 chapter = Chapter("04_rmd_fse")
 records = load_series(series, length=length)

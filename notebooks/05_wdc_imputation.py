@@ -22,12 +22,10 @@ from scipy.interpolate import CubicSpline
 
 from gapcast.imputers import IMPUTERS
 from gapcast.imputers.wdc import match_gaps
-from gapcast.study import charts, claims, illustrations, masks, style
+from gapcast.study import charts, claims, illustrations, masks, rng_for, run_trials, style
 from gapcast.study.indices import error_ratio, fill_scores, relative_excess
 from gapcast.study.output import Chapter, listing, mean_and_spread, say, verdict_sentences
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series, mackey_glass_every
-from gapcast.study.trials import run_trials
 
 chapter = Chapter("05_wdc_imputation")
 records = load_series(series, length=length)

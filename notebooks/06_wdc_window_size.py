@@ -20,12 +20,10 @@ import numpy as np
 import pandas as pd
 
 from gapcast.imputers.wdc import FLANKS, match_gaps
-from gapcast.study import claims, masks, style, window_charts
+from gapcast.study import claims, masks, rng_for, run_trials, style, window_charts
 from gapcast.study.indices import appropriate_range, fill_scores, goodness
 from gapcast.study.output import Chapter, say, verdict_sentences
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series
-from gapcast.study.trials import run_trials
 
 chapter = Chapter("06_wdc_window_size")
 records = load_series(series, length=length)

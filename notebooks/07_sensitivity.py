@@ -33,14 +33,12 @@ from gapcast.imputers import IMPUTERS
 from gapcast.imputers.wdc import FLANKS, match_gaps, wdc
 from gapcast.networks.fir import train_fir
 from gapcast.networks.mlp import train_mlp
-from gapcast.study import claims, masks, paths, style
+from gapcast.study import claims, masks, paths, rng_for, run_trials, style
 from gapcast.study.indices import MASK, appropriate_range, fill_scores, mse
 from gapcast.study.output import Chapter, intervals, listing, say
 from gapcast.study.protocol import split
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series, mackey_glass_every
 from gapcast.study.summary import flips, verdict_grid
-from gapcast.study.trials import run_trials
 from gapcast.study.verdicts import judge, log_ratios
 
 chapter = Chapter("07_sensitivity")

@@ -27,17 +27,15 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 from statsmodels.tsa.stattools import kpss
 
-from gapcast.autofill.fill import fill_series
-from gapcast.autofill.periods import find_periods
-from gapcast.forecasters.auto.forecast import forecast_series
+from gapcast.auto.fill.series import fill_series
+from gapcast.auto.forecast.series import forecast_series
+from gapcast.auto.periods import find_periods
 from gapcast.imputers import IMPUTERS
 from gapcast.imputers.linear import linear
-from gapcast.study import masks, style
+from gapcast.study import masks, rng_for, run_trials, style
 from gapcast.study.indices import mse
 from gapcast.study.output import Chapter, listing, say
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series
-from gapcast.study.trials import run_trials
 from gapcast.study.verdicts import judge, log_ratios
 
 chapter = Chapter("08_modern_baselines")
@@ -181,7 +179,7 @@ def by_statsmodels(model, y, horizon, seed):
 
 def by_gapcast(method, y, horizon, seed):
     outlook = forecast_series(y, horizon, level=0.8, method=method, seed=seed)
-    return outlook.values, outlook.band(0.8)
+    return outlook.values, (outlook.lower, outlook.upper)
 
 
 def last_value(y, horizon, seed):

@@ -26,14 +26,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from gapcast.companions.ar_forest import ARForestClassifier
 from gapcast.companions.dtw import nearest_by_dtw
+from gapcast.companions.forests.classifier import ARForestClassifier
 from gapcast.imputers import IMPUTERS
-from gapcast.study import paths, style
+from gapcast.study import paths, rng_for, run_trials, style
 from gapcast.study.masks import scattered
 from gapcast.study.output import Chapter, listing, say, verdict_sentences
-from gapcast.study.seeds import rng_for
-from gapcast.study.trials import run_trials
 from gapcast.study.verdicts import BETTER, NO_WORSE, claim_row, judge_cases
 
 chapter = Chapter("11_autoregressive_forests")

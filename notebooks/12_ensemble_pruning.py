@@ -25,15 +25,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from gapcast.companions.pruning import MEASURES, READINGS, prune
-from gapcast.companions.svr_ensemble import PrunedSVREnsemble
+from gapcast.companions.pruning.measures import MEASURES, READINGS, prune
+from gapcast.companions.pruning.svr_ensemble import PrunedSVREnsemble
 from gapcast.forecasters.rmd_fse import rmd_fse
-from gapcast.study import paths, style
+from gapcast.study import paths, rng_for, run_trials, style
 from gapcast.study.masks import scattered
 from gapcast.study.output import Chapter, intervals, listing, say, verdict_sentences
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series
-from gapcast.study.trials import run_trials
 from gapcast.study.verdicts import INCONCLUSIVE, all_of, claim_row, judge, log_ratios, matters_little
 
 chapter = Chapter("12_ensemble_pruning")

@@ -23,17 +23,15 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from gapcast.companions.belief import LEVELS, Belief, interpolation_belief
-from gapcast.companions.dynamic_network import DynamicBayesianNetwork
-from gapcast.companions.road_network import road_graph, simulate_roads
+from gapcast.companions.bayesian_networks.belief import LEVELS, Belief, interpolation_belief
+from gapcast.companions.bayesian_networks.network import DynamicBayesianNetwork
+from gapcast.companions.bayesian_networks.roads import road_graph, simulate_roads
 from gapcast.gaps import find_runs
 from gapcast.imputers.spline import spline
 from gapcast.imputers.wdc import wdc
-from gapcast.study import charts, masks, paths, style
+from gapcast.study import charts, masks, paths, rng_for, run_trials, style
 from gapcast.study.indices import mse
 from gapcast.study.output import Chapter, mean_and_spread, say, verdict_sentences
-from gapcast.study.seeds import rng_for
-from gapcast.study.trials import run_trials
 from gapcast.study.verdicts import all_of, claim_row, judge, log_ratios
 
 chapter = Chapter("13_dynamic_bayesian_networks")

@@ -24,19 +24,17 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import KFold
 
-from gapcast.companions.taut_string import TautString
-from gapcast.companions.trend_data import contaminate, draw_trend, trimmed_mse
-from gapcast.companions.trend_network import TrendNetwork
+from gapcast.companions.trends.data import contaminate, draw_trend, trimmed_mse
+from gapcast.companions.trends.network import TrendNetwork
+from gapcast.companions.trends.taut_string import TautString
 from gapcast.imputers.linear import linear
 from gapcast.imputers.smoothing_spline import smoothing_spline
 from gapcast.imputers.spline import spline
 from gapcast.imputers.wdc import wdc
-from gapcast.study import masks, paths, style
+from gapcast.study import masks, paths, rng_for, run_trials, style
 from gapcast.study.indices import fill_scores, mse
 from gapcast.study.output import Chapter, listing, mean_and_spread, number, say, verdict_sentences
-from gapcast.study.seeds import rng_for
 from gapcast.study.series import load_series
-from gapcast.study.trials import run_trials
 from gapcast.study.verdicts import all_of, claim_row, judge
 
 chapter = Chapter("14_trend_estimators")

@@ -24,11 +24,9 @@ import numpy as np
 import gapcast
 from gapcast.files.writing import write_csv
 from gapcast.imputers.wdc import FLANKS, match_gaps
-from gapcast.study import masks, paths, style
+from gapcast.study import masks, paths, rng_for, run_trials, style
 from gapcast.study.indices import appropriate_range, goodness
 from gapcast.study.output import Chapter, number, say
-from gapcast.study.seeds import rng_for
-from gapcast.study.trials import run_trials
 from gapcast.study.window_charts import SIZE_LABEL
 
 chapter = Chapter("your_series")

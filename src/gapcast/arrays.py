@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from gapcast.sources import imports_stamp
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -18,6 +19,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def compiled(function: Function) -> Function:
     """Compile with numba and cache on disk.
 
-    numba notices edits to the function's own file alone, so keep compiled callers and callees in one module.
+    numba freezes imported constants and functions into the machine code, but watches only the function's own file.
+    It names the cache after the function, so the name is made to change with every file that this one imports.
     """
+    import numba  # here, so that reading a file does not wait for it
+
+    function.__qualname__ += f"_{imports_stamp(function.__module__)}"
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

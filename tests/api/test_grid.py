@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gapcast.api.grid import MAX_STEPS, GridError, describe_step, future_labels, lay_out, regularise
+from gapcast.grid.layout import MAX_STEPS, GridError, describe_step, future_labels, lay_out, regularise
 
 
 def series(index):

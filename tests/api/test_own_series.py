@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import gapcast
-from gapcast.study import own_series, paths
-from gapcast.study.notebooks import NotebookError
+from gapcast.pipeline import report as own_series
+from gapcast.pipeline.notebooks import NotebookError
+from gapcast.study import paths
 
 
 class Page(HTMLParser):

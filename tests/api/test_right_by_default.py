@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import gapcast
-from gapcast.autofill import candidates
-from gapcast.forecasters.auto.members import MEMBERS
+from gapcast.auto.fill import candidates
+from gapcast.auto.forecast.members import MEMBERS
 from gapcast.imputers import IMPUTERS
 
 every_fill = pytest.mark.parametrize("method", ["auto", *IMPUTERS])

@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
-from gapcast.companions.ar_forest import ARForestClassifier
+from gapcast.companions.forests.classifier import ARForestClassifier
 
 
 def coupled(seed, count=20):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from gapcast.companions.belief import Belief, interpolation_belief
+from gapcast.companions.bayesian_networks.belief import Belief, interpolation_belief
 
 
 def test_intervals_and_grades_follow_the_normal_distribution():

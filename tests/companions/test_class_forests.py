@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gapcast.companions.class_forests import ClassForests, Recipe, lagged_rows
+from gapcast.companions.forests.class_forests import ClassForests, Recipe, lagged_rows
 
 
 def test_lagged_rows_hold_the_past_and_never_the_present():

@@ -4,8 +4,8 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from gapcast.companions.dynamic_network import DynamicBayesianNetwork
-from gapcast.companions.road_network import road_graph, simulate_roads
+from gapcast.companions.bayesian_networks.network import DynamicBayesianNetwork
+from gapcast.companions.bayesian_networks.roads import road_graph, simulate_roads
 from gapcast.study import masks
 
 STATES, READINGS = road_graph()

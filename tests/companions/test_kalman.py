@@ -3,7 +3,7 @@ import pytest
 from scipy.linalg import block_diag
 from scipy.stats import multivariate_normal
 
-from gapcast.companions.kalman import StateSpace, posterior
+from gapcast.companions.bayesian_networks.indicator_smoother import StateSpace, posterior
 
 STEPS, STATES, WIDTH = 7, 3, 4
 

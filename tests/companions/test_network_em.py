@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from gapcast.companions.dynamic_network import DynamicBayesianNetwork
-from gapcast.companions.kalman import posterior
-from gapcast.companions.road_network import road_graph, simulate_roads
+from gapcast.companions.bayesian_networks.indicator_smoother import posterior
+from gapcast.companions.bayesian_networks.network import DynamicBayesianNetwork
+from gapcast.companions.bayesian_networks.roads import road_graph, simulate_roads
 
 # One-way links, a reading with two parents and one with none: nothing here is as tidy as the roads.
 UNEVEN = (

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gapcast.companions.pruning import (
+from gapcast.companions.pruning.measures import (
     MEASURES,
     READINGS,
     complementarity,

@@ -2,7 +2,7 @@ import numpy as np
 from scipy.optimize import approx_fprime, least_squares
 from sklearn.linear_model import Ridge
 
-from gapcast.companions.small_networks import DECAY, MLP, RBF, mlp_objective
+from gapcast.companions.trends.small_networks import DECAY, MLP, RBF, mlp_objective
 
 rng = np.random.default_rng(0)
 X = np.linspace(-1, 1, 60)

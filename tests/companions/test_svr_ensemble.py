@@ -3,7 +3,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from gapcast.companions.svr_ensemble import PrunedSVREnsemble
+from gapcast.companions.pruning.svr_ensemble import PrunedSVREnsemble
 
 STEPS = np.arange(260)
 WAVE = 0.2 * STEPS + 5 * np.sin(STEPS / 2) + np.random.default_rng(0).normal(scale=0.05, size=260)

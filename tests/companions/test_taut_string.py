@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import linprog, lsq_linear
 from scipy.stats import binom
 
-from gapcast.companions.taut_string import TautString, least_absolute_string, string_through_tube
+from gapcast.companions.trends.taut_string import TautString, least_absolute_string, string_through_tube
 
 
 def random_problem(seed):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gapcast.companions.trend_data import draw_trend, trimmed_mse
+from gapcast.companions.trends.data import draw_trend, trimmed_mse
 
 
 def test_the_trends_are_the_published_ones():

@@ -7,8 +7,8 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import KFold, cross_val_score
 
-from gapcast.companions.taut_string import TautString
-from gapcast.companions.trend_network import TrendNetwork
+from gapcast.companions.trends.network import TrendNetwork
+from gapcast.companions.trends.taut_string import TautString
 
 TIMES = np.arange(80.0)
 Y = TIMES / 4 + np.random.default_rng(0).normal(size=80)

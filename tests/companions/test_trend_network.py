@@ -3,9 +3,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from gapcast.companions.small_networks import MLP
-from gapcast.companions.trend_data import draw_trend
-from gapcast.companions.trend_network import LOSSES, NETWORKS, TrendNetwork
+from gapcast.companions.trends.data import draw_trend
+from gapcast.companions.trends.network import LOSSES, NETWORKS, TrendNetwork
+from gapcast.companions.trends.small_networks import MLP
 
 TIMES = np.arange(120.0)
 TREND = 10 * np.sin(TIMES / 25)

@@ -5,7 +5,7 @@ from gapcast import datasets
 from gapcast.gaps import find_runs
 from gapcast.imputers.spline import spline
 from gapcast.imputers.wdc import match_gaps, wdc
-from gapcast.imputers.wdc_search import BETA_FORMS, sweep
+from gapcast.imputers.wdc_search import BETA_FORMS, Rule, no_matches, sweep
 from gapcast.study import masks
 
 MARGIN = 6
@@ -61,10 +61,10 @@ def test_the_search_agrees_with_a_slow_obvious_twin(seed):
     gaps = zip(starts, ends, strict=True)
     expected, where = obvious_sweep(values, weights, gaps, flanks, cosine_margin, BETA_FORMS[seed % 3], matches, reach)
 
-    found, fit = np.zeros((2, len(starts)), np.int64), np.full((3, len(starts)), np.inf)
+    found = no_matches(len(starts))
     competing = np.isin(np.arange(MARGIN), flanks)
-    sweep(values, weights, starts, ends, competing, cosine_margin, seed % 3, matches, reach, found, fit)
-    assert list(map(tuple, found.T)) == where
+    sweep(values, weights, starts, ends, Rule(competing, cosine_margin, seed % 3, matches, reach), found)
+    assert list(zip(found.reference, found.flank, strict=True)) == where
     np.testing.assert_allclose(values, expected, atol=1e-9)
 
 

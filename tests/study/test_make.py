@@ -7,7 +7,7 @@ runs = 2
 from gapcast.study import paths
 from gapcast.study.indices import mse
 from gapcast.study.output import Chapter
-from gapcast.study.trials import run_trials
+from gapcast.study import run_trials
 
 level = float(paths.raw("level.txt").read_text())
 

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from gapcast.imputers import IMPUTERS
-from gapcast.study import masks
-from gapcast.study.notebooks import find
-from gapcast.study.seeds import rng_for
+from gapcast.pipeline.notebooks import find
+from gapcast.study import masks, rng_for
 from gapcast.study.series import load_series
 
 (SERIES,) = load_series(["sunspots"], length=400).values()

@@ -9,12 +9,12 @@ import pytest
 import yaml
 from PIL import Image
 
+from gapcast.pipeline.book import build_book
+from gapcast.pipeline.build import build
+from gapcast.pipeline.readme import README_SECTION, readme_section
+from gapcast.pipeline.verify import differences
 from gapcast.study import paths
-from gapcast.study.book import build_book
-from gapcast.study.build import build
 from gapcast.study.claims import CLAIMS
-from gapcast.study.summary import README_SECTION, readme_section
-from gapcast.study.verify import differences
 
 SOURCES = sorted(paths.NOTEBOOKS.glob("*.py"))
 

@@ -6,9 +6,7 @@ from distributed import LocalCluster
 
 from gapcast.imputers.linear import linear
 from gapcast.imputers.spline import spline
-from gapcast.study import sources, trials
-from gapcast.study.seeds import rng_for
-from gapcast.study.trials import run_trials
+from gapcast.study import rng_for, run_trials, sources, trials
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import pandas as pd
 from gapcast.api.bounds import Bounds, choose_limits
 from gapcast.api.columns import each_column
 from gapcast.api.inputs import Values, check_count, prepare
-from gapcast.autofill.compare import Score, compare_methods
+from gapcast.auto.fill.compare import Score, compare_methods
 
 
 def compare(

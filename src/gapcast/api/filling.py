@@ -9,14 +9,14 @@ import pandas as pd
 
 from gapcast.api.bounds import Bounds, Limits, choose_limits
 from gapcast.api.columns import each_column, share_out
-from gapcast.api.grid import Data
 from gapcast.api.inputs import Values, check_count, check_level, prepare
 from gapcast.api.results import Filled
 from gapcast.api.summary import Column
 from gapcast.arrays import Floats
-from gapcast.autofill.fill import Estimate, fill_series
-from gapcast.autofill.together import fill_together
+from gapcast.auto.fill.series import Estimate, fill_series
+from gapcast.auto.fill.together import fill_together
 from gapcast.gaps import find_runs
+from gapcast.grid.layout import Data
 
 
 @overload

@@ -7,11 +7,11 @@ import pandas as pd
 
 from gapcast.api.bounds import Bounds, choose_limits
 from gapcast.api.columns import each_column
-from gapcast.api.grid import Data, future_labels
 from gapcast.api.inputs import Values, check_count, check_level, prepare
 from gapcast.api.results import Forecast
 from gapcast.api.summary import Column
-from gapcast.forecasters.auto.forecast import forecast_series
+from gapcast.auto.forecast.series import forecast_series
+from gapcast.grid.layout import Data, future_labels
 
 MAX_HORIZON = 100_000
 FAN_LEVELS = (0.5, 0.8)

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gapcast.api.grid import lay_out, show_label
-from gapcast.api.spacing import Grid
 from gapcast.arrays import Floats
+from gapcast.grid.base import Grid
+from gapcast.grid.layout import lay_out, show_label
 
 Values = NDArray[Any] | Sequence[float | None]
 

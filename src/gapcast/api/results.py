@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import pandas as pd
 
 from gapcast.api.inputs import Table
-from gapcast.api.spacing import counted
 from gapcast.api.summary import Column, paragraph, tell_gaps, tell_left_empty, tell_model, tell_span
+from gapcast.grid.base import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from gapcast.api.bounds import Limits
-from gapcast.api.grid import show_label
-from gapcast.api.spacing import counted
 from gapcast.arrays import Bools, Floats
 from gapcast.gaps import find_runs
+from gapcast.grid.base import counted
+from gapcast.grid.layout import show_label
 
 
 @dataclass(frozen=True)

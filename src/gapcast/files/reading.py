@@ -9,8 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gapcast.api.grid import Clash, GridError, describe_step, regularise, show_label
-from gapcast.api.spacing import counted
 from gapcast.files.codes import find_codes, written
 from gapcast.files.columns import Choice, choose_columns
 from gapcast.files.loading import load_table
@@ -21,6 +19,8 @@ from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.timeline import time_roles, timed_rows
 from gapcast.files.words import fold, quote
+from gapcast.grid.base import counted
+from gapcast.grid.layout import Clash, GridError, describe_step, regularise, show_label
 
 Names = str | float | Iterable[str | float] | None
 Accounts = dict[str, tuple[Counter[str], list[str]]]  # by column: what was missing, and any remarks

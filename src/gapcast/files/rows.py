@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 
-from gapcast.api.spacing import counted
 from gapcast.files.layout import (
     COMMENT,
     Layout,
@@ -15,6 +14,7 @@ from gapcast.files.layout import (
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.words import SUMMARY, plain, quote, time_role
+from gapcast.grid.base import counted
 
 FIGURES = re.compile(r"\s*[-+]?\d[^A-Za-z]*(T\d.*|[AP]M)?")  # a quick test that most keys pass
 

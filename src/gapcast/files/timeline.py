@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gapcast.api.grid import show_label
 from gapcast.files.columns import value_columns
 from gapcast.files.mending import mend_times
 from gapcast.files.shapes import kind
@@ -14,6 +13,7 @@ from gapcast.files.table import Table
 from gapcast.files.time_columns import Roles, find_time_columns, given_time_columns
 from gapcast.files.times import place_in_zone, read_times
 from gapcast.files.words import fold, quote
+from gapcast.grid.layout import show_label
 
 
 def time_roles(table: Table, names: list[str], date_format: str | None) -> Roles:

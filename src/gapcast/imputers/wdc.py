@@ -8,10 +8,10 @@ import numpy as np
 from gapcast.arrays import Floats, Ints, Seed
 from gapcast.gaps import find_runs
 from gapcast.imputers.linear import linear
-from gapcast.imputers.wdc_search import BETA_FORMS, sweep
+from gapcast.imputers.wdc_search import BETA_FORMS, Rule, no_matches, sweep
 
 FLANKS = range(2, 21)
-FILLED_WEIGHT = 0.5
+FILLED_WEIGHT = 0.5  # our choice: halfway between a reading and nothing
 SETTLED = 0.01  # root mean square change of the filled values in a sweep, in standard deviations of the readings
 
 
@@ -75,22 +75,21 @@ def match_gaps(
     weights = np.pad(np.where(missing, 0.0 if start == "random" else FILLED_WEIGHT, 1.0), margin)
     holes = np.flatnonzero(missing) + margin
     competing = np.isin(np.arange(margin), flanks)
-    found, fit = np.zeros((2, len(starts)), np.int64), np.full((3, len(starts)), np.inf)
-    rule = (competing, cosine_margin + 0.0, BETA_FORMS.index(beta), matches, reach)
+    found = no_matches(len(starts))
+    rule = Rule(competing, cosine_margin + 0.0, BETA_FORMS.index(beta), matches, reach)
     done, moving = 0, bool(missing.any())
     while moving and done < sweeps:
         before = values[holes]
-        sweep(values, weights, starts + margin, ends + margin, *rule, found, fit)
+        sweep(values, weights, starts + margin, ends + margin, rule, found)
         moving = done == 0 or np.mean((values[holes] - before) ** 2) > SETTLED**2
-        unmatched = holes[np.repeat(found[1], ends - starts) == 0]
+        unmatched = holes[np.repeat(found.flank, ends - starts) == 0]
         values[unmatched] = line[unmatched]
         if done == 0:
             weights[holes] = FILLED_WEIGHT
-            fit[2] = np.inf  # the first sweep's scores rest on other weights
+            found.score[:] = np.inf  # the first sweep's scores rest on other weights
         done += 1
 
-    reference, flank = found
     filled = y.copy()
     filled[missing] = centre + scale * values[holes]
-    distance, error = scale * np.sqrt(fit[0]), scale**2 * fit[1]
-    return Matches(filled, initial, done, starts, ends, reference - margin, flank, distance, error)
+    distance, error = scale * np.sqrt(found.beta_squared), scale**2 * found.reference_mse
+    return Matches(filled, initial, done, starts, ends, found.reference - margin, found.flank, distance, error)

@@ -1,73 +1,104 @@
 """WDC's compiled search. The inner loops run over the candidate references, so that they vectorise.
 
-A pair of points (one in the target window, one in the reference) weighs the product of their weights. With
-d = target - reference, c the total weight and s^2 the weighted sample variance of d, beta^2 = s^2 (1 + 2 / c).
-delta is the weighted cosine between the windows' first differences, the step across the gap being one of them.
+A pair of points, one in the target window and one in the reference, weighs the product w of their weights. With
+d = target - reference, and a and b the two windows' first differences (the step across the gap is one of them):
+
+    c = sum w                                      the points compared
+    s^2 = (sum w d^2 - (sum w d)^2 / c) / (c - 1)  the level-free distance
+    beta^2 = s^2 (1 + 2 / c)
+    delta = sum w a b / sqrt(sum w a^2 sum w b^2)  the cosine between the directions
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from gapcast.arrays import Bools, Floats, Ints, compiled
 
 BETA_FORMS = ("adjusted", "variance", "sum")
+ADJUSTED, VARIANCE, SUM = range(3)
 LEAST_WEIGHT = 3.0  # fewer points than this match by chance alone
 TIE = 1e-10  # rounded readings match exactly in many places; rounding error must not choose among them
 
 
-@compiled
-def sweep(
-    values: Floats,
-    weights: Floats,
-    starts: Ints,
-    ends: Ints,
-    competing: Bools,
-    cosine_margin: float,
-    beta_form: int,
-    matches: int,
-    reach: int,
-    found: Ints,
-    fit: Floats,
-) -> None:
-    """Refill in place each gap that finds a better match than the one it has.
+class Rule(NamedTuple):
+    """The options of `match_gaps`, as the compiled code takes them."""
 
-    By gap, `found` holds the reference and the flank; `fit` holds beta^2, the reference MSE and the score to beat.
-    """
-    margin = len(competing)
-    steps = values[1:] - values[:-1]
-    step_weights = weights[1:] * weights[:-1]
+    competing: Bools  # by flank
+    cosine_margin: float
+    beta_form: int
+    matches: int
+    reach: int
+
+
+class Found(NamedTuple):
+    """The best match so far, by gap."""
+
+    reference: Ints
+    flank: Ints
+    beta_squared: Floats
+    reference_mse: Floats
+    score: Floats  # beta^2 times the reference's doubt: what a later match has to beat
+
+
+class Weighted(NamedTuple):
+    values: Floats
+    weights: Floats
+
+
+class Candidates(NamedTuple):
+    """Running sums for one gap, by candidate reference."""
+
+    compared: Floats  # c
+    difference: Floats  # sum w d
+    squared_difference: Floats  # sum w d^2
+    dot: Floats  # sum w a b
+    target_square: Floats  # sum w a^2
+    reference_square: Floats  # sum w b^2
+    likeness: Floats  # 2 + delta |delta|, which ranks as delta does and needs no square root; 0 if ruled out
+    doubt: Floats  # 1 / mean weight of what would be copied; infinite if ruled out
+    score: Floats  # the least over the flanks so far
+    flank: Floats  # the flank that gave it
+
+
+def no_matches(gaps: int) -> Found:
+    return Found(*np.zeros((2, gaps), np.int64), *np.full((3, gaps), np.inf))
+
+
+@compiled
+def sweep(values: Floats, weights: Floats, starts: Ints, ends: Ints, rule: Rule, found: Found) -> None:
+    """Refill in place each gap that finds a better match than the one it has."""
+    margin = len(rule.competing)
+    points, steps = Weighted(values, weights), Weighted(values[1:] - values[:-1], weights[1:] * weights[:-1])
     weight_before, unknown_before = np.zeros(len(values) + 1), np.zeros(len(values) + 1)
     for t in range(len(values)):
         weight_before[t + 1] = weight_before[t] + weights[t]
         unknown_before[t + 1] = unknown_before[t] + (weights[t] == 0)
-    # Rows that start on a cache line are stored to much faster.
-    width = (min(len(values), 2 * reach) // 8 + 1) * 8
-    memory = np.empty(10 * width + 8)
-    work = memory[-np.int64(memory.ctypes.data) % 64 // 8 :][: 10 * width].reshape(10, width)
+    memory = _aligned_rows(10, min(len(values), 2 * rule.reach))
     for gap in range(len(starts)):
         start, length = starts[gap], ends[gap] - starts[gap]
-        first = max(margin + 1, start - reach)
-        count = min(len(values) - margin - length, start + reach + 1) - first
+        first = max(margin + 1, start - rule.reach)
+        count = min(len(values) - margin - length, start + rule.reach + 1) - first
         if count <= 0:
             continue
+        candidates = _candidates(memory, count)
+        doubt, score, flank = candidates.doubt, candidates.score, candidates.flank
         # What is copied, with its two neighbours, must carry weight; the less it carries, the worse it scores.
-        doubt, score, flank = work[7, :count], work[8, :count], work[9, :count]
         low, high = weight_before[first - 1 :], weight_before[first + length + 1 :]
         low_unknown, high_unknown = unknown_before[first - 1 :], unknown_before[first + length + 1 :]
         for q in range(count):
             doubt[q] = (length + 2) / (high[q] - low[q]) if high_unknown[q] == low_unknown[q] else np.inf
-        series = (values, weights, steps, step_weights)
-        _score(series, start, length, first, count, competing, cosine_margin, beta_form, work)
+        _score(points, steps, start, length, first, rule, candidates)
 
         copied, taken = np.zeros(length), 0
-        while taken < matches:
+        while taken < rule.matches:
             best = _best(score, flank)
-            if best < 0 or (taken == 0 and score[best] >= fit[2, gap] - TIE):
+            if best < 0 or (taken == 0 and score[best] >= found.score[gap] - TIE):
                 break
             if taken == 0:
-                fit[2, gap] = score[best]
-                found[0, gap], found[1, gap] = first + best, flank[best]
-                fit[0, gap] = score[best] * (high[best] - low[best]) / (length + 2)
-                fit[1, gap] = _aligned_mse(values, weights, start, length, first + best, int(flank[best]))
+                found.score[gap], found.reference[gap], found.flank[gap] = score[best], first + best, flank[best]
+                found.beta_squared[gap] = score[best] * (high[best] - low[best]) / (length + 2)
+                found.reference_mse[gap] = _aligned_mse(values, weights, start, length, first + best, int(flank[best]))
             _add_shifted(copied, values, weights, start, first + best)
             score[best] = np.inf
             taken += 1
@@ -75,106 +106,118 @@ def sweep(
             for i in range(length):
                 values[start + i] = copied[i] / taken
             for t in range(start - 1, start + length):
-                steps[t] = values[t + 1] - values[t]
+                steps.values[t] = values[t + 1] - values[t]
+
+
+@compiled
+def _aligned_rows(rows: int, length: int) -> Floats:
+    """Rows that start on a 64-byte cache line, which are stored to much faster."""
+    width = (length // 8 + 1) * 8
+    memory = np.empty(rows * width + 8)
+    return memory[-np.int64(memory.ctypes.data) % 64 // 8 :][: rows * width].reshape(rows, width)
+
+
+@compiled
+def _candidates(memory: Floats, count: int) -> Candidates:
+    def row(number: int) -> Floats:
+        return memory[number, :count]
+
+    return Candidates(row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7), row(8), row(9))
 
 
 @compiled
 def _score(
-    series: tuple[Floats, Floats, Floats, Floats],
-    start: int,
-    length: int,
-    first: int,
-    count: int,
-    competing: Bools,
-    cosine_margin: float,
-    beta_form: int,
-    work: Floats,
+    points: Weighted, steps: Weighted, start: int, length: int, first: int, rule: Rule, candidates: Candidates
 ) -> None:
     """Grow the window a point each side at a time, keeping each candidate's least score and the flank that gave it."""
-    values, weights, steps, step_weights = series
-    total, summed, squares = work[0, :count], work[1, :count], work[2, :count]
-    dot, own, other, likeness = work[3, :count], work[4, :count], work[5, :count], work[6, :count]
-    doubt, score = work[7, :count], work[8, :count]
-    across = values[start + length] - values[start - 1]
-    across_weight = weights[start + length] * weights[start - 1]
-    left, right = values[first - 1 :], values[first + length :]
-    left_weight, right_weight = weights[first - 1 :], weights[first + length :]
-    for q in range(count):
-        total[q] = summed[q] = squares[q] = 0.0
-        score[q] = np.inf
-    for q in range(count):
-        weight, step = across_weight * left_weight[q] * right_weight[q], right[q] - left[q]
-        dot[q], own[q], other[q] = weight * across * step, weight * across * across, weight * step * step
-
-    for flank in range(1, len(competing)):
+    _begin(points, start, length, first, candidates)
+    for flank in range(1, len(rule.competing)):
         before, after = start - flank, start + length + flank - 1
-        _add_points(total, summed, squares, values, weights, before, after, first - start)
+        _add_points(candidates, points, before, after, first - start)
         if flank > 1:
-            _add_steps(dot, own, other, steps, step_weights, before, after - 1, first - start)
-        if not competing[flank]:
-            continue
-
-        for q in range(max(start - length - flank + 1 - first, 0), min(start + length + flank - first, count)):
-            doubt[q] = np.inf  # this reference overlaps the gap
-        # 2 + delta |delta| needs no square root, and positive floats sort as integers, whose maximum vectorises.
-        for q in range(count):
-            rank = 2 + dot[q] * abs(dot[q]) / (own[q] * other[q] + TIE * TIE)
-            likeness[q] = rank if (total[q] >= LEAST_WEIGHT) & (doubt[q] < np.inf) else 0.0
-        bits, top = likeness.view(np.int64), np.zeros(1, np.int64)
-        highest = 0
-        for q in range(count):
-            highest = max(highest, bits[q])
-        top[0] = highest
-        signed_square = top.view(np.float64)[0] - 2
-        lowest = max(np.copysign(np.sqrt(abs(signed_square)), signed_square) - cosine_margin, -1.0)
-        _keep_least(work, count, 2 + lowest * abs(lowest) - TIE, beta_form, flank)
+            _add_steps(candidates, steps, before, after - 1, first - start)
+        if rule.competing[flank]:
+            overlapping = slice(max(start - length - flank + 1 - first, 0), max(start + length + flank - first, 0))
+            candidates.doubt[overlapping] = np.inf
+            _keep_least(candidates, _group(candidates, rule.cosine_margin), rule.beta_form, flank)
 
 
 @compiled
-def _add_points(
-    total: Floats, summed: Floats, squares: Floats, values: Floats, weights: Floats, before: int, after: int, shift: int
-) -> None:
-    left, left_weights, right, right_weights = _opposite(values, weights, before, after, shift)
-    x, u, y, v = values[before], weights[before], values[after], weights[after]
-    for q in range(len(total) if u or v else 0):
-        w1, d1, w2, d2 = u * left_weights[q], x - left[q], v * right_weights[q], y - right[q]
-        total[q] += w1 + w2
-        summed[q] += w1 * d1 + w2 * d2
-        squares[q] += w1 * d1 * d1 + w2 * d2 * d2
+def _begin(points: Weighted, start: int, length: int, first: int, candidates: Candidates) -> None:
+    """No point is compared yet, and the only step is the one across the gap."""
+    compared, difference, squared_difference, dot, target_square, reference_square, _, _, score, _ = candidates
+    left, left_weights, right, right_weights = _opposite(points, start - 1, start + length, first - start)
+    across = points.values[start + length] - points.values[start - 1]
+    across_weight = points.weights[start + length] * points.weights[start - 1]
+    for q in range(len(score)):
+        compared[q] = difference[q] = squared_difference[q] = 0.0
+        score[q] = np.inf
+    for q in range(len(score)):
+        w, step = across_weight * left_weights[q] * right_weights[q], right[q] - left[q]
+        dot[q], target_square[q], reference_square[q] = w * across * step, w * across * across, w * step * step
 
 
 @compiled
-def _add_steps(
-    dot: Floats, own: Floats, other: Floats, steps: Floats, weights: Floats, before: int, after: int, shift: int
-) -> None:
-    left, left_weights, right, right_weights = _opposite(steps, weights, before, after, shift)
-    x, u, y, v = steps[before], weights[before], steps[after], weights[after]
-    for q in range(len(dot) if u or v else 0):
-        w1, s1, w2, s2 = left_weights[q], left[q], right_weights[q], right[q]
-        dot[q] += u * x * (w1 * s1) + v * y * (w2 * s2)
-        own[q] += u * x * x * w1 + v * y * y * w2
-        other[q] += u * (w1 * s1 * s1) + v * (w2 * s2 * s2)
+def _add_points(candidates: Candidates, points: Weighted, before: int, after: int, shift: int) -> None:
+    compared, difference, squared_difference = candidates[:3]
+    left, left_weights, right, right_weights = _opposite(points, before, after, shift)
+    target_left, target_right = points.values[before], points.values[after]
+    weight_left, weight_right = points.weights[before], points.weights[after]
+    for q in range(len(compared) if weight_left or weight_right else 0):
+        w1, d1 = weight_left * left_weights[q], target_left - left[q]
+        w2, d2 = weight_right * right_weights[q], target_right - right[q]
+        compared[q] += w1 + w2
+        difference[q] += w1 * d1 + w2 * d2
+        squared_difference[q] += w1 * d1 * d1 + w2 * d2 * d2
 
 
 @compiled
-def _opposite(
-    values: Floats, weights: Floats, before: int, after: int, shift: int
-) -> tuple[Floats, Floats, Floats, Floats]:
+def _add_steps(candidates: Candidates, steps: Weighted, before: int, after: int, shift: int) -> None:
+    dot, target_square, reference_square = candidates[3:6]
+    left, left_weights, right, right_weights = _opposite(steps, before, after, shift)
+    a1, a2 = steps.values[before], steps.values[after]
+    weight_left, weight_right = steps.weights[before], steps.weights[after]
+    for q in range(len(dot) if weight_left or weight_right else 0):
+        w1, b1, w2, b2 = left_weights[q], left[q], right_weights[q], right[q]
+        dot[q] += weight_left * a1 * (w1 * b1) + weight_right * a2 * (w2 * b2)
+        target_square[q] += weight_left * a1 * a1 * w1 + weight_right * a2 * a2 * w2
+        reference_square[q] += weight_left * (w1 * b1 * b1) + weight_right * (w2 * b2 * b2)
+
+
+@compiled
+def _opposite(series: Weighted, before: int, after: int, shift: int) -> tuple[Floats, Floats, Floats, Floats]:
     """What each candidate holds at the target's two places. Views from zero let the compiler drop index checks."""
+    values, weights = series
     return values[before + shift :], weights[before + shift :], values[after + shift :], weights[after + shift :]
 
 
 @compiled
-def _keep_least(work: Floats, count: int, threshold: float, beta_form: int, flank: int) -> None:
-    total, summed, squares, likeness = work[0], work[1], work[2], work[6]
-    doubt, score, best_flank = work[7], work[8], work[9]
-    allowance = 2.0 if beta_form == 0 else 0.0
-    for q in range(count):
-        c = total[q]
-        divisor = c * (c + allowance) if beta_form == 2 else c * c * (c - 1)
-        value = max(c * squares[q] - summed[q] * summed[q], 0.0) * (c + allowance) / divisor * doubt[q]
+def _group(candidates: Candidates, cosine_margin: float) -> float:
+    """Set each candidate's likeness, and return the least likeness of the target's group."""
+    compared, _, _, dot, target_square, reference_square, likeness, doubt, _, _ = candidates
+    for q in range(len(likeness)):
+        rank = 2 + dot[q] * abs(dot[q]) / (target_square[q] * reference_square[q] + TIE * TIE)
+        likeness[q] = rank if (compared[q] >= LEAST_WEIGHT) & (doubt[q] < np.inf) else 0.0
+    # Positive floats sort as their bits do, and a maximum of integers vectorises.
+    bits, highest = likeness.view(np.int64), 0
+    for q in range(len(bits)):
+        highest = max(highest, bits[q])
+    signed_square = np.full(1, highest).view(np.float64)[0] - 2
+    least_delta = max(np.copysign(np.sqrt(abs(signed_square)), signed_square) - cosine_margin, -1.0)
+    return 2 + least_delta * abs(least_delta) - TIE
+
+
+@compiled
+def _keep_least(candidates: Candidates, least_likeness: float, beta_form: int, flank: int) -> None:
+    compared, difference, squared_difference, _, _, _, likeness, doubt, score, best_flank = candidates
+    allowance = 2.0 if beta_form == ADJUSTED else 0.0
+    for q in range(len(score)):
+        c = compared[q]
+        divisor = c * (c + allowance) if beta_form == SUM else c * c * (c - 1)
+        spread = max(c * squared_difference[q] - difference[q] * difference[q], 0.0)
+        value = spread * (c + allowance) / divisor * doubt[q]
         # A tie goes to the longer window, which has more evidence behind it.
-        wins = (likeness[q] >= threshold) & (value <= score[q] + TIE)
+        wins = (likeness[q] >= least_likeness) & (value <= score[q] + TIE)
         least, winner = score[q], best_flank[q]
         score[q] = value if wins else least
         best_flank[q] = flank if wins else winner

@@ -8,7 +8,8 @@ import pandas as pd
 
 from gapcast.forecasters.ensemble import FIVE_FILLS
 from gapcast.forecasters.rmd_fse import SIX_FILLS
-from gapcast.study.series import Record
+from gapcast.study.indices import require_scores
+from gapcast.study.record import Record
 from gapcast.study.style import label
 from gapcast.study.verdicts import BETTER, NO_WORSE, UNDECIDED, Finding, all_of, claim_row, judge, log_ratios
 
@@ -119,6 +120,7 @@ def varied_beats_fixed(runs: pd.DataFrame, records: Mapping[str, Record]) -> Row
 
 
 def _log_errors_by_size(rows: pd.DataFrame) -> pd.DataFrame:
+    require_scores(rows.fillna({"size": 0}), by="size")
     return rows.assign(log_mse=np.log(rows["mse"])).pivot_table("log_mse", "run", "size")
 
 

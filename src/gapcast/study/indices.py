@@ -1,5 +1,8 @@
 """The dissertation's performance indices. It names them; the formulas of P_d, P'_d, P_Imp and G are reconstructed."""
 
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
+
 import numpy as np
 import pandas as pd
 
@@ -23,8 +26,25 @@ def fill_scores(filled: Floats, gappy: Floats, truth: Floats) -> dict[str, float
     return {"mse": mse(filled[hidden], truth[hidden]), "corr": corr(filled[hidden], truth[hidden])}
 
 
+def require_scores(runs: pd.DataFrame, error: str = "mse", *, methods: Sequence[Any] = (), by: str = "method") -> None:
+    """Refuse a score that is missing, infinite or zero. pandas would skip it, and so reward a method for failing."""
+    cases = [column for column in ("series", "gaps", "rate", "run") if column in runs]
+
+    def refuse(method: Any, case: Iterable[Any], fault: str) -> NoReturn:
+        place = ", ".join(f"{name} {value}" for name, value in zip(cases, case, strict=True))
+        raise ValueError(f"the {error} of {by} {method} is {fault} for {place}")
+
+    for _, row in runs[~(np.isfinite(runs[error].astype(float)) & (runs[error] > 0))].iterrows():
+        refuse(row[by], row[cases], "missing" if pd.isna(row[error]) else f"{row[error]:g}, which has no log ratio,")
+    counts = runs.groupby([*cases, by], dropna=False).size().unstack(fill_value=0)
+    counts = counts.reindex(columns=methods or counts.columns, fill_value=0)
+    for case, method in np.argwhere(counts.lt(counts.max(axis=1), axis=0)):
+        refuse(counts.columns[method], counts.index.to_frame().iloc[case], "missing")
+
+
 def error_ratio(runs: pd.DataFrame, base: str) -> pd.Series:
     """Each row's MSE over that of the method `base` on the same mask. Against the reference, its mean is P_d."""
+    require_scores(runs)
     base_errors = runs["mse"].where(runs["method"] == base).groupby([runs[key] for key in MASK]).transform("max")
     return runs["mse"] / base_errors
 

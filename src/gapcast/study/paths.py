@@ -1,7 +1,10 @@
 """Where the study reads and writes. The notebook runner steers it through the environment."""
 
 import os
+import sys
 from pathlib import Path
+
+from gapcast.sources import is_editable
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / "build"
@@ -25,9 +28,8 @@ def raw(name: str) -> Path:
 
 
 def result(name: str) -> Path:
-    """Another notebook's table: the one of this build if there is one, or else the committed one."""
-    built = Path(os.environ.get("GAPCAST_DESTINATION", ROOT)) / RESULTS / name
-    return used(built if built.exists() else ROOT / RESULTS / name)
+    """Another notebook's table: the committed one, unless every notebook is being built into one other folder."""
+    return used(Path(os.environ.get("GAPCAST_RESULTS", ROOT)) / RESULTS / name)
 
 
 def used(path: Path) -> Path:
@@ -36,3 +38,11 @@ def used(path: Path) -> Path:
         with Path(ledger).open("a", encoding="utf-8") as lines:
             print(path, file=lines)
     return path
+
+
+def note_modules() -> None:
+    """Note every editable module that the running notebook has loaded, by whatever means."""
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and is_editable(name, Path(file)) and Path(file).is_file():
+            used(Path(file).absolute())

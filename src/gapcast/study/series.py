@@ -1,29 +1,15 @@
 """The series as the notebooks study them: complete, of one length, and labelled."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from gapcast import datasets
-from gapcast.arrays import Floats
 from gapcast.gaps import find_runs
 from gapcast.study import paths
-
-
-@dataclass(frozen=True)
-class Record:
-    name: str
-    title: str  # ends in "(stand-in)" where it is one, so that every table and figure says so
-    unit: str
-    step: str
-    stand_in: bool
-    values: Floats
-
-    @property
-    def squared_unit(self) -> str:
-        return self.unit if self.unit == "dimensionless" else f"{self.unit}²"
+from gapcast.study.record import Record
 
 
 def load_series(names: Iterable[str], *, length: int = 2000) -> dict[str, Record]:
@@ -44,7 +30,7 @@ def _record(name: str, length: int) -> Record:
     path = paths.used(datasets.DATA / entry.get("original", entry["file"]))
     unit = entry["unit"]
     if "original" in entry:
-        from gapcast.files.reading import read
+        from gapcast.files.reading import read  # only a reader's own file loads the tool
 
         table = read(path)
         if table.shape[1] != 1:

@@ -1,6 +1,4 @@
-"""The verdicts at a glance. `python -m gapcast.study.summary` writes them into the README."""
-
-import re
+"""The verdicts at a glance."""
 
 import numpy as np
 import pandas as pd
@@ -8,14 +6,11 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from gapcast.atomic import replacing
-from gapcast.study import paths
 from gapcast.study.style import INK, panels
 from gapcast.study.verdicts import INCONCLUSIVE, NOT_REPLICATED, REPLICATED
 
 LOOKS = {REPLICATED: ("✓", "#8FC7EA"), NOT_REPLICATED: ("✗", "#F2B065"), INCONCLUSIVE: ("?", "#E2E2E2")}
 KEY = "† rests on a stand-in series. ‡ flips under another reading of the methods (notebook 07)."
-README_SECTION = re.compile(r"(?<=<!-- verdicts -->\n).*(?=<!-- /verdicts -->)", re.DOTALL)
 
 
 def flips(readings: pd.DataFrame, claims: pd.DataFrame, *, baseline: str) -> pd.Series:
@@ -70,16 +65,3 @@ def verdict_grid(readings: pd.DataFrame) -> Figure:
     key = [Patch(color=shade, label=f"{sign} {verdict}") for verdict, (sign, shade) in LOOKS.items()]
     figure.legend(handles=key + axes.lines[:1], loc="outside lower center", ncols=4)
     return figure
-
-
-def readme_section(claims: pd.DataFrame) -> str:
-    own = claims["source"].str.startswith("Chiewchanwattana")
-    parts = {"The dissertation": claims[own], "The companion papers": claims[~own]}
-    tables = [f"**{name}**: {tally(rows)}.\n\n{glance(rows, folder='notebooks/')}" for name, rows in parts.items()]
-    return "\n" + "\n\n".join([*tables, KEY]) + "\n\n"
-
-
-if __name__ == "__main__":
-    readme, section = paths.ROOT / "README.md", readme_section(pd.read_csv(paths.result("claims.csv")))
-    with replacing(readme) as file:
-        file.write_text(README_SECTION.sub(lambda _: section, readme.read_text(encoding="utf-8")), encoding="utf-8")

@@ -18,13 +18,17 @@ from tqdm import tqdm
 
 from gapcast.atomic import replacing
 from gapcast.study import paths
-from gapcast.study.sources import digest, refuse_edited_code
+from gapcast.study.keys import digest, refuse_edited_code
 
 Row = dict[str, Any]
 CONNECTION_SECONDS = 10
 
 # Only this process shows progress. tqdm's own lock is a semaphore, which a kernel that is stopped would leak.
 tqdm.set_lock(threading.RLock())
+
+
+class TrialError(RuntimeError):
+    """A trial raised. The message names its place in the grid."""
 
 
 def run_trials(trial: Callable[..., Row | list[Row]], grid: Mapping[str, Iterable[Any]], **fixed: Any) -> pd.DataFrame:
@@ -42,7 +46,10 @@ def run_trials(trial: Callable[..., Row | list[Row]], grid: Mapping[str, Iterabl
     folder.mkdir(parents=True, exist_ok=True)
     files = [folder / joblib.hash(sorted(f"{name}={key}" for name, _, _, key in point)) for point in points]
     waiting = {
-        file: {name: value for name, _, value, _ in point} | fixed
+        file: (
+            ", ".join(f"{name} {label}" for name, label, _, _ in point),
+            {name: value for name, _, value, _ in point} | fixed,
+        )
         for file, point in zip(files, points, strict=True)
         if not file.exists()
     }
@@ -60,9 +67,9 @@ def _labelled(axis: Iterable[Any]) -> Mapping[Any, Any]:
     return axis if isinstance(axis, Mapping) else {value: value for value in axis}
 
 
-def _compute(trial: Callable[..., Row | list[Row]], waiting: dict[Path, Row]) -> None:
+def _compute(trial: Callable[..., Row | list[Row]], waiting: dict[Path, tuple[str, Row]]) -> None:
     with _workers() as parallel:
-        finished = parallel(joblib.delayed(_call)(trial, arguments) for arguments in waiting.values())
+        finished = parallel(joblib.delayed(_call)(trial, *case) for case in waiting.values())
         progress = tqdm(finished, desc=f"  {trial.__name__}", total=len(waiting), unit="trial", mininterval=2, ncols=88)
         for rows, file in zip(progress, waiting, strict=True):
             refuse_edited_code()
@@ -70,10 +77,13 @@ def _compute(trial: Callable[..., Row | list[Row]], waiting: dict[Path, Row]) ->
                 temporary.write_bytes(pickle.dumps(rows))
 
 
-def _call(trial: Callable[..., Row | list[Row]], arguments: Row) -> list[Row]:
+def _call(trial: Callable[..., Row | list[Row]], case: str, arguments: Row) -> list[Row]:
     # Threaded sums depend on the number of threads, and results must not.
     with _thread_pools(len(sys.modules)).limit(limits=1):
-        rows = trial(**arguments)
+        try:
+            rows = trial(**arguments)
+        except Exception as error:
+            raise TrialError(f"{trial.__name__} failed for {case}: {type(error).__name__}: {error}") from error
     return [rows] if isinstance(rows, dict) else rows
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from gapcast.arrays import Seed
+from gapcast.study.indices import require_scores
 
 BETTER, NO_WORSE = 0.01, -0.05
 REPLICATED, NOT_REPLICATED, INCONCLUSIVE = "replicated", "not replicated", "inconclusive"
@@ -35,6 +36,7 @@ def log_ratios(runs: pd.DataFrame, *, rival: str, proposed: str, error: str = "m
 
     `runs` has the columns "method", "run" and `error`, and the same masks for both methods.
     """
+    require_scores(runs[runs["method"].isin([rival, proposed])], error, methods=[rival, proposed])
     logs = [
         np.log(rows[error]).groupby(rows["run"]).mean()
         for rows in (runs[runs["method"] == m] for m in (rival, proposed))
@@ -44,7 +46,7 @@ def log_ratios(runs: pd.DataFrame, *, rival: str, proposed: str, error: str = "m
 
 def judge(effects: ArrayLike, threshold: float = BETTER) -> Finding:
     """Compare the 95% t interval of the runs' mean effect with the threshold, BETTER or NO_WORSE."""
-    sample = np.asarray(effects, float)
+    sample = np.asarray_chkfinite(effects, float)
     if len(sample) < 2:
         return UNDECIDED
     mean, error = sample.mean(), max(sample.std(ddof=1) / np.sqrt(len(sample)), 1e-100)
@@ -54,7 +56,7 @@ def judge(effects: ArrayLike, threshold: float = BETTER) -> Finding:
 
 def judge_cases(differences: ArrayLike, threshold: float = BETTER, *, seed: Seed = 0) -> Finding:
     """For error rates: each test case's error under the rival minus under the proposed method, resampled."""
-    sample = np.asarray(differences, float)
+    sample = np.asarray_chkfinite(differences, float)
     means = np.random.default_rng(seed).choice(sample, (RESAMPLES, len(sample))).mean(axis=1)
     low, high = np.quantile(means, [TAIL, 1 - TAIL])
     return _decide(sample.mean(), low, high, threshold, np.mean(means < threshold))

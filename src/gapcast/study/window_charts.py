@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gapcast.study.charts import log_axis
-from gapcast.study.series import Record
+from gapcast.study.record import Record
 from gapcast.study.style import GREY, INK, colour, legend, panels
 
 SIZE_LABEL = "Window size K (values)"

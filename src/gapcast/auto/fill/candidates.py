@@ -1,0 +1,142 @@
+"""The candidates of the default fill, fitted to one standardised series."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import ndimage, signal
+
+from gapcast.arrays import Floats, Ints
+from gapcast.auto.fill.analogues import analogues
+from gapcast.auto.fill.autoregression import conditional_mean, fit_autoregression
+from gapcast.auto.fill.holdout import depth
+from gapcast.auto.fill.multiscale_smoother import Smoothed, smooth
+from gapcast.auto.fill.neighbours import fit_slopes
+from gapcast.auto.fill.structural import Structural, structural
+from gapcast.auto.fill.warp import Warp, likeliest_warp
+from gapcast.imputers.linear import linear
+
+SHORT = 300  # up to this length a few readings can sway a model
+
+
+@dataclass
+class Proposals:
+    """What the candidates say at some missing positions."""
+
+    depth: Floats
+    unrest: Floats  # (positions, 2): log of how much the nearest readings, and a wider circle, surprised the model
+    values: dict[str, Floats] = field(default_factory=dict)
+    variances: dict[str, Floats] = field(default_factory=dict)  # from the candidates that are probability models
+
+
+class Candidates:
+    """Fits the models once; `propose` then fills any series with the same dynamics. What fails goes in `left_out`."""
+
+    def __init__(
+        self,
+        y: Floats,
+        neighbours: Floats,
+        *,
+        periods: Sequence[float],
+        extent: tuple[float, float],
+        left_out: dict[str, str],
+        seed: int,
+        models_only: bool,
+    ) -> None:
+        self.periods, self.left_out, self.models_only = periods, left_out, models_only
+        self.models: dict[str, Structural] = {}
+        self.warp = Warp(extent[0] - 0.2 * (extent[1] - extent[0]), extent[1])
+        draft, season = linear(y), np.zeros(len(y))
+        with self._attempt("structural"):
+            model = structural(y, periods).fitted(y)
+            smoothed = smooth(y, model.system)
+            self.models["structural"], draft, season = model, smoothed.mean, smoothed.seasonal
+            with self._attempt("structural-log"):
+                if warp := likeliest_warp(y, model, extent, short=len(y) <= SHORT):
+                    self.warp, self.models["structural-log"] = warp, model.fitted(warp.forward(y), rounds=5)
+        if models_only:
+            return
+        with self._attempt("autoregression"):
+            rounds, rng = int(4 + 24 * np.mean(np.isnan(y))), np.random.default_rng(seed)
+            self.whitener = fit_autoregression(y - season, draft - season, rounds=rounds, rng=rng)
+        for name in ("neighbours", "neighbours-log") if neighbours.size else ():
+            with self._attempt(name):
+                target = self._scaled(name, y)
+                rest = target - neighbours @ fit_slopes(target, neighbours)
+                self.models[name] = structural(rest, periods).fitted(rest)
+
+    def propose(self, y: Floats, neighbours: Floats, positions: Ints) -> Proposals:
+        said = Proposals(depth(y, positions), np.zeros((len(positions), 2)))
+        draft, season = linear(y), np.zeros(len(y))
+        said.values["linear"] = draft[positions]
+        searched = draft
+        for name, model in self.models.items():
+            with self._attempt(name):
+                target = self._scaled(name, y)
+                explained = np.zeros(1)
+                if name.startswith("neighbours"):
+                    explained = neighbours @ fit_slopes(target, neighbours)
+                smoothed = smooth(target - explained, model.system)
+                mean, variance = smoothed.mean + explained, smoothed.variance
+                if name.endswith("-log"):
+                    mean, variance = self.warp.back(mean, variance)
+                said.values[name], said.variances[name] = mean[positions], variance[positions]
+                if name == "structural":
+                    draft, searched, season, said.unrest = (
+                        mean,
+                        mean,
+                        smoothed.seasonal.copy(),
+                        _unrest(smoothed, positions),
+                    )
+                elif name == "structural-log":
+                    searched = (draft + mean) / 2
+        others: dict[str, Callable[[], Floats]] = {
+            "autoregression": lambda: (conditional_mean(y - season, draft - season, self.whitener) + season)[positions],
+            "near-analogues": lambda: analogues(y, searched, positions, matches=10, ridge=1.0, span=20),
+            "wide-analogues": lambda: analogues(y, searched, positions, matches=64, ridge=0.04, span=6),
+        }
+        if self.periods:
+            others["seasonal-profile"] = lambda: _seasonal_profile(y, searched, self.periods)[positions]
+        for name, fill in others.items():
+            if name not in self.left_out and not self.models_only:
+                with self._attempt(name):
+                    said.values[name] = fill()
+        for name, values in said.values.items():
+            if not np.isfinite(values).all():
+                self.left_out.setdefault(name, "it gave values that are not finite")
+        return said
+
+    def _scaled(self, name: str, y: Floats) -> Floats:
+        return self.warp.forward(y) if name.endswith("-log") else y
+
+    @contextmanager
+    def _attempt(self, name: str) -> Iterator[None]:
+        try:
+            with np.errstate(divide="raise", over="raise", invalid="raise"):
+                yield
+        except (ArithmeticError, ValueError, RuntimeError) as error:
+            self.left_out.setdefault(name, str(error))
+
+
+def _seasonal_profile(y: Floats, draft: Floats, periods: Sequence[float]) -> Floats:
+    """Straight lines through what is left of `y` after its mean at each phase, which keeps the sharpest features."""
+    season = np.zeros(len(y))
+    for period in periods:
+        if len(y) >= 3 * period:
+            steps, rest = round(period), draft - season
+            phase = np.rint(np.arange(len(y)) % period).astype(int) % steps
+            sums = np.bincount(phase, rest - ndimage.uniform_filter1d(rest, steps))
+            season += (sums / np.maximum(np.bincount(phase), 1))[phase]
+    return linear(y - season) + season
+
+
+def _unrest(smoothed: Smoothed, positions: Ints) -> Floats:
+    time = np.flatnonzero(~np.isnan(smoothed.surprise))
+    size = np.sqrt(smoothed.surprise[time])
+    after, columns = np.searchsorted(time, positions), []
+    for keep in (0.7, 0.97):
+        past, future = (signal.lfilter([1 - keep], [1, -keep], s - size.mean()) for s in (size, size[::-1]))
+        around = (np.append(0, past)[after] + np.append(future[::-1], 0)[after]) / 2
+        columns.append(np.log(1.05 + around / (size.mean() + 1e-12)))
+    return np.column_stack(columns)

@@ -1,0 +1,137 @@
+"""Fill one series: measure the candidates on hidden readings, combine them, and calibrate an interval."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from gapcast.arrays import Floats
+from gapcast.auto.estimate import Bounds, Estimate, random_walk_estimate, with_margins
+from gapcast.auto.fill.candidates import Proposals
+from gapcast.auto.fill.holdout import STRETCH, typical_stretch
+from gapcast.auto.fill.intervals import margins
+from gapcast.auto.fill.trial import Trial, run_trial
+from gapcast.auto.fill.weights import fit_weights, unseen_errors, weights_at
+from gapcast.gaps import find_runs
+from gapcast.imputers import IMPUTERS
+from gapcast.imputers.linear import linear
+
+FEWEST_READINGS = 8
+
+
+def fill_series(
+    y: Floats,
+    *,
+    level: float = 0.9,
+    bounds: Bounds = (-np.inf, np.inf),
+    periods: Sequence[float] = (),
+    method: str = "auto",
+    seed: int = 0,
+    neighbours: Floats | None = None,
+) -> Estimate:
+    """Fill the NaNs of `y`, with intervals that should hold a share `level` of the lost values.
+
+    `periods` are hints, in steps, to be tested. `method` is "auto" or a key of IMPUTERS. `neighbours` holds complete
+    series as columns, for "auto" to draw on. Errors and intervals assume that gaps do not depend on the values lost.
+    """
+    if method != "auto" and method not in IMPUTERS:
+        raise ValueError(f"unknown method {method!r}; choose from auto, {', '.join(IMPUTERS)}")
+    if not 0 < level < 1:
+        raise ValueError(f"level must lie between 0 and 1, not {level}")
+    missing = np.isnan(y)
+    if not missing.any():
+        return Estimate(y.copy(), y.copy(), y.copy())
+    own = None if method == "auto" else IMPUTERS[method](y, seed=seed)
+    stretch = typical_stretch(y)
+    sample = y[stretch][~missing[stretch]]
+    if len(sample) < FEWEST_READINGS or np.ptp(sample) == 0:
+        filled, name = (linear(y), "linear") if own is None else (own, method)
+        return random_walk_estimate(y, filled, name, level=level, bounds=bounds)
+
+    trial = run_trial(y, stretch, neighbours, hints=periods, bounds=bounds, method=method, seed=seed)
+    if own is not None:
+        trial.real.values[method] = (np.clip(own[missing], *bounds) - trial.centre) / trial.unit
+    names = [name for name in trial.held.values if name not in trial.left_out] if own is None else [method]
+    errors = trial.truth[:, None] - _columns(trial.held, names)
+    # Errors within one gap move together, so a deep value is worth less than a lone one.
+    evidence = trial.importance / np.sqrt(np.maximum(1, trial.held.depth))
+    table = fit_weights(names, errors, trial.held.depth, evidence)
+    unseen = unseen_errors(names, errors, trial.held.depth, evidence, trial.fold)
+
+    _, held_clues, _ = _combine(trial.held, names, table, trial)
+    fills, clues, weights = _combine(trial.real, names, table, trial)
+    below, above = margins(unseen, evidence, held_clues, clues, level=level)
+    fills = trial.centre + trial.unit * fills if own is None else own[missing]
+    # Clues that each widen an interval can multiply to absurdity, so only the model may take it beyond all readings.
+    reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues[:, 0])
+    below = np.minimum(trial.unit * below, np.maximum(reach, fills - np.nanmin(y)))
+    above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - fills))
+
+    def rmse(errors: Floats) -> float:
+        return float(np.hypot(trial.unit * np.sqrt(np.average(errors**2, weights=trial.importance)), trial.spike_error))
+
+    estimate = Estimate(
+        *with_margins(y, fills, below, above, bounds),
+        weights={names[i]: float(weights[i]) for i in np.argsort(-weights) if weights[i] > 1e-9},
+        errors={name: rmse(column) for name, column in zip(names, errors.T, strict=True)},
+        error=rmse(unseen),
+        periods=trial.periods if own is None else (),
+        left_out=trial.left_out if own is None else {},
+    )
+    if own is None and len(y) > STRETCH:
+        return _follow_slow_changes(y, estimate, level=level, bounds=bounds, hints=periods, seed=seed)
+    return estimate
+
+
+def _columns(said: Proposals, names: list[str]) -> Floats:
+    return np.column_stack([said.values[name] for name in names])
+
+
+def _combine(said: Proposals, names: list[str], table: Floats, trial: Trial) -> tuple[Floats, Floats, Floats]:
+    """The weighted fills, the clues to the size of their errors, and the mean weights."""
+    values, weights = _columns(said, names), weights_at(table, said.depth)
+    fills = np.einsum("ij,ij->i", values, weights)
+    models = [name for name in said.variances if name not in trial.left_out]
+    variance, tilt, dissent = said.depth, np.zeros(len(fills)), np.zeros(len(fills))
+    if models:
+        # A model counts inversely to its held-out error, sharply, so that the best one shapes the interval.
+        squares = np.array([np.mean((trial.held.values[name] - trial.truth) ** 2) + 1e-18 for name in models])
+        shares = (squares.min() / squares) ** 4
+        logs = np.column_stack([np.log(said.variances[name] + 1e-18) for name in models])
+        variance = np.exp(logs @ shares / shares.sum())
+        tilt = (logs[:, -1] - logs[:, max(len(models) - 2, 0)]) / 2
+        if len(names) == 1:  # a named method is also as wrong as it is far from the model
+            variance = variance + (fills - said.values[models[0]]) ** 2
+        dissent = np.log(0.05 + values.var(axis=1) / variance) / 2
+    return fills, np.column_stack([np.log(variance) / 2, tilt, dissent, said.unrest]), weights.mean(axis=0)
+
+
+def _follow_slow_changes(
+    y: Floats, estimate: Estimate, *, level: float, bounds: Bounds, hints: Sequence[float], seed: int
+) -> Estimate:
+    """In the longest holes of a long series, take the level from a fill of its block means.
+
+    The candidates learn from one stretch, so they know nothing of slower changes, such as the year in minute data.
+    """
+    block = round(max([STRETCH / 32, *estimate.periods]))
+    missing, count = np.isnan(y), len(y) // block
+    starts, ends = find_runs(missing)
+    if count < 2 * FEWEST_READINGS or np.max(ends - starts) < 2 * block:
+        return estimate
+    means = estimate.values[: count * block].reshape(count, block).mean(axis=1)
+    empty = missing[: count * block].reshape(count, block).all(axis=1)
+    if empty.all():
+        return estimate
+    coarse_hints = [hint / block for hint in hints]
+    coarse = fill_series(np.where(empty, np.nan, means), level=level, periods=coarse_hints, seed=seed)
+    time, centres = np.flatnonzero(missing), (np.arange(count) + 0.5) * block
+    shift, below, above = (
+        np.interp(time, centres, part)
+        for part in (coarse.values - means, coarse.values - coarse.lower, coarse.upper - coarse.values)
+    )
+    fills = estimate.values[time]
+    below, above = np.maximum(below, fills - estimate.lower[time]), np.maximum(above, estimate.upper[time] - fills)
+    values, lower, upper = with_margins(y, fills + shift, below, above, bounds)
+    slow = [next((hint for hint in hints if np.isclose(hint, p * block)), p * block) for p in coarse.periods]
+    return replace(estimate, values=values, lower=lower, upper=upper, periods=(*estimate.periods, *slow))

@@ -1,0 +1,135 @@
+"""A structural model: noise, rough and smooth variation at every time scale, and seasons that may drift.
+
+Each part has a fixed form and one variance. Maximum likelihood sets the variances, and shrinks to nothing those
+of the parts that a series lacks, so no order has to be chosen.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gapcast.arrays import Floats
+from gapcast.auto.fill.multiscale_smoother import Smoothed, System, smooth
+
+HARMONICS = (16, 10, 4)  # of the shortest period, the next, and the longest
+PASSING_HARMONICS = 6
+PASSING_CYCLES = 2.0
+WEEKS_PER_MONTH = 365.2425 / 12 / 7
+
+
+@dataclass(frozen=True)
+class Structural:
+    decay: Floats
+    frequencies: Floats
+    parts: Floats  # (part, shocks or start, state, state), each at unit variance
+    variances: Floats
+
+    @cached_property
+    def system(self) -> System:
+        shocks, start = (self.variances @ self.parts.reshape(len(self.parts), -1)).reshape(self.parts.shape[1:])
+        start[0, 0] += 10.0  # the mean of a standardised series, about which next to nothing is assumed
+        return System(self.decay, self.frequencies, shocks, start)
+
+    def fitted(self, y: Floats, *, rounds: int = 12) -> "Structural":
+        """Climb the likelihood: each variance is multiplied by the ratio of its gradient's two parts."""
+        model, best, least = self, self, np.inf
+        stride, last = np.ones(len(self.parts)), np.zeros(len(self.parts))
+        for done in range(rounds):
+            result = smooth(y, model.system)
+            if not result.deviance < least:  # overshot: go half the way back
+                model = replace(best, variances=np.sqrt(model.variances * best.variances))
+                stride[:] = 1
+                continue
+            best, gained, least = model, least - result.deviance, result.deviance
+            if gained < 0.5:
+                break
+            flat = model.parts.reshape(len(model.parts), -1)
+            pull, push = (np.maximum(flat @ side.ravel(), 1e-100) for side in (result.pull, result.push))
+            step = np.log(pull / push)
+            # Parts that resemble each other trade variance slowly, so lengthen steps that keep their direction.
+            stride = np.where(step * last > 0, np.minimum(stride * 1.5, 6), 1.0)
+            last = step
+            variances = model.variances * np.exp(np.clip(stride * step, -3, 3))
+            if done == 4:
+                model = model._without_idle_waves(result)
+            model = replace(model, variances=np.clip(variances, 1e-10, 1e4))
+        return best
+
+    def _without_idle_waves(self, result: Smoothed) -> "Structural":
+        """Drop the waves that take up almost no degrees of freedom; the smoother's cost is quadratic in their count."""
+        plain = len(self.decay) - 2 * len(self.frequencies)
+        freedom = np.einsum("p,psii,sii->i", self.variances, self.parts, result.push)
+        busy = freedom[plain:].reshape(-1, 2).sum(axis=1) > 0.2
+        keep = np.flatnonzero(np.concatenate([np.ones(plain, dtype=bool), np.repeat(busy, 2)]))
+        parts = self.parts.take(keep, axis=2).take(keep, axis=3)
+        return Structural(self.decay[keep], self.frequencies[busy], parts, self.variances)
+
+
+def structural(y: Floats, periods: Sequence[float]) -> Structural:
+    """The model for a standardised series, with starting variances read off its variogram."""
+    scales = 0.6 * 3.0 ** np.arange(np.ceil(np.log(2 * len(y) / 0.6) / np.log(3)) + 1)
+    # The mean, noise that overcorrects itself (as when sales slip into the next month), white noise, then memories.
+    plain = np.concatenate([[1.0, -0.5, 0.0], np.exp(-1 / scales)])
+    frequencies, wave_decay, wave_parts = _seasons(periods, len(y))
+    decay = np.concatenate([plain, np.repeat(wave_decay, 2)])
+    variogram = _variogram(y, np.concatenate([[1, 1, 1], scales])) * np.where(plain < 0, 0.1, 1)
+    parts, variances = [], []
+    # One shock fed to 1, 2 or 3 neighbouring states, with divided-difference weights, gives 0, 1 or 2 derivatives.
+    for order in (1, 2, 3):
+        for first in range(1 if order == 1 else 3, len(plain) - order + 1):
+            states = slice(first, first + order)
+            poles = plain[states]
+            load = 1 / (poles[:, None] - poles + np.eye(order)).prod(axis=1)
+            shocks = np.outer(load, load)
+            start = shocks / (1 - np.outer(poles, poles))
+            part = np.zeros((2, len(decay), len(decay)))
+            part[:, states, states] = np.array([shocks, start]) / start.sum()
+            parts.append(part)
+            variances.append(0.15 * variogram[first + order - 1])
+    swing = _variogram(y, np.array([min(periods, default=1) / 2]))[0]
+    for shocks, start, share in wave_parts:
+        parts.append(np.array([np.diag(np.append(np.zeros(len(plain)), np.repeat(d, 2))) for d in (shocks, start)]))
+        variances.append(share * swing)
+    return Structural(decay, frequencies, np.array(parts), np.array(variances))
+
+
+def _variogram(y: Floats, lags: Floats) -> Floats:
+    """Half the mean squared difference between readings at least each lag apart."""
+    time = np.flatnonzero(~np.isnan(y))
+    halves = []
+    for lag in np.minimum(lags, max((time[-1] - time[0]) / 2, 1)):
+        later = np.searchsorted(time, time + lag)
+        paired = later < len(time)
+        halves.append(np.mean((y[time[later[paired]]] - y[time[paired]]) ** 2) / 2)
+    return np.array(halves) + 1e-6
+
+
+def _seasons(periods: Sequence[float], length: int) -> tuple[Floats, Floats, list[tuple[Floats, Floats, float]]]:
+    """Each wave's frequency and decay, and the seasonal parts as (shocks, start, first share) over the waves."""
+    waves: list[tuple[float, float, float, int]] = []  # cycles per step, decay, period, harmonic
+    for period, most in zip(periods, HARMONICS, strict=False):
+        orders = range(1, int(min(period // 2, most)) + 1)
+        fresh = [k for k in orders if all(abs(k / period - wave[0]) > 0.1 / length for wave in waves)]
+        waves += [(k / period, 1.0, period, k) for k in fresh]
+    for period in periods[:1]:
+        fading = np.exp(-1 / (PASSING_CYCLES * period))
+        waves += [(k / period, fading, period, k) for k in range(1, int(min(period // 2, PASSING_HARMONICS)) + 1)]
+    if 12 in periods:  # months differ in their count of each weekday: the week, aliased ("trading days")
+        trading = (WEEKS_PER_MONTH, WEEKS_PER_MONTH + 1 / 12, 2 * WEEKS_PER_MONTH)
+        waves += [(cycles, 1.0, 0.0, k) for k, cycles in enumerate(trading, 1)]
+    cycles, decay, owner, order = np.array(waves).reshape(-1, 4).T
+    parts = []
+    for period in periods:
+        for power in (0, 2, 5):  # how fast the harmonics weaken
+            lasting, passing = ((owner == period) * kind * order**-power for kind in (decay == 1, decay < 1))
+            if lasting.any():
+                lasting /= lasting.sum()
+                parts += [(0 * lasting, lasting, 0.1), (lasting / length, 0 * lasting, 0.02)]
+            if passing.any():
+                passing /= passing.sum()
+                parts.append((passing * (1 - decay**2), passing, 0.02))
+    if 12 in periods:
+        parts.append((0 * order, (owner == 0) / order / 2, 0.01))
+    return 2 * np.pi * cycles, decay, parts

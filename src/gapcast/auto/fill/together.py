@@ -1,0 +1,103 @@
+"""Fill the columns of a table so that neighbouring stations inform each other."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from gapcast.arrays import Floats
+from gapcast.auto.estimate import Bounds, Estimate, with_margins
+from gapcast.auto.fill.holdout import depth
+from gapcast.auto.fill.series import fill_series
+
+MOST_NEIGHBOURS = 4
+FEWEST_SHARED = 20
+
+Job = Callable[[], Estimate]
+
+
+def _in_turn(jobs: Iterable[Job]) -> list[Estimate]:
+    return [job() for job in jobs]
+
+
+def fill_together(
+    table: Floats,
+    *,
+    level: float = 0.9,
+    bounds: Sequence[Bounds] | None = None,
+    periods: Sequence[float] = (),
+    seed: int = 0,
+    run: Callable[[Iterable[Job]], list[Estimate]] = _in_turn,
+) -> list[Estimate]:
+    """One estimate for each column of `table`, each drawing on the columns that move most like it.
+
+    `run` is twice given a job for each column, and may do them in parallel.
+    """
+    series = [np.ascontiguousarray(column) for column in table.T]
+    bounds = bounds or [(-np.inf, np.inf)] * len(series)
+    fill = partial(fill_series, level=level, periods=periods, seed=seed)
+    alone = run(partial(fill, y, bounds=pair) for y, pair in zip(series, bounds, strict=True))
+
+    def with_help(own: int) -> Job:
+        y = series[own]
+        strengths = np.array([0.0 if other == own else _strength(y, x) for other, x in enumerate(series)])
+        chosen = [other for other in np.argsort(-strengths)[:MOST_NEIGHBOURS] if strengths[other] > 0]
+        if not chosen or not np.isnan(y).any():
+            return partial(replace, alone[own])
+        neighbours = np.column_stack([_standardised(alone[other].values) for other in chosen])
+        present = np.average([_presence(y, series[other]) for other in chosen], axis=0, weights=strengths[chosen])
+        helping = partial(fill, y, bounds=bounds[own], neighbours=neighbours)
+        return partial(_blend, y, helping, alone[own], present, bounds[own])
+
+    return run(map(with_help, range(len(series))))
+
+
+def _standardised(x: Floats) -> Floats:
+    x = (x - np.median(x)) / np.ptp(x)
+    return (x - x.mean()) / x.std()
+
+
+def _strength(y: Floats, x: Floats) -> float:
+    """Explained over unexplained variance of changes in `y` given those in `x`; 0 if chance could do as well."""
+    shared = ~np.isnan(y) & ~np.isnan(x)
+    count = np.count_nonzero(shared)
+    if count < FEWEST_SHARED or not np.ptp(y[shared]) or not np.ptp(x[shared]):
+        return 0.0
+    pair = np.array([_standardised(y[shared]), _standardised(x[shared])])
+    best = 0.0
+    for span in (1, 4, 16):
+        if count >= 10 * span:
+            a, b = pair[:, span:] - pair[:, :-span]
+            explained = (a @ b) ** 2 / ((a @ a) * (b @ b) + 1e-18)
+            if explained * count / span > 4:
+                best = max(best, explained / (1.001 - explained))
+    return best
+
+
+def _presence(y: Floats, x: Floats) -> Floats:
+    """At each gap of `y`: 1 where `x` has a reading, falling to 0 where it is as deep in a gap of its own."""
+    missing = np.flatnonzero(np.isnan(y))
+    presence, both = np.ones(len(missing)), np.isnan(x[missing])
+    presence[both] = np.maximum(0, 1 - depth(x, missing[both]) / depth(y, missing[both]))
+    return presence
+
+
+def _blend(y: Floats, helping: Job, alone: Estimate, present: Floats, bounds: Bounds) -> Estimate:
+    """Fall back on the lone fill, and on its wider interval, where the neighbours were down too."""
+    helped, missing, share = helping(), np.isnan(y), float(present.mean())
+    fills = present * helped.values[missing] + (1 - present) * alone.values[missing]
+
+    def mix(first: Floats, second: Floats) -> Floats:
+        return np.hypot(np.sqrt(present) * first[missing], np.sqrt(1 - present) * second[missing])
+
+    below = mix(helped.values - helped.lower, alone.values - alone.lower)
+    above = mix(helped.upper - helped.values, alone.upper - alone.values)
+    values, lower, upper = with_margins(y, fills, below, above, bounds)
+    weights = {
+        name: share * helped.weights.get(name, 0) + (1 - share) * alone.weights.get(name, 0)
+        for name in helped.weights | alone.weights
+    }
+    weights = {name: weight for name, weight in sorted(weights.items(), key=lambda item: -item[1]) if weight > 0}
+    error = float(np.hypot(np.sqrt(share) * helped.error, np.sqrt(1 - share) * alone.error))
+    return replace(helped, values=values, lower=lower, upper=upper, weights=weights, error=error)

@@ -1,0 +1,92 @@
+"""The default method: the members' forecasts under weights measured on the series' own past."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gapcast.arrays import Floats, Ints
+from gapcast.auto.forecast.members import MEMBERS, Backtest, backtest
+from gapcast.auto.forecast.outlook import Outlook
+from gapcast.auto.forecast.spread import at_present_roughness, mean_error, measure_spread
+from gapcast.auto.forecast.task import Task
+from gapcast.auto.forecast.trend_filter import structural
+from gapcast.auto.forecast.weights import fit_weights
+from gapcast.auto.periods import find_periods
+from gapcast.auto.sampling import latest, testable_lead
+from gapcast.auto.scale import choose_warp
+from gapcast.auto.waves import sharpen, shortest_period
+
+FEW_ORIGINS = 50
+WILD_RANGES = 3
+
+
+def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outlook:
+    """Forecast those leads past the end of y, which starts and ends with a reading."""
+    near = testable_lead(y, leads)
+    # Cycles hundreds of times longer than the forecast are, over its span, just a slope.
+    y = _without_wild_readings(latest(y, max(10_000, 600 * near)))
+    shortest = shortest_period(y)
+    found = tuple(p if p in hints else sharpen(y, p) for p in find_periods(y, hints) if p >= shortest)
+    # A calendar cycle too faint to prove may still help a little, and the members shrink what does not.
+    periods = tuple(sorted({*found, *(float(hint) for hint in hints if shortest <= hint <= len(y) / 3)}))
+    y = latest(y, int(max(4000, 10 * near, 4 * max(periods, default=0))))
+    warp = choose_warp(y[~np.isnan(y)])
+    task = Task(warp.apply(y), np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed)
+    past = backtest(task)
+
+    weights = _weigh(past, slice(None))
+    by_lead = np.array([np.interp(task.leads, past.leads, row) for row in weights])
+    path = (by_lead * past.future).sum(axis=0)
+    centre, shares = path.take(leads - 1, mode="clip"), by_lead.take(leads - 1, axis=1, mode="clip")
+    far = leads > near
+    if far.any() and "structural" in past.names:
+        # No past forecast reached this far, so hand over gradually to the one member that is a model of the process.
+        model = structural(replace(task, leads=np.append(near, leads[far])))[0]
+        kept = np.exp(1 - leads[far] / near)
+        centre[far] = model[1:] + kept * (path[-1] - model[0])
+        shares[:, far] *= kept
+        shares[past.names.index("structural"), far] += 1 - kept
+
+    held_out = _cross_fitted(past)
+    errors = at_present_roughness(past.outcomes - held_out, task.y, past.origins, past.leads)
+    return Outlook(
+        leads,
+        centre,
+        measure_spread(errors, past.origins, past.leads),
+        warp,
+        weights={name: float(share) for name, share in zip(past.names, shares.mean(axis=1), strict=True)},
+        error=mean_error(warp.undo(past.outcomes) - warp.undo(held_out), past.leads, leads),
+        periods=found,
+        left_out=past.left_out,
+    )
+
+
+def _without_wild_readings(y: Floats) -> Floats:
+    """Treat as missing a few readings far outside the range of the rest: one would swamp every least-squares fit.
+
+    The last few are spared, since they may be the start of a new level.
+    """
+    seen = np.flatnonzero(~np.isnan(y))
+    few = min(3 + len(seen) // 1000, len(seen) // 30)
+    low, high = np.sort(y[seen])[[few, -1 - few]]
+    margin = WILD_RANGES * (high - low) or np.inf
+    wild = (y < low - margin) | (y > high + margin)
+    wild[seen[-1 - few] + 1 :] = False
+    return np.where(wild, np.nan, y)
+
+
+def _weigh(past: Backtest, rows: slice) -> Floats:
+    usual = np.array([MEMBERS[name][1] for name in past.names])
+    # The other members learn from examples, of which a short series has few.
+    usual[np.array(past.names) == "structural"] *= 1 + FEW_ORIGINS / len(past.origins)
+    # A plain guess that the usual blend cannot beat becomes the prior: noise and random walks get no false detail.
+    priors = np.vstack([usual, np.eye(len(usual))[usual == 0]])
+    priors = np.array([prior / prior.sum() for prior in priors if prior.any()])
+    return fit_weights((past.outcomes - past.forecasts)[:, rows], past.origins[rows], past.leads, priors)
+
+
+def _cross_fitted(past: Backtest) -> Floats:
+    """The joint forecasts from each half of the origins, under weights fitted on the other half."""
+    early, late = slice(len(past.origins) // 2), slice(len(past.origins) // 2, None)
+    halves = [(past.forecasts[:, rows], _weigh(past, other)) for rows, other in ((early, late), (late, early))]
+    return np.vstack([np.einsum("mol,ml->ol", *half) for half in halves])

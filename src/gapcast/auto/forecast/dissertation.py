@@ -1,0 +1,31 @@
+"""The dissertation's two ensembles, with intervals from their errors on their validation part."""
+
+import numpy as np
+
+from gapcast.arrays import Floats, Ints
+from gapcast.auto.forecast.outlook import Outlook
+from gapcast.auto.forecast.spread import mean_error, measure_spread
+from gapcast.auto.sampling import latest
+from gapcast.auto.scale import Warp
+from gapcast.forecasters.fi_gem import fi_gem
+from gapcast.forecasters.rmd_fse import rmd_fse
+
+ENSEMBLES = {"fi-gem": fi_gem, "rmd-fse": rmd_fse}
+MOST_READINGS = 4000
+LONGEST_TESTED_LEAD = 200
+
+
+def run_ensemble(y: Floats, leads: Ints, method: str, seed: int) -> Outlook:
+    """Forecast those leads past the end of y, which starts and ends with a reading."""
+    y = latest(y, MOST_READINGS)
+    ensemble = ENSEMBLES[method](y, seed=seed)
+    tested = np.arange(1, min(leads[-1], LONGEST_TESTED_LEAD, max(len(y) // 10, 1)) + 1)
+    errors = ensemble.validation_errors(len(tested))
+    return Outlook(
+        leads,
+        ensemble.extrapolate(int(leads[-1]))[leads - 1],
+        measure_spread(errors, np.arange(len(errors)), tested),
+        Warp(0.0, 1.0),
+        weights={method: 1.0},
+        error=mean_error(errors, tested, leads),
+    )

@@ -1,0 +1,77 @@
+"""Intervals from the errors of past forecasts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+from scipy.signal import lfilter
+from scipy.special import stdtrit
+
+from gapcast.arrays import Floats, Ints
+from gapcast.auto.forecast.weights import independent_windows
+
+PRIOR_WINDOWS = 15.0  # Student's t counts as much as this many independent errors
+ROUGHNESS_MEMORY = 0.95
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Errors (outcome - forecast) by origin and lead, NaN where unknown, and the unrelated ones among each lead's."""
+
+    leads: Ints
+    errors: Floats
+    windows: Floats
+
+    def margins(self, level: float, leads: Ints) -> tuple[Floats, Floats]:
+        """How far the interval reaches below and above the forecast. Neither shrinks with the lead."""
+        tail, sizes = (1 - level) / 2, np.nanmean(np.abs(self.errors), axis=0)
+        shapes = self.errors / (sizes + 1e-300)
+        near = np.abs(np.log(self.leads[:, None] / self.leads)) < 0.7
+        seen = np.array([np.nanquantile(shapes[:, columns], [tail, 1 - tail]) for columns in near]).T * [[-1], [1]]
+        # A Gaussian's deviation is 1.25 times its mean absolute value.
+        student = 1.25 * -stdtrit(np.minimum(self.windows, 10), tail)
+        trust = self.windows / (self.windows + PRIOR_WINDOWS)
+        reaches = sizes * (trust * np.maximum(seen, 0) + (1 - trust) * student)
+        reaches *= np.sqrt(1 + 2 / self.windows)  # the size is itself an estimate, and the series may change
+        beyond = np.maximum(leads / self.leads[-1], 1) ** self._growth(sizes)
+        below, above = (
+            np.interp(leads, self.leads, isotonic_regression(reach, weights=self.windows).x) * beyond
+            for reach in reaches
+        )
+        return below, above
+
+    def _growth(self, sizes: Floats) -> float:
+        """The power of the lead by which errors grow past the last lead tested; a random walk's where in doubt."""
+        if len(self.leads) < 3:
+            return 0.5
+        slope = np.polyfit(np.log(self.leads), np.log(sizes + 1e-300), 1, w=np.sqrt(self.windows))[0]
+        trust = self.windows[0] / (self.windows[0] + PRIOR_WINDOWS)
+        return float(trust * np.clip(slope, 0.05, 1) + (1 - trust) * 0.5)
+
+
+def measure_spread(errors: Floats, origins: Ints, leads: Ints) -> Spread:
+    counts = np.count_nonzero(~np.isnan(errors), axis=0)
+    windows = np.minimum(independent_windows(origins, leads), counts)
+    return Spread(leads[counts > 0], errors[:, counts > 0], windows[counts > 0])
+
+
+def at_present_roughness(errors: Floats, y: Floats, origins: Ints, leads: Ints) -> Floats:
+    """Rescale the errors from the roughness of y at their origin to its roughness now, as far as it foretold them."""
+    seen = np.flatnonzero(~np.isnan(y))
+    changes = np.abs(np.diff(y[seen], prepend=y[seen[0]]))
+    usual = changes.mean() + 1e-300
+    recent = lfilter([1 - ROUGHNESS_MEMORY], [1, -ROUGHNESS_MEMORY], changes / usual - 1) + 1.05  # never quite zero
+    then = recent[np.searchsorted(seen, origins), None] / recent[-1]
+    then = then ** (1 / (1 + leads * (1 - ROUGHNESS_MEMORY) / 2))  # a calm or a storm says little of the far future
+    misses = np.abs(errors) / (np.nansum(np.abs(errors), axis=0) + 1e-300)
+
+    def surprise(power: float) -> float:  # of a Laplace law whose scale goes as roughness ** power
+        return np.log(np.nansum(misses / then**power) + 1e-300) + power * np.log(then[~np.isnan(errors)]).mean()
+
+    return errors / then ** min((0, 0.25, 0.5, 0.75, 1.0), key=surprise)
+
+
+def mean_error(errors: Floats, tested: Ints, leads: Ints) -> float:
+    """The mean absolute error over `leads`; one beyond those tested counts as the last tested."""
+    known = ~np.isnan(errors).all(axis=0)
+    return float(np.interp(leads, tested[known], np.nanmean(np.abs(errors[:, known]), axis=0)).mean())

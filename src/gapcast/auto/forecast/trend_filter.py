@@ -1,0 +1,154 @@
+"""A Kalman filter over a level, a slope, a fading swing, a passing disturbance and drifting seasonal waves."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from gapcast.arrays import Floats, Ints, compiled
+from gapcast.auto.forecast.task import Task, readings_at
+from gapcast.auto.sampling import ladder, thin
+
+DAMPING = 0.85
+LEVEL, SLOPE, SWING, DISTURBANCE, WAVES = range(5)
+NOISE, MEMORY = 5, 6
+# Settings, in the order above: six log variances, then the logit of the disturbance's memory.
+USUAL = np.array([-1.0, -11.0, -6.0, 0.0, -6.0, 0.0, 1.0])
+FIRST_STEPS = np.array([3.0, 4.0, 4.0, 3.0, 3.0, 3.0, 1.5])
+SEARCH_ORDER = (LEVEL, NOISE, WAVES, SWING, MEMORY, SLOPE, DISTURBANCE)
+
+
+def structural(task: Task) -> Floats:
+    """Choose the variances by the errors at the leads asked for, then filter to each origin and project."""
+    size = WAVES + 2 * len(task.season.frequencies)
+    stretch = int(max(1200, 2e6 / size**2, min(6 * task.leads[-1], 12_000)))
+    seen = np.flatnonzero(~np.isnan(task.known))[-stretch:]
+    origins = thin(seen[max(size + 2, len(seen) // 5) : -1], 300)
+    leads = ladder(min(task.leads[-1], max(len(seen) // 4, 1)), 5)
+    outcomes = readings_at(task.known, origins[:, None] + leads)
+    scored = ~np.isnan(outcomes).all(axis=0)
+    leads, outcomes = leads[scored], outcomes[:, scored]
+
+    def loss(settings: Floats) -> float:
+        surprise, states = _filter(task, task.known[seen[0] :], settings, origins - seen[0])
+        errors = np.nanmean(np.abs(_project(task, settings, states, leads) - outcomes), axis=0)
+        misses = len(seen) * np.log(errors + 1e-12).mean() if len(leads) else 0.0
+        return float(0.5 * misses + 0.2 * surprise + 0.1 * np.sum((settings - USUAL) ** 2))
+
+    settings = _descend(loss, [i for i in SEARCH_ORDER if i != WAVES or size > WAVES])
+    return _project(task, settings, _filter(task, task.y, settings, task.origins)[1], task.leads)
+
+
+def _descend(loss: Callable[[Floats], float], order: list[int]) -> Floats:
+    """Three sweeps of a coordinate search: the loss is flat near its least, and more only fits noise."""
+    best, least, steps = USUAL, loss(USUAL), FIRST_STEPS.copy()
+    for i in order * 3:
+        for _ in range(2):
+            trial = best.copy()
+            trial[i] += steps[i]
+            if (value := loss(trial)) < least:
+                best, least = trial, value
+                break
+            steps[i] = -steps[i]
+        else:
+            steps[i] /= 2
+    return best
+
+
+def _filter(task: Task, y: Floats, settings: Floats, origins: Ints) -> tuple[float, Floats]:
+    variances, memory = softmax(settings[:MEMORY]), expit(settings[MEMORY])
+    amplitudes = np.tile(np.hypot(*task.season.coefficients), 2) + 1e-12
+    shares = amplitudes * len(amplitudes) / amplitudes.sum()  # a strong wave drifts more
+    shocks = np.concatenate([variances[:WAVES], variances[WAVES] * shares])
+    prior = np.full(len(shocks), 1e6)
+    prior[SLOPE] = min(1e-3 + task.season.drift**2 / task.season.variance, 1e6)
+    prior[SWING] = shocks[SWING] / (1 - DAMPING**2)
+    prior[DISTURBANCE] = shocks[DISTURBANCE] / (1 - memory**2)
+    return run_filter(y, task.season.frequencies, variances[NOISE], shocks, memory, prior, origins)
+
+
+def _project(task: Task, settings: Floats, states: Floats, leads: Ints) -> Floats:
+    swing = (1 - DAMPING**leads) / (1 - DAMPING)
+    # A slope runs for a quarter of the history's length, and further only in so far as it is beyond doubt.
+    run = np.minimum(leads, len(task.known) / 4)
+    forecasts = states[:, :WAVES] @ np.array([np.ones(len(leads)), run, swing, expit(settings[MEMORY]) ** leads])
+    forecasts += np.outer(states[:, SLOPE] * (1 - 1 / (1 + (states[:, -1] / 6) ** 2)), leads - run)
+    cosines, sines = np.split(states[:, WAVES:-1], 2, axis=1)
+    for start in range(0, len(leads), 10_000):  # in pieces, to bound the memory
+        piece = slice(start, start + 10_000)
+        angles = 2 * np.pi * np.outer(task.season.frequencies, leads[piece])
+        forecasts[:, piece] += cosines @ np.cos(angles) + sines @ np.sin(angles)
+    return forecasts
+
+
+@compiled
+def run_filter(
+    y: Floats, frequencies: Floats, noise: float, shocks: Floats, memory: float, prior: Floats, origins: Ints
+) -> tuple[float, Floats]:
+    """The negative Laplace log likelihood, and a row for each origin: the state, its waves' phase counted from there,
+    then the slope's squared t statistic.
+
+    level += slope + swing; swing *= DAMPING; disturbance *= memory; every state takes its shock;
+    y = level + disturbance + sum(a cos + b sin) + noise. A gap is a step with no update.
+    """
+    size, count = len(shocks), len(frequencies)
+    state, gain, loadings, cov = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros((size, size))
+    for i in range(size):
+        cov[i, i] = prior[i]
+        loadings[i] = i != SLOPE and i != SWING and i < WAVES + count
+    turn_cos, turn_sin = np.cos(2 * np.pi * frequencies), np.sin(2 * np.pi * frequencies)
+    states = np.zeros((len(origins), size + 1))
+    misses = spreads = 0.0
+    readings = kept = 0
+    for t in range(len(y)):
+        state[LEVEL] += state[SLOPE] + state[SWING]
+        state[SWING] *= DAMPING
+        state[DISTURBANCE] *= memory
+        for j in range(size):
+            cov[LEVEL, j] += cov[SLOPE, j] + cov[SWING, j]
+            cov[SWING, j] *= DAMPING
+            cov[DISTURBANCE, j] *= memory
+        for i in range(size):
+            cov[i, LEVEL] += cov[i, SLOPE] + cov[i, SWING]
+            cov[i, SWING] *= DAMPING
+            cov[i, DISTURBANCE] *= memory
+            cov[i, i] += shocks[i]
+        for k in range(count):
+            cos, sin = loadings[WAVES + k], loadings[WAVES + count + k]
+            loadings[WAVES + k] = cos * turn_cos[k] - sin * turn_sin[k]
+            loadings[WAVES + count + k] = sin * turn_cos[k] + cos * turn_sin[k]
+        if np.isnan(y[t]):
+            continue
+        error, variance = y[t], noise
+        gain[:] = 0.0
+        for i in range(size):
+            loading = loadings[i]
+            error -= loading * state[i]
+            for j in range(size):
+                gain[j] += loading * cov[i, j]
+        for i in range(size):
+            variance += loadings[i] * gain[i]
+        precision = 1 / np.sqrt(variance)
+        for i in range(size):
+            gain[i] *= precision
+            state[i] += gain[i] * error * precision
+        for i in range(size):
+            share = gain[i]
+            for j in range(size):
+                cov[i, j] -= share * gain[j]
+        readings += 1
+        if readings > size - 2:  # the first readings only place the level, slope and waves
+            misses += abs(error) * precision
+            spreads -= np.log(precision)
+        if kept < len(origins) and origins[kept] == t:
+            for i in range(WAVES):
+                states[kept, i] = state[i]
+            for a in range(WAVES, WAVES + count):
+                b = a + count
+                states[kept, a] = state[a] * loadings[a] + state[b] * loadings[b]
+                states[kept, b] = state[b] * loadings[a] - state[a] * loadings[b]
+            deviation = 1.25 * misses / max(readings - size + 2, 1) + 1e-12
+            states[kept, size] = (state[SLOPE] / deviation) ** 2 / cov[SLOPE, SLOPE] if misses else 0.0
+            kept += 1
+    scored = max(readings - size + 2, 1)
+    return scored * np.log(misses / scored + 1e-12) + spreads, states

@@ -1,0 +1,90 @@
+"""The seasonal waves that a series shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from gapcast.arrays import Floats, Ints
+from gapcast.auto.sampling import thin
+
+MOST_WAVES = 24
+MOST_HARMONICS = 20
+MOST_READINGS = 4000
+LEAST_STRENGTH = 5.0  # a wave of pure noise has a strength of about 2
+
+
+def waves(times: Ints, frequencies: Floats) -> Floats:
+    """One row per time: the cosine of every frequency, then the sines."""
+    angles = 2 * np.pi * np.outer(times, frequencies)
+    return np.hstack([np.cos(angles), np.sin(angles)])
+
+
+@dataclass(frozen=True)
+class Season:
+    """Fixed waves, and the steady drift fitted beside them."""
+
+    frequencies: Floats
+    coefficients: Floats  # cosines in the first row, sines in the second
+    strengths: Floats  # each wave's Wald statistic
+    drift: float  # per step
+    variance: float  # of a step, about the drift and the waves
+
+    def curve(self, length: int) -> Floats:
+        total, time = np.zeros(length), np.arange(length)
+        for frequency, (cosine, sine) in zip(self.frequencies, self.coefficients.T, strict=True):
+            total += np.hypot(cosine, sine) * np.cos(2 * np.pi * frequency * time - np.arctan2(sine, cosine))
+        return total
+
+
+def fit_season(y: Floats, frequencies: Floats) -> Season:
+    """Regress the changes between readings on those of the waves, so that a wandering level does not leak in."""
+    seen = thin(np.flatnonzero(~np.isnan(y)), MOST_READINGS)
+    rows = np.diff(np.column_stack([waves(seen, frequencies), seen, y[seen]]), axis=0) / np.sqrt(np.diff(seen))[:, None]
+    design, changes = rows[:, :-1], rows[:, -1]
+    gram = design.T @ design
+    inverse = np.linalg.inv(gram + np.diag(1e-9 * np.diag(gram) + 1e-6))
+    fitted = inverse @ (design.T @ changes)
+    free = len(changes) - len(fitted)
+    variance = (np.sum((changes - design @ fitted) ** 2) / free if free > 0 else np.mean(changes**2)) + 1e-24
+    strengths = (fitted**2 / (variance * np.diag(inverse)))[:-1].reshape(2, -1).sum(axis=0)
+    return Season(frequencies, fitted[:-1].reshape(2, -1), strengths, fitted[-1], variance)
+
+
+def shortest_period(y: Floats) -> float:
+    """Twice the readings' closer spacings: a faster wave passes for a slow one, and runs wild between the readings."""
+    return 2.0 * float(np.quantile(np.diff(np.flatnonzero(~np.isnan(y))), 0.05, method="lower"))
+
+
+def choose_season(y: Floats, periods: tuple[float, ...]) -> Season:
+    """Each period's first two harmonics (all of a short period's), and those of the rest that stand out."""
+    shortest = shortest_period(y)
+    certain: dict[float, bool] = {}
+    for period in sorted(periods):
+        for k in range(1, min(int(period / shortest), MOST_HARMONICS) + 1):
+            if all(abs(k / period - other) * len(y) > 0.5 for other in certain):
+                certain[k / period] = k <= 2 or period <= 13
+    frequencies = np.array(list(certain)[: np.count_nonzero(~np.isnan(y)) // 2])
+    strengths = np.where(list(certain.values())[: len(frequencies)], np.inf, fit_season(y, frequencies).strengths)
+    best = np.argsort(-strengths, kind="stable")[:MOST_WAVES]
+    return fit_season(y, frequencies[best[strengths[best] > LEAST_STRENGTH]])
+
+
+def sharpen(y: Floats, period: float) -> float:
+    """Refit a period found in the spectrum to the readings, since a forecast compounds any error in it.
+
+    The nearest whole number, and then the period as found, is kept unless it fits clearly worse.
+    """
+    y = y / np.nanmax(np.abs(y))  # so that no square underflows
+    y = (y - np.nanmean(y)) / np.nanstd(y)
+    readings = min(int(np.count_nonzero(~np.isnan(y))), MOST_READINGS)
+    orders = np.arange(1, max(1, min(int(period / shortest_period(y)), 4, readings // 8)) + 1)
+
+    def deviance(frequency: float) -> float:
+        return readings * np.log(fit_season(y, np.multiply(frequency, orders)).variance + 1e-12)
+
+    slip = 0.3 / len(y)
+    span = (1 / period - slip, min(1 / period + slip, 0.5))
+    best = minimize_scalar(deviance, bounds=span, options={"xatol": 1e-3 * slip})
+    rounder = (p for p in (round(period), period) if span[0] <= 1 / p <= span[1] and deviance(1 / p) < best.fun + 6)
+    return float(next(rounder, 1 / best.x))

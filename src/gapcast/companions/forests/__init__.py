@@ -1,0 +1,1 @@
+"""Autoregressive forests for classifying multivariate series (Tuncel and Baydogan 2018)."""

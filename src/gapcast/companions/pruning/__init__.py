@@ -1,0 +1,1 @@
+"""Rank-based pruning of forecasting ensembles (Ma, Dai and others 2015)."""

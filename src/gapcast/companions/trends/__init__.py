@@ -1,0 +1,1 @@
+"""Robust estimators of a trend (Kalina, Vidnerova and Tichavsky 2021)."""

@@ -1,0 +1,1 @@
+"""Times onto a regular grid."""

@@ -1,0 +1,234 @@
+"""Put a series or a frame on a regular, sorted grid, on which every absent row is a gap."""
+
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from gapcast.grid.base import DAY, Grid, Ints, OffGrid, counted
+from gapcast.grid.moving import find_grid, snap
+
+MAX_STEPS = 10_000_000  # ten years of minutes are 5.3 million
+
+Data = TypeVar("Data", pd.Series, pd.DataFrame)
+
+
+class GridError(ValueError):
+    """The times fit no grid. `position` counts from 0 to the input's row at fault, where one row is."""
+
+    def __init__(self, message: str, position: int | None = None) -> None:
+        super().__init__(message)
+        self.position = None if position is None else int(position)
+
+
+class Clash(GridError):
+    """Two different readings have one time."""
+
+
+def show_label(label: Any) -> str:
+    """A label as a message quotes it: a date has no 00:00:00."""
+    if isinstance(label, pd.Timestamp) and label.tz is None and label == label.normalize():
+        return str(label).removesuffix(" 00:00:00")
+    return str(label)
+
+
+def regularise(data: Data, *, step: str | None = None) -> Data:
+    """`data` on a regular, sorted grid, with NaN in absent rows. What `step` moved is told in `attrs["moved"]`."""
+    regular, _, moved = lay_out(data, step=step)
+    if moved:
+        regular.attrs["moved"] = moved
+    return regular
+
+
+def describe_step(index: pd.Index) -> str:
+    """The step of a regular index in words, such as "15 minutes" or "1 day, weekdays only"."""
+    return find_grid(index).step
+
+
+def lay_out(data: Data, *, step: str | None = None) -> tuple[Data, Grid, str]:
+    """`data` on its grid, the grid, and a sentence on what `step` moved (empty if nothing)."""
+    if len(data) == 0:
+        raise GridError("there are no readings: the series is empty")
+    data = data.set_axis(as_labels(data.index))
+    data, rows = sort_and_merge(data)
+    refuse_mistyped_year(data.index, rows)
+    note = ""
+    if step is None:
+        data, rows, grid = find_grid_of_readings(data, rows)
+    else:
+        places, grid = snap(data.index, str(step))
+        if not places.equals(data.index):
+            note = tell_moves(data, places, grid)
+            rows = rows[~places.duplicated()]
+            data = data.groupby(places.rename(data.index.name)).mean()
+    refuse_long_grid(data.index, rows, grid)
+    return spread(data, grid), grid, note
+
+
+def as_labels(index: pd.Index) -> pd.Index:
+    """Times, periods, durations or numbers: an index whose labels have a distance."""
+    if isinstance(index, pd.MultiIndex):
+        raise GridError("the index has several levels; index the rows by time alone, with one column for each series")
+    if index.hasnans:
+        position = index.isna().argmax()
+        raise GridError(f"the time is missing at position {position}", position)
+    if isinstance(index, pd.CategoricalIndex):
+        index = index.astype(index.categories.dtype)
+    if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex | pd.PeriodIndex | pd.RangeIndex):
+        return index
+    if index.inferred_type in ("integer", "floating", "mixed-integer-float"):
+        index = index.astype(np.int64 if index.inferred_type == "integer" else np.float64)
+        if not np.isfinite(index).all():
+            raise GridError("the index holds an infinite label", np.isfinite(index).argmin())
+        refuse_dates_as_numbers(index)
+        return index
+    written = index.astype(str)
+    try:
+        return pd.to_datetime(written, format="ISO8601")
+    except ValueError:  # either the offset changes with the clocks, or some label is no time
+        times = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
+    if times.hasnans:
+        position = times.isna().argmax()
+        raise GridError(
+            f"the index holds {written[position]!r} at position {position}, which is not an ISO 8601 time; "
+            "convert the index with pandas.to_datetime, or drop it with reset_index(drop=True)",
+            position,
+        )
+    return times
+
+
+def refuse_dates_as_numbers(numbers: pd.Index) -> None:
+    """Taken as a count, 202012 followed by 202101 would make a gap of 88 steps."""
+    first, last = numbers.min(), numbers.max()
+    for form, scale in (("%Y%m", 100), ("%Y%m%d", 10_000), ("%Y%m%d%H", 1_000_000)):
+        if numbers.dtype.kind == "i" and 1600 * scale < first and last < 2200 * scale and first // 100 != last // 100:
+            dates = pd.to_datetime(numbers.astype(str), format=form, errors="coerce")
+            if not dates.hasnans:
+                raise GridError(
+                    f"the index holds dates written as numbers, such as {first}; "
+                    f"convert it with pandas.to_datetime(index, format={form!r})"
+                )
+
+
+def sort_and_merge(data: Data) -> tuple[Data, Ints]:
+    """One row for each time, in order, and the position of each in the input. Rows that agree are merged."""
+    rows = np.arange(len(data))
+    if not data.index.is_monotonic_increasing:
+        rows = data.index.argsort(kind="stable")
+        data = data.iloc[rows]
+    if data.index.is_unique:
+        return data, rows
+    repeated = data.index.duplicated(keep=False)
+    table = pd.DataFrame(data[repeated])
+    firsts = table.groupby(level=0).transform("first")
+    clashes = np.argwhere(table.notna().to_numpy() & (table != firsts).to_numpy(dtype=bool, na_value=False))
+    if len(clashes):
+        row, column = clashes[0]
+        time = table.index[row]
+        named = f" of {table.columns[column]!r}" if data.ndim == 2 else ""
+        clock_change = isinstance(time, pd.Timestamp) and time.tz is None and 1 <= time.hour <= 3
+        raise Clash(
+            f"two different readings{named} for {show_label(time)}: {firsts.iat[row, column]} and "
+            f"{table.iat[row, column]}"
+            + "; if the clocks went back then, give the times their zone (tz_localize or --timezone)"
+            * clock_change,
+            rows[repeated][row],
+        )
+    return data.groupby(level=0).first(), rows[~data.index.duplicated()]
+
+
+def refuse_mistyped_year(index: pd.Index, rows: Ints) -> None:
+    """Refuse a few labels very far from the rest, or one far from the rest and out of place in ordered rows."""
+    if len(index) < 4 or not (isinstance(index, pd.DatetimeIndex) or index.dtype.kind in "if"):
+        return
+    spacings = np.diff(index.asi8 if isinstance(index, pd.DatetimeIndex) else index.to_numpy())
+    split = int(spacings.argmax()) + 1
+    early = split < len(index) / 2
+    stray, rest = (split - 1, slice(split, None)) if early else (split, slice(split))
+    others, distance = index[rest], index[split] - index[split - 1]
+    strays, span = len(index) - len(others), others[-1] - others[0]
+    if strays > min(3, len(others) / 3) or spacings.max() < 100 * np.median(spacings):
+        return
+    if isinstance(index, pd.DatetimeIndex):
+        order = np.sign(np.diff(rows[rest]))
+        out_of_place = (order == order[0]).all() and rows.min() < rows[stray] < rows.max()
+        mistyped = distance >= 300 * DAY and (
+            distance / 10 > span or (strays == 1 and (out_of_place or distance > span))
+        )
+    else:
+        mistyped = distance / 10 > span
+    if mistyped:
+        raise GridError(
+            f"the time {show_label(index[stray])} lies far from the others, which run from "
+            f"{show_label(others[0])} to {show_label(others[-1])}; is its year mistyped?",
+            rows[stray],
+        )
+
+
+def find_grid_of_readings(data: Data, rows: Ints) -> tuple[Data, Ints, Grid]:
+    """Rows off the grid are refused, unless they hold no reading, like a logger's note of a button pressed."""
+    try:
+        return data, rows, find_grid(data.index)
+    except OffGrid as off:
+        strays = off.strays & pd.DataFrame(data).notna().any(axis=1).to_numpy()
+        if off.strays.any() and not strays.any():
+            return find_grid_of_readings(data[~off.strays], rows[~off.strays])
+        first, others = strays.argmax(), int(strays.sum()) - 1
+        raise GridError(
+            f"the reading at {show_label(data.index[first])}{f' (like {others:,} more)' if others > 0 else ''} is off "
+            f"the grid of the usual step, {off.step}; to move readings onto a grid, give the step "
+            "(step= or --step)",
+            rows[first],
+        ) from None
+
+
+def refuse_long_grid(index: pd.Index, rows: Ints, grid: Grid) -> None:
+    length = int(grid.positions[-1]) + 1
+    if length <= MAX_STEPS:
+        return
+    size = f"{length:,} steps of {grid.step}, and the limit is {MAX_STEPS:,}"
+    jumps = np.diff(grid.positions)
+    before = int(jumps.argmax())
+    if jumps[before] < length / 2:
+        span = f"{show_label(index[0])} to {show_label(index[-1])}"
+        raise GridError(f"{span} makes {size}; give a longer step, or take a part of the series")
+    stray = before if before < len(jumps) / 2 else before + 1
+    raise GridError(f"{show_label(index[stray])} lies so far from the other times that it makes {size}", rows[stray])
+
+
+def tell_moves(data: Data, places: pd.Index, grid: Grid) -> str:
+    labels = data.index.to_timestamp() if isinstance(data.index, pd.PeriodIndex) else data.index
+    read = pd.DataFrame(data).notna().any(axis=1).to_numpy()
+    distances = abs(places - labels)[read & (places != labels)]
+    shared = int(places[read].duplicated(keep=False).sum())
+    moved = f"{counted(len(distances), 'reading')} moved onto the grid of {grid.step}"
+    if len(distances):
+        moved += f", by at most {str(distances.max()).removeprefix('0 days ').removesuffix(' 00:00:00')}"
+    return moved + (f"; {shared:,} shared a step and were averaged" if shared else "")
+
+
+def spread(data: Data, grid: Grid) -> Data:
+    """Insert the absent rows. Those present keep their own labels."""
+    index, length = data.index, int(grid.positions[-1]) + 1
+    if length > len(data):
+        every = np.arange(length)
+        index = grid.label(every).rename(index.name)
+        if not index[grid.positions].equals(data.index):
+            labels = index.array.copy()
+            labels[grid.positions] = data.index.array
+            index = pd.Index(labels, name=index.name)
+        data = data.set_axis(grid.positions).reindex(every)
+    return data.set_axis(with_freq(index, grid))
+
+
+def with_freq(index: pd.Index, grid: Grid) -> pd.Index:
+    if grid.freq is not None and index.freq != grid.freq:
+        with suppress(ValueError):  # pandas has no name for stamps that wander, such as mid-month ones
+            return type(index)(index, freq=grid.freq)
+    return index
+
+
+def future_labels(index: pd.Index, grid: Grid, horizon: int) -> pd.Index:
+    """The `horizon` labels that follow a regular index."""
+    return with_freq(grid.label(np.arange(len(index), len(index) + horizon)).rename(index.name), grid)

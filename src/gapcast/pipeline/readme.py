@@ -1,0 +1,24 @@
+"""Write the verdicts into the README. `python -m gapcast.pipeline.readme`."""
+
+import re
+
+import pandas as pd
+
+from gapcast.atomic import replacing
+from gapcast.study import paths
+from gapcast.study.summary import KEY, glance, tally
+
+README_SECTION = re.compile(r"(?<=<!-- verdicts -->\n).*(?=<!-- /verdicts -->)", re.DOTALL)
+
+
+def readme_section(claims: pd.DataFrame) -> str:
+    own = claims["source"].str.startswith("Chiewchanwattana")
+    parts = {"The dissertation": claims[own], "The companion papers": claims[~own]}
+    tables = [f"**{name}**: {tally(rows)}.\n\n{glance(rows, folder='notebooks/')}" for name, rows in parts.items()]
+    return "\n" + "\n\n".join([*tables, KEY]) + "\n\n"
+
+
+if __name__ == "__main__":
+    readme, section = paths.ROOT / "README.md", readme_section(pd.read_csv(paths.result("claims.csv")))
+    with replacing(readme) as file:
+        file.write_text(README_SECTION.sub(lambda _: section, readme.read_text(encoding="utf-8")), encoding="utf-8")

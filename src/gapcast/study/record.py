@@ -1,0 +1,19 @@
+"""A series as a trial receives it. It stands apart from the loaders, so that editing one recomputes no trial."""
+
+from dataclasses import dataclass
+
+from gapcast.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    title: str  # ends in "(stand-in)" where it is one, so that every table and figure says so
+    unit: str
+    step: str
+    stand_in: bool
+    values: Floats
+
+    @property
+    def squared_unit(self) -> str:
+        return self.unit if self.unit == "dimensionless" else f"{self.unit}²"
