@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11
   - make
   - pip
-  - charset-normalizer>=3.3
+  - charset-normalizer>=3.4.0
   - distributed>=2024.8
   - ipykernel>=6.29
   - joblib>=1.4
@@ -18,8 +18,8 @@ dependencies:
   - myst-nb>=1.2
   - nbconvert>=7.16
   - numba>=0.61
-  - numpy>=2.0
-  - openpyxl>=3.1
+  - numpy>=2.0.1
+  - openpyxl>=3.1.5
   - pandas>=3.0
   - papermill>=2.6
   - pytest-xdist>=3.6
@@ -27,10 +27,10 @@ dependencies:
   - pyyaml>=6.0
   - ruff>=0.8
   - scikit-learn>=1.6
-  - scipy>=1.15
+  - scipy>=1.15.3
   - sphinx-book-theme>=1.1
   - sphinx>=8.0
-  - statsmodels>=0.14
+  - statsmodels>=0.14.6
   - stumpy>=1.13
   - threadpoolctl>=3.5
   - tqdm>=4.66

@@ -2,6 +2,9 @@
 
 import os
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -24,34 +27,45 @@ def option(metavar: str, text: str, *names: str, **limits: Any) -> Any:
     return Option(*names, metavar=metavar, help=text, **limits)
 
 
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A table as text or as an .xlsx workbook.")]
-Output = Annotated[Path | None, option("OUT.csv", "Write here instead of to standard output.", "--output", "-o")]
 Plot = Annotated[Path | None, option("OUT.png", "Also draw the result, as .png, .svg or .pdf.")]
 Level = Annotated[float, option("SHARE", "The share of true values that the intervals should hold.")]
-Low = Annotated[float | None, option("VALUE", "No estimate goes below this.", "--min")]
-High = Annotated[float | None, option("VALUE", "No estimate goes above this.", "--max")]
-Seed = Annotated[int, option("N", "The same seed gives the same answer.")]
+Text, Texts = str | None, list[str] | None
 
-Columns = Annotated[
-    list[str] | None, option("NAME", "A column, by name or position from 1; repeatable. Default: all.", "--column")
-]
-Time = Annotated[str | None, option("NAME[,NAME]", "The time's columns from the year down, or 'none' for row order.")]
-Missing = Annotated[list[str] | None, option("VALUE", "A word or number that stands for no reading; repeatable.")]
-Keep = Annotated[list[str] | None, option("VALUE", "A number that looks like a missing code but is a reading.")]
-DateFormat = Annotated[str | None, option("FORMAT", "How dates are written, such as %d/%m/%Y.")]
-Step = Annotated[str | None, option("STEP", "Move readings onto a grid such as 15min, 1D or month.", "--step")]
-Zone = Annotated[str | None, option("ZONE", "The zone of times that follow daylight saving, such as Europe/Berlin.")]
-Decimal = Annotated[str | None, option("MARK", "The decimal mark: . or ,")]
-Censored = Annotated[Literal["limit", "half", "missing"] | None, Option(help="What to take for a value such as <0.5.")]
-By = Annotated[list[str] | None, option("NAME", "The column that names each row's station or series.")]
-Separator = Annotated[str | None, option("CHAR", "The character between cells, or tab or space.")]
-Encoding = Annotated[str | None, option("NAME", "The text's encoding, such as cp1250.")]
-Sheet = Annotated[str | None, option("NAME", "The workbook's sheet.")]
+# The keywords of `gapcast.read`, which every command takes.
+READING = {
+    "columns": (Texts, option("NAME", "A column, by name or position from 1; repeatable. Default: all.", "--column")),
+    "time": (Text, option("NAME[,NAME]", "The time's columns from the year down, or 'none' for row order.")),
+    "missing": (Texts, option("VALUE", "A word or number that stands for no reading; repeatable.")),
+    "keep": (Texts, option("VALUE", "A number that looks like a missing code but is a reading.")),
+    "date_format": (Text, option("FORMAT", "How dates are written, such as %d/%m/%Y.")),
+    "step": (Text, option("STEP", "Move readings onto a grid such as 15min, 1D or month.", "--step")),
+    "timezone": (Text, option("ZONE", "The zone of times that follow daylight saving, such as Europe/Berlin.")),
+    "decimal": (Text, option("MARK", "The decimal mark: . or ,")),
+    "censored": (Literal["limit", "half", "missing"] | None, Option(help="What to take for a value such as <0.5.")),
+    "by": (Texts, option("NAME", "The column that names each row's station or series.")),
+    "separator": (Text, option("CHAR", "The character between cells, or tab or space.")),
+    "encoding": (Text, option("NAME", "The text's encoding, such as cp1250.")),
+    "sheet": (Text, option("NAME", "The workbook's sheet.")),
+}
 
-READ_OPTIONS = (
-    "columns", "time", "missing", "keep", "date_format", "step", "timezone", "decimal", "censored", "by", "separator",
-    "encoding", "sheet",
-)  # fmt: skip
+
+@dataclass
+class Job:
+    """What every command is told."""
+
+    reading: dict[str, Any]
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table as text or as an .xlsx workbook.")]
+    output: Annotated[Path | None, option("OUT.csv", "Write here, not to standard output.", "--output", "-o")] = None
+    low: Annotated[float | None, option("VALUE", "No estimate goes below this.", "--min")] = None
+    high: Annotated[float | None, option("VALUE", "No estimate goes above this.", "--max")] = None
+    seed: Annotated[int, option("N", "The same seed gives the same answer.")] = 0
+
+    def read(self, plot: Path | None = None) -> "pd.DataFrame":
+        check_outputs(self.file, self.output, plot)
+        frame = gapcast.read(self.file, **self.reading)
+        tell(frame.attrs["understood"] + "\n")
+        return frame
+
 
 app = typer.Typer(
     help="Fill and forecast time series with gaps, straight from an agency's, a logger's or a spreadsheet's file.",
@@ -85,122 +99,79 @@ def common(
     """Options that belong to no command."""
 
 
-@app.command(
-    epilog=examples(
-        "fill gauge.csv -o filled.csv --plot filled.png",
-        "fill logger.dat --column AirT --max-gap 12",
-        "fill monthly.txt --time 1,2 --column 5 --missing=-1",
-        "fill stations.xlsx --together --date-format %d/%m/%Y",
-    )
+def command(*usage: str) -> Callable[[Callable[..., None]], None]:
+    """Register a function of a Job and its own options. typer reads a signature, so the shared options join that."""
+
+    def register(function: Callable[..., None]) -> None:
+        own, shared = (list(signature(each).parameters.values())[1:] for each in (function, Job))
+        reading = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, declaration])
+            for name, (kind, declaration) in READING.items()
+        ]
+
+        def run(**given: Any) -> None:
+            job = Job({name: given.pop(name) for name in READING}, *(given.pop(each.name) for each in shared))
+            function(job, **given)
+
+        options = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in (*own, *shared, *reading)]
+        run.__signature__ = Signature(options)  # type: ignore[attr-defined]
+        app.command(function.__name__, help=function.__doc__, epilog=examples(*usage))(run)
+
+    return register
+
+
+@command(
+    "fill gauge.csv -o filled.csv --plot filled.png",
+    "fill logger.dat --column AirT --max-gap 12",
+    "fill monthly.txt --time 1,2 --column 5 --missing=-1",
+    "fill stations.xlsx --together --date-format %d/%m/%Y",
 )
 def fill(
-    context: typer.Context,
-    file: File,
-    output: Output = None,
+    job: Job,
     plot: Plot = None,
     method: Annotated[str, option("NAME", "auto, or one that 'compare' lists, such as linear or wdc.")] = "auto",
     max_gap: Annotated[int | None, option("N", "Leave gaps of more than N steps empty.", min=0)] = None,
     together: Annotated[bool, Option("--together", help="Let the columns inform each other.")] = False,
     level: Level = 0.9,
-    low: Low = None,
-    high: High = None,
-    seed: Seed = 0,
-    columns: Columns = None,
-    time: Time = None,
-    missing: Missing = None,
-    keep: Keep = None,
-    date_format: DateFormat = None,
-    step: Step = None,
-    timezone: Zone = None,
-    decimal: Decimal = None,
-    censored: Censored = None,
-    by: By = None,
-    separator: Separator = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
 ) -> None:
     """Fill the gaps.
 
     Writes CSV with one row a step: time, NAME, NAME_lower, NAME_upper and NAME_filled for each column.
     """
-    check_outputs(file, output, plot)
-    frame = read(context)
+    frame, bounds = job.read(plot), pair(job.low, job.high)
     result = gapcast.fill(
-        frame, method=method, level=level, max_gap=max_gap, bounds=pair(low, high), together=together, seed=seed
+        frame, method=method, level=level, max_gap=max_gap, bounds=bounds, together=together, seed=job.seed
     )
-    deliver(result, output, plot)
+    deliver(result, job.output, plot)
 
 
-@app.command(
-    epilog=examples(
-        "forecast gauge.csv --horizon 14 --plot outlook.png",
-        "forecast sales.xlsx --column units --horizon 12 --level 0.8 --min 0 -o outlook.csv",
-    )
+@command(
+    "forecast gauge.csv --horizon 14 --plot outlook.png",
+    "forecast sales.xlsx --column units --horizon 12 --level 0.8 --min 0 -o outlook.csv",
 )
 def forecast(
-    context: typer.Context,
-    file: File,
+    job: Job,
     horizon: Annotated[int, option("N", "How many steps to forecast after the last row.", min=1)],
-    output: Output = None,
     plot: Plot = None,
     method: Annotated[str, option("NAME", "auto, fi-gem or rmd-fse.")] = "auto",
     level: Level = 0.9,
-    low: Low = None,
-    high: High = None,
-    seed: Seed = 0,
-    columns: Columns = None,
-    time: Time = None,
-    missing: Missing = None,
-    keep: Keep = None,
-    date_format: DateFormat = None,
-    step: Step = None,
-    timezone: Zone = None,
-    decimal: Decimal = None,
-    censored: Censored = None,
-    by: By = None,
-    separator: Separator = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
 ) -> None:
     """Forecast the next steps.
 
     Writes CSV with one row a future step: time, NAME, NAME_lower and NAME_upper for each column.
     """
-    check_outputs(file, output, plot)
-    frame = read(context)
-    result = gapcast.forecast(frame, horizon, method=method, level=level, bounds=pair(low, high), seed=seed)
-    deliver(result, output, plot)
+    frame, bounds = job.read(plot), pair(job.low, job.high)
+    result = gapcast.forecast(frame, horizon, method=method, level=level, bounds=bounds, seed=job.seed)
+    deliver(result, job.output, plot)
 
 
-@app.command(epilog=examples("compare gauge.csv --column stage", "compare stations.csv -o errors.csv"))
-def compare(
-    context: typer.Context,
-    file: File,
-    output: Output = None,
-    low: Low = None,
-    high: High = None,
-    seed: Seed = 0,
-    columns: Columns = None,
-    time: Time = None,
-    missing: Missing = None,
-    keep: Keep = None,
-    date_format: DateFormat = None,
-    step: Step = None,
-    timezone: Zone = None,
-    decimal: Decimal = None,
-    censored: Censored = None,
-    by: By = None,
-    separator: Separator = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-) -> None:
+@command("compare gauge.csv --column stage", "compare stations.csv -o errors.csv")
+def compare(job: Job) -> None:
     """Rank the fill-in methods on readings hidden for the purpose.
 
     Writes CSV with one row a column and method, best first: column, method, rmse, mae and count.
     """
-    check_outputs(file, output, None)
-    frame = read(context)
-    write(gapcast.compare(frame, bounds=pair(low, high), seed=seed), output)
+    write(gapcast.compare(job.read(), bounds=pair(job.low, job.high), seed=job.seed), job.output)
 
 
 def pair(low: float | None, high: float | None) -> tuple[float | None, float | None] | None:
@@ -209,12 +180,6 @@ def pair(low: float | None, high: float | None) -> tuple[float | None, float | N
 
 def tell(message: object) -> None:
     print(message, file=sys.stderr)
-
-
-def read(context: typer.Context) -> "pd.DataFrame":
-    frame = gapcast.read(context.params["file"], **{name: context.params[name] for name in READ_OPTIONS})
-    tell(frame.attrs["understood"] + "\n")
-    return frame
 
 
 def check_outputs(file: Path, output: Path | None, plot: Path | None) -> None:

@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gapcast.grid.layout import MAX_STEPS, GridError, describe_step, future_labels, lay_out, regularise
+from gapcast.api.grid import GridError, as_labels, future_labels
+from gapcast.grid import layout
+from gapcast.grid.layout import MAX_STEPS, describe_step, lay_out
+
+
+def regularise(data, **options):
+    return layout.regularise(data.set_axis(as_labels(data.index)), **options)
 
 
 def series(index):
@@ -228,7 +234,7 @@ def test_step_leaves_times_that_keep_it_and_settles_the_weekends():
     np.testing.assert_array_equal(regularise(series(pd.Index([0, 2, 4])), step="1"), [0, np.nan, 1, np.nan, 2])
 
 
-@pytest.mark.parametrize("step", ["soon", "0h", "-1h", "1.5 months", "5", ""])
+@pytest.mark.parametrize("step", ["soon", "0h", "-1h", "1.5 months", "5", "", "W-WED", "QS-FEB", "2B", "3ns"])
 def test_a_step_that_makes_no_sense(step):
     with pytest.raises(ValueError, match="cannot understand the step"):
         regularise(series(DAYS), step=step)
@@ -237,3 +243,19 @@ def test_a_step_that_makes_no_sense(step):
 def test_a_short_series_of_thirty_day_steps_with_an_absent_row_is_not_monthly():
     index = pd.date_range("2020-03-15", periods=10, freq="30D")
     assert regularise(series(index.delete(4))).index.equals(index)
+
+
+@pytest.mark.parametrize(
+    ("spellings", "words"),
+    [
+        (["1h30min", "1.5h", "90 minutes", "90T", "90m", "90 mins", pd.offsets.Minute(90)], "90 minutes"),
+        ([pd.Timedelta("90min"), dt.timedelta(minutes=90), np.timedelta64(90, "m")], "90 minutes"),
+        (["H", "hour", "hourly", "1 hr", "1 Hour", "3600S", "3600 secs"], "1 hour"),
+        (["2d", "2D", "2 days", "48h", "1d24h"], "2 days"),
+        (["2W", "2 weeks", "14D", pd.offsets.Week(2)], "2 weeks"),
+        (["Q", "3M", "3 months", "quarterly", "QE", pd.offsets.MonthBegin(3)], "1 quarter"),
+    ],
+)
+def test_steps_as_pandas_and_people_spell_them(spellings, words):
+    data = series(pd.date_range("2020-01-01", periods=1000, freq="7h"))
+    assert [lay_out(data, step=step)[1].step for step in spellings] == [words] * len(spellings)

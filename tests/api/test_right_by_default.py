@@ -214,3 +214,10 @@ def test_pure_noise_is_not_predicted():
     assert result.error > 0.85
     assert 0.82 < np.mean(((result.lower <= noise) & (noise <= result.upper))[result.filled]) < 0.97
     assert abs(gapcast.forecast(noise, 12).values).max() < 0.4
+
+
+@pytest.mark.parametrize("y", [[5, np.nan, 5], [5, 7, np.nan, 6], [0], [2] * 12])
+def test_fill_and_forecast_agree_beyond_a_series_too_plain_to_model(y):
+    fill, forecast = gapcast.fill([*y, np.nan, np.nan]), gapcast.forecast(y, 2)
+    for part in ("values", "lower", "upper"):
+        np.testing.assert_allclose(getattr(fill, part)[-2:], getattr(forecast, part))

@@ -9,11 +9,13 @@ from scipy import linalg, optimize, signal
 from gapcast.auto.fill import multiscale_smoother as kalman
 from gapcast.auto.fill.analogues import analogues
 from gapcast.auto.fill.autoregression import conditional_mean, fit_autoregression
-from gapcast.auto.fill.holdout import deal_folds, depth, gap_lengths, hide
+from gapcast.auto.fill.holdout import deal_folds
 from gapcast.auto.fill.structural import structural
-from gapcast.auto.fill.warp import Warp
 from gapcast.auto.fill.weights import fit_weights, unseen_errors
 from gapcast.auto.periods import find_periods
+from gapcast.auto.random_walk import depth
+from gapcast.auto.scale import logarithm
+from gapcast.gaps import gap_lengths, hide
 from gapcast.imputers.linear import linear
 
 
@@ -58,7 +60,7 @@ def test_smoother_equals_the_joint_gaussian(small, block, monkeypatch):
 def test_gradient_equals_finite_differences(small):
     y, model = small
     result = kalman.smooth(y, model.system)
-    gradient = np.tensordot(model.parts, result.push - result.pull, 3)
+    gradient = np.tensordot(model.parts, result.information - result.squared_score, 3)
     numeric = optimize.approx_fprime(
         model.variances, lambda v: kalman.smooth(y, replace(model, variances=v).system).deviance, 1e-7
     )
@@ -88,12 +90,13 @@ def test_analogues_restore_a_repeated_shape():
     assert analogues(y, linear(y), gap, matches=10, ridge=1.0, span=20) == pytest.approx(truth[gap], abs=1e-6)
 
 
-@pytest.mark.parametrize("warp", [Warp(-2.0, 5.0), Warp(6.0, -1.5)])
-def test_warp_returns_the_log_normal_mean(warp):
+@pytest.mark.parametrize("margin", [0.25, -0.25])
+def test_the_scale_returns_the_log_normal_mean(margin):
+    scale = logarithm((-5.0, 6.0), margin).about(0.0)
     y = np.linspace(-1.5, 5, 9)
-    assert warp.back(warp.forward(y), np.zeros(9))[0] == pytest.approx(y)
-    draws = warp.back(np.random.default_rng(0).normal(0.3, 0.7, 200_000), np.zeros(1))[0]
-    assert warp.back(np.array([0.3]), np.array([0.49]))[0] == pytest.approx(draws.mean(), abs=0.01)
+    assert scale.undo_gaussian(scale.apply(y), np.zeros(9))[0] == pytest.approx(y)
+    draws = scale.undo_gaussian(np.random.default_rng(0).normal(0.3, 0.7, 200_000), np.zeros(1))[0]
+    assert scale.undo_gaussian(np.array([0.3]), np.array([0.49]))[0] == pytest.approx(draws.mean(), abs=0.01)
 
 
 def test_weights_approach_inverse_variances():

@@ -112,7 +112,7 @@ def test_every_other_value_missing():
     ("function", "name"),
     [
         ("structural", "structural"),
-        ("likeliest_warp", "structural-log"),
+        ("likeliest_margin", "structural-log"),
         ("conditional_mean", "autoregression"),
         ("analogues", "near-analogues"),
     ],

@@ -14,7 +14,7 @@ from gapcast.auto.forecast.task import Task, block_means
 from gapcast.auto.forecast.trend_filter import DAMPING, run_filter
 from gapcast.auto.forecast.weights import fit_weights
 from gapcast.auto.sampling import ladder, thin
-from gapcast.auto.scale import Warp, choose_warp
+from gapcast.auto.scale import Scale, likeliest_margin
 from gapcast.auto.waves import choose_season
 
 
@@ -117,15 +117,16 @@ def test_margins_are_the_quantiles_of_the_errors_and_grow_as_they_did(law, rng):
 
 
 @pytest.mark.parametrize("bend", [0, 0.3, 25])
-def test_a_warp_is_undone_inside_and_outside_the_readings(bend):
-    warp, y = Warp(3.0, 2.0, bend), np.linspace(-10, 30, 101)
-    np.testing.assert_allclose(warp.undo(warp.apply(y)), y, atol=1e-10)
+def test_a_scale_is_undone_inside_and_outside_the_readings(bend):
+    scale, y = Scale(3.0, 2.0, bend, (0, 2)), np.linspace(-10, 30, 101)
+    np.testing.assert_allclose(scale.undo(scale.apply(y)), y, atol=1e-10)
 
 
 def test_the_scale_bends_for_proportional_changes_but_not_for_spikes(rng):
     walk = 0.1 * rng.standard_normal(1000).cumsum()
-    assert choose_warp(np.exp(walk)).bend >= 10
-    assert choose_warp(rng.standard_normal(1000) + 30 * (np.arange(1000) % 50 == 0)).bend < 25
+    growing, spiky = np.exp(walk), rng.standard_normal(1000) + 30 * (np.arange(1000) % 50 == 0)
+    assert likeliest_margin(growing, np.abs(np.diff(growing))) in [(0.1, True), (0.04, True)]
+    assert likeliest_margin(spiky, np.abs(np.diff(spiky))) != (0.04, True)
 
 
 @pytest.mark.parametrize("top", [1, 2, 12, 13, 100_000])

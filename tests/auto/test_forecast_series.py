@@ -205,8 +205,10 @@ def test_intervals_follow_the_present_roughness():
 
 
 def test_bands_nest_and_match_the_level_asked_for():
-    outlook = forecast_series(gappy(np.exp(seasonal(200) / 3)), 12, level=0.8)
-    lower, upper = np.array([outlook.band(level) for level in (0.01, 0.5, 0.8, 0.95, 0.9999)]).swapaxes(0, 1)
+    outlook = forecast_series(
+        gappy(np.exp(seasonal(200) / 3)), 12, level=0.8, other_levels=(0.01, 0.5, 0.8, 0.95, 0.9999)
+    )
+    lower, upper = np.array(list(outlook.other_bands.values())).swapaxes(0, 1)
     assert (np.diff(lower, axis=0) < 0).all() and (np.diff(upper, axis=0) > 0).all()
     np.testing.assert_array_equal([lower[2], upper[2]], [outlook.lower, outlook.upper])
 
@@ -232,8 +234,10 @@ def test_the_seed_fixes_the_answer_and_the_input_is_untouched(method):
 
 @pytest.mark.parametrize("method", ["auto", *ENSEMBLES])
 def test_bounds_hold_for_the_forecast_and_every_band(method):
-    outlook = forecast_series(gappy(np.clip(seasonal(150), -2, 2)), 24, bounds=(-2, 2), method=method)
-    everything = np.array([outlook.values, *outlook.band(0.99)])
+    outlook = forecast_series(
+        gappy(np.clip(seasonal(150), -2, 2)), 24, bounds=(-2, 2), method=method, other_levels=[0.99]
+    )
+    everything = np.array([outlook.values, *outlook.other_bands[0.99]])
     assert (everything.min(), everything.max()) == (-2, 2)
 
 

@@ -4,6 +4,8 @@ import tracemalloc
 import pandas as pd
 import pytest
 
+from gapcast.files.shapes import kind
+
 
 def table(header, cells):
     """A row for each of the cells, which are set apart by bars, with a reading that counts the rows."""
@@ -194,3 +196,8 @@ def test_six_digit_dates_are_no_count(header, read_text):
 def test_mistyped_options_are_named(options, cause, read_text):
     with pytest.raises(ValueError, match=cause):
         read_text(table("date", "202101131000|202101131100"), **options)
+
+
+@pytest.mark.parametrize("cell", ["1500 m", "2021 M", "1500 W", "12 2021", "2021,11"])
+def test_numbers_and_their_units_are_no_dates(cell):
+    assert kind(cell) != "date"

@@ -27,9 +27,16 @@ class Checkout:
         (self.root / name).write_text(text.replace(old, new), "utf-8")
 
     def make(self, *arguments):
+        return self._run("make", f'PY="{sys.executable}"', "ENV=", *arguments)
+
+    def python(self, code):
+        done = self._run(sys.executable, "-c", code)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def _run(self, *command):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "GAPCAST"))}
         environment = inherited | {"PYTHONPATH": str(self.root / "src"), "GAPCAST_WORKERS": "1"}
-        command = ["make", f'PY="{sys.executable}"', "ENV=", *arguments]
         return subprocess.run(command, cwd=self.root, env=environment, capture_output=True, text=True)
 
 

@@ -4,9 +4,10 @@ import pandas as pd
 import pytest
 from distributed import LocalCluster
 
+from gapcast import sources
 from gapcast.imputers.linear import linear
 from gapcast.imputers.spline import spline
-from gapcast.study import rng_for, run_trials, sources, trials
+from gapcast.study import keys, rng_for, run_trials, trials
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +46,7 @@ def test_results_do_not_depend_on_order_workers_or_the_rest_of_the_grid(tmp_path
 def test_a_failed_grid_resumes_and_a_new_method_recomputes_only_itself(tmp_path):
     trial, log = as_in_a_notebook(LOGGED), tmp_path / "log"
     grid = {"run": range(4), "method": {"linear": linear}}
-    with pytest.raises(OSError, match="interrupted"):
+    with pytest.raises(trials.TrialError, match="failed for run 2, method linear: OSError: interrupted"):
         run_trials(trial, grid, log=log)
     assert run_trials(trial, grid, log=log)["x"].tolist() == [0, 0, 1, -1, 2, -2, 3, -3]
     assert log.read_text() == "012" + "23"
@@ -56,15 +57,15 @@ def test_a_failed_grid_resumes_and_a_new_method_recomputes_only_itself(tmp_path)
 
 def test_the_key_follows_a_notebooks_helpers_and_globals_but_not_its_comments():
     source = "def helper(x): return x + 1\ndef trial(x): return [helper(x) * scale for _ in 'ab']"
-    key = sources.digest(as_in_a_notebook(source, scale=2))
-    assert key == sources.digest(as_in_a_notebook(f"# a comment\n\n{source}", scale=2, unused=1))
-    assert key != sources.digest(as_in_a_notebook(source, scale=3))
-    assert key != sources.digest(as_in_a_notebook(source.replace("x + 1", "x + 2"), scale=2))
+    key = keys.digest(as_in_a_notebook(source, scale=2))
+    assert key == keys.digest(as_in_a_notebook(f"# a comment\n\n{source}", scale=2, unused=1))
+    assert key != keys.digest(as_in_a_notebook(source, scale=3))
+    assert key != keys.digest(as_in_a_notebook(source.replace("x + 1", "x + 2"), scale=2))
 
 
 def test_a_method_rests_on_what_it_imports_and_on_no_other_method_plot_or_reader():
-    files = {file.name for file in sources.imported_files(sources.SOURCE / "gapcast/imputers/mi.py")}
-    assert files == {"mi.py", "em.py", "windows.py", "linear.py", "arrays.py"}
+    files = {file.name for file in sources.reached(["gapcast.imputers.mi"]).values() if file}
+    assert files == {"mi.py", "em.py", "windows.py", "linear.py", "arrays.py", "sources.py"}
 
 
 DIES_ONCE = """
@@ -103,15 +104,23 @@ def test_a_scheduler_that_is_gone_gives_a_clear_error(monkeypatch):
         "import numba\n@numba.njit\ndef helper(): return 1",
         "class helper:\n    @property\n    def value(self): return 1",
         "class Kind:\n    def value(self): return 1\nhelper = Kind()",
+        "class helper:\n    kind = 'a1'",
+        "class helper:\n    sizes = [1]",
+        "class helper:\n    size1 = 0",
+        "class helper:\n    options = {'size': 0}\nhelper.options['size'] = 1",
+        "import dataclasses\n@dataclasses.dataclass\nclass helper:\n    size: int = 1",
+        "def helper(): return helper.size\nhelper.size = 1",
+        "class Kind:\n    def value(self): return self.size\nkind = Kind()\nkind.size = 1\nhelper = kind.value",
+        "from sklearn.linear_model import Ridge\nhelper = Ridge(alpha=1)",
     ],
 )
 def test_the_key_follows_decorated_helpers_and_classes(helper):
     source = f"{helper}\ndef trial(): return helper"
-    same, again, edited = (sources.digest(as_in_a_notebook(s)) for s in (source, source, source.replace("1", "2")))
+    same, again, edited = (keys.digest(as_in_a_notebook(s)) for s in (source, source, source.replace("1", "2")))
     assert same == again != edited
 
 
 def test_code_edited_since_the_start_is_refused_rather_than_cached_under_the_new_key(monkeypatch, tmp_path):
-    monkeypatch.setitem(sources._WRITTEN, sources.SOURCE / "gapcast/imputers/linear.py", 0)
+    monkeypatch.setitem(keys._loaded_as, sources.source_of("gapcast.imputers.linear"), 0)
     with pytest.raises(RuntimeError, match=r"linear\.py was edited"):
         run_trials(as_in_a_notebook(LOGGED), {"run": [0]}, log=tmp_path / "log", method=linear)

@@ -1,9 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from gapcast.study import claims
+from gapcast.study.indices import error_ratio
 from gapcast.study.series import load_series
 from gapcast.study.summary import flips
 from gapcast.study.verdicts import NO_WORSE, all_of, judge, judge_cases, log_ratios, matters_little
@@ -85,3 +88,38 @@ def test_a_flip_is_a_clear_change_that_the_smaller_design_does_not_make_by_itsel
     verdicts = ["replicated", "inconclusive", "not replicated", "not replicated", "not replicated", "replicated"]
     readings = pd.DataFrame({"claim": list("aaabbb"), "series": "s", "reading": list("012012"), "verdict": verdicts})
     assert flips(readings, full, baseline="0").tolist() == [False, False, True, False, False, False]
+
+
+def made_up_runs(errors, rates=(10, 70)):
+    """Sunspot runs in which each method has its given error, give or take 2%."""
+    rng = np.random.default_rng(0)
+    rows = [("Sunspots", rate, run, method) for rate in rates for run in range(8) for method in errors]
+    runs = pd.DataFrame(rows, columns=["series", "rate", "run", "method"])
+    return runs.assign(mse=runs["method"].map(errors) * np.exp(rng.normal(0, 0.02, len(runs))))
+
+
+@pytest.mark.parametrize(("error", "verdict"), [(0.5, "replicated"), (2.0, "not replicated")])
+@pytest.mark.parametrize(
+    ("judged", "proposed"),
+    [
+        (claims.fi_gem_lowest, "fi-gem"),
+        *((partial(claims.ensemble_beats_members, ensemble=name), name) for name in claims.MEMBERS),
+        (claims.wdc_against_rivals, "wdc"),
+        (claims.copying_beats_spline, "wdc"),
+    ],
+)
+def test_every_form_of_claim_finds_a_known_winner(judged, proposed, error, verdict):
+    rivals = dict.fromkeys([*claims.MEMBERS["extended-rmd-fse"], *claims.WDC_RIVALS], 1.0)
+    rows = judged(made_up_runs(rivals | {proposed: error}), load_series(["sunspots"]))
+    assert {row["verdict"] for row in rows} == {verdict}
+    assert [row["effect"] for row in rows] == pytest.approx([-np.log(error)] * len(rows), abs=0.04)
+
+
+@pytest.mark.parametrize("score", [np.nan, np.inf, 0.0, None])
+@pytest.mark.parametrize("use", [partial(log_ratios, rival="a", proposed="mine"), partial(error_ratio, base="a")])
+def test_a_missing_score_is_an_error_that_names_its_case(score, use):
+    runs = made_up_runs({"a": 1.0, "mine": 0.5})
+    failed = runs.eval("method == 'mine' and rate == 70 and run == 3")
+    runs = runs[~failed] if score is None else runs.assign(mse=runs["mse"].mask(failed, score))
+    with pytest.raises(ValueError, match=r"method mine is .* for series Sunspots, rate 70, run 3"):
+        use(runs)

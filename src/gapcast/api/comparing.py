@@ -6,10 +6,11 @@ from gapcast.api.bounds import Bounds, choose_limits
 from gapcast.api.columns import each_column
 from gapcast.api.inputs import Values, check_count, prepare
 from gapcast.auto.fill.compare import Score, compare_methods
+from gapcast.grid.moving import GivenStep
 
 
 def compare(
-    y: pd.Series | pd.DataFrame | Values, *, bounds: Bounds = None, step: str | None = None, seed: int = 0
+    y: pd.Series | pd.DataFrame | Values, *, bounds: Bounds = None, step: GivenStep | None = None, seed: int = 0
 ) -> pd.DataFrame:
     """Every fill-in method's error on the same readings, hidden for the purpose in gaps like the series' own.
 

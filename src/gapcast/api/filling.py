@@ -1,6 +1,7 @@
 """`gapcast.fill`."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 from typing import Any, overload
 
@@ -13,10 +14,12 @@ from gapcast.api.inputs import Values, check_count, check_level, prepare
 from gapcast.api.results import Filled
 from gapcast.api.summary import Column
 from gapcast.arrays import Floats
-from gapcast.auto.fill.series import Estimate, fill_series
+from gapcast.auto.estimate import Estimate
+from gapcast.auto.fill.series import fill_series
 from gapcast.auto.fill.together import fill_together
 from gapcast.gaps import find_runs
 from gapcast.grid.layout import Data
+from gapcast.grid.moving import GivenStep
 
 
 @overload
@@ -27,7 +30,7 @@ def fill(
     level: float = ...,
     max_gap: int | None = ...,
     bounds: Bounds = ...,
-    step: str | None = ...,
+    step: GivenStep | None = ...,
     together: bool = ...,
     seed: int = ...,
 ) -> Filled[np.ndarray]: ...
@@ -39,7 +42,7 @@ def fill(
     level: float = ...,
     max_gap: int | None = ...,
     bounds: Bounds = ...,
-    step: str | None = ...,
+    step: GivenStep | None = ...,
     together: bool = ...,
     seed: int = ...,
 ) -> Filled[Data]: ...
@@ -50,7 +53,7 @@ def fill(
     level: float = 0.9,
     max_gap: int | None = None,
     bounds: Bounds = None,
-    step: str | None = None,
+    step: GivenStep | None = None,
     together: bool = False,
     seed: int = 0,
 ) -> Filled[Any]:
@@ -102,6 +105,4 @@ def filled_column(name: Hashable, y: Floats, estimate: Estimate, limits: Limits,
         starts, ends = find_runs(missing)
         supplied[missing] = np.repeat(ends - starts <= max_gap, ends - starts)
     values, lower, upper = (np.where(supplied, part, y) for part in (estimate.values, estimate.lower, estimate.upper))
-    return Column(
-        name, y, values, lower, upper, limits, estimate.weights, estimate.error, estimate.periods, estimate.left_out
-    )
+    return Column(name, y, replace(estimate, values=values, lower=lower, upper=upper), limits)

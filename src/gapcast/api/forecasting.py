@@ -7,11 +7,13 @@ import pandas as pd
 
 from gapcast.api.bounds import Bounds, choose_limits
 from gapcast.api.columns import each_column
+from gapcast.api.grid import future_labels
 from gapcast.api.inputs import Values, check_count, check_level, prepare
 from gapcast.api.results import Forecast
 from gapcast.api.summary import Column
 from gapcast.auto.forecast.series import forecast_series
-from gapcast.grid.layout import Data, future_labels
+from gapcast.grid.layout import Data
+from gapcast.grid.moving import GivenStep
 
 MAX_HORIZON = 100_000
 FAN_LEVELS = (0.5, 0.8)
@@ -25,7 +27,7 @@ def forecast(
     method: str = ...,
     level: float = ...,
     bounds: Bounds = ...,
-    step: str | None = ...,
+    step: GivenStep | None = ...,
     seed: int = ...,
 ) -> Forecast[np.ndarray]: ...
 @overload
@@ -36,7 +38,7 @@ def forecast(
     method: str = ...,
     level: float = ...,
     bounds: Bounds = ...,
-    step: str | None = ...,
+    step: GivenStep | None = ...,
     seed: int = ...,
 ) -> Forecast[Data]: ...
 def forecast(
@@ -46,7 +48,7 @@ def forecast(
     method: str = "auto",
     level: float = 0.9,
     bounds: Bounds = None,
-    step: str | None = None,
+    step: GivenStep | None = None,
     seed: int = 0,
 ) -> Forecast[Any]:
     """Forecast a series with gaps, or each column of a frame alone, with intervals.
@@ -64,21 +66,9 @@ def forecast(
     table = prepare(y, step=step)
     future = future_labels(table.index, table.grid, horizon)
     limits = choose_limits(table.columns, bounds)
-    outlooks = each_column(forecast_series, table, limits, horizon=int(horizon), level=level, method=method, seed=seed)
-    columns = [
-        Column(
-            name,
-            readings,
-            outlook.values,
-            outlook.lower,
-            outlook.upper,
-            limit,
-            outlook.weights,
-            outlook.error,
-            outlook.periods,
-            outlook.left_out,
-            inner_bands={inner: outlook.band(inner) for inner in FAN_LEVELS if inner < level},
-        )
-        for (name, readings), outlook, limit in zip(table.columns.items(), outlooks, limits, strict=True)
-    ]
+    fan = [inner for inner in FAN_LEVELS if inner < level]
+    estimates = each_column(
+        forecast_series, table, limits, horizon=int(horizon), level=level, other_levels=fan, method=method, seed=seed
+    )
+    columns = list(map(Column, table.columns, table.columns.values(), estimates, limits))
     return Forecast(table, columns, future, level)

@@ -10,9 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from gapcast.api.grid import as_labels
 from gapcast.arrays import Floats
-from gapcast.grid.base import Grid
-from gapcast.grid.layout import lay_out, show_label
+from gapcast.grid.layout import lay_out
+from gapcast.grid.moving import GivenStep
+from gapcast.grid.rules import Grid
+from gapcast.grid.words import show_label
 
 Values = NDArray[Any] | Sequence[float | None]
 
@@ -41,14 +44,14 @@ class Table:
         return columns[0]
 
 
-def prepare(y: Any, *, step: str | None) -> Table:
+def prepare(y: Any, *, step: GivenStep | None) -> Table:
     given = [column for _, column in y.items()] if isinstance(y, pd.DataFrame) else [as_series(y)]
     names = pd.Index([column.name for column in given], dtype=object, tupleize_cols=False)
     if names.empty:
         raise ValueError("there are no readings: the frame has no columns")
     if names.has_duplicates:
         raise ValueError(f"two columns are named {names[names.duplicated()][0]!r}")
-    frame = pd.DataFrame(np.column_stack([as_floats(column) for column in given]), given[0].index, names)
+    frame = pd.DataFrame(np.column_stack([as_floats(column) for column in given]), as_labels(given[0].index), names)
     regular, grid, moved = lay_out(frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0], step=step)
     columns = np.array(regular.to_numpy().T, order="C", ndmin=2)
     return Table(dict(zip(names, columns, strict=True)), regular.index, grid, moved, y)

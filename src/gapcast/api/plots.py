@@ -96,12 +96,14 @@ def plot_fill(columns: list[Column], index: pd.Index, part: slice, level: float)
         starts = slices(len(x))
         # The line and the band start from the readings beside a gap, or a gap of one step would have neither.
         near = np.convolve(filled, [True] * 3)[1:-1]
-        lower = np.fmin.reduceat(np.where(near, column.lower[part], np.nan), starts)
-        upper = np.fmax.reduceat(np.where(near, column.upper[part], np.nan), starts)
+        lower = np.fmin.reduceat(np.where(near, column.estimate.lower[part], np.nan), starts)
+        upper = np.fmax.reduceat(np.where(near, column.estimate.upper[part], np.nan), starts)
         draw_readings(axes, x, column.readings[part])
         size = 4 if filled.sum() <= 100 else 2
-        estimates = extremes(x, np.where(filled, column.values[part], np.nan))
-        axes.plot(*extremes(x, np.where(near, column.values[part], np.nan)), color=ESTIMATE, lw=0.6, zorder=1.9)
+        estimates = extremes(x, np.where(filled, column.estimate.values[part], np.nan))
+        axes.plot(
+            *extremes(x, np.where(near, column.estimate.values[part], np.nan)), color=ESTIMATE, lw=0.6, zorder=1.9
+        )
         axes.plot(*estimates, color=ESTIMATE, lw=0, marker="D", ms=size, mew=0, label="filled")
         band = f"{100 * level:g}% interval"
         axes.fill_between(x[starts], lower, upper, color=ESTIMATE, alpha=0.25, lw=0, label=band)
@@ -144,10 +146,10 @@ def plot_forecast(columns: list[Column], history: pd.Index, future: pd.Index, le
         past, ahead = x[: -len(future)], x[-len(future) :]
         draw_readings(axes, past, column.readings[start:])
         marker = "D" if len(ahead) <= 60 else ""
-        axes.plot(ahead, column.values, color=ESTIMATE, lw=1.2, marker=marker, ms=3, label="forecast")
+        axes.plot(ahead, column.estimate.values, color=ESTIMATE, lw=1.2, marker=marker, ms=3, label="forecast")
         if len(ahead) == 1:
             ahead = ahead + np.array([-1, 1]) * (ahead - past[-1]) / 3
-        bands = [*column.inner_bands.items(), (level, (column.lower, column.upper))]
+        bands = [*column.estimate.other_bands.items(), (level, (column.estimate.lower, column.estimate.upper))]
         for rank, (share, (lower, upper)) in enumerate(bands):
             shade, name = ("#eeb488", "#f5d0b4", "#fbe9dc")[rank], f"{100 * share:g}% interval"
             axes.fill_between(ahead, lower, upper, color=shade, lw=0, zorder=1.9 - rank / 10, label=name)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gapcast.api.inputs import Table
 from gapcast.api.summary import Column, paragraph, tell_gaps, tell_left_empty, tell_model, tell_span
-from gapcast.grid.base import counted
+from gapcast.grid.words import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,22 +31,25 @@ class Result(Generic[Like]):
             several = isinstance(table.given, pd.DataFrame)
             return {column.name: fact(column) for column in columns} if several else fact(columns[0])
 
-        self.values: Like = table.like_given([column.values for column in columns], index)
-        self.lower: Like = table.like_given([column.lower for column in columns], index)
-        self.upper: Like = table.like_given([column.upper for column in columns], index)
+        self.values: Like = table.like_given([column.estimate.values for column in columns], index)
+        self.lower: Like = table.like_given([column.estimate.lower for column in columns], index)
+        self.upper: Like = table.like_given([column.estimate.upper for column in columns], index)
         self.level = level
-        self.error = per_column(lambda column: column.error)
-        self.weights = per_column(lambda column: column.weights)
-        self.periods = per_column(lambda column: column.periods)
+        self.error = per_column(lambda column: column.estimate.error)
+        self.weights = per_column(lambda column: column.estimate.weights)
+        self.periods = per_column(lambda column: column.estimate.periods)
         self.bounds = per_column(lambda column: column.limits.pair)
-        self.left_out = per_column(lambda column: column.left_out)
+        self.left_out = per_column(lambda column: column.estimate.left_out)
         self._columns, self._index, self._history = columns, index, table.index
         self._step, self._moved = table.grid.step, table.moved
 
     def to_frame(self) -> pd.DataFrame:
         """NAME, NAME_lower, NAME_upper and, for a fill, NAME_filled, for each column, indexed by time."""
         parts = [
-            pd.Series(getattr(column, part), name=column.title if part == "values" else f"{column.title}_{part}")
+            pd.Series(
+                column.filled if part == "filled" else getattr(column.estimate, part),
+                name=column.title if part == "values" else f"{column.title}_{part}",
+            )
             for column in self._columns
             for part in self.parts
         ]
@@ -84,7 +87,7 @@ class Filled(Result[Like]):
             gaps = tell_gaps(column.readings, self._index)
             if gaps == "none":
                 return {"gaps": gaps}
-            return {"gaps": gaps, "left empty": tell_left_empty(column.values), **tell_model(column, "RMSE")}
+            return {"gaps": gaps, "left empty": tell_left_empty(column.estimate.values), **tell_model(column, "RMSE")}
 
         return self._tell("Fill of", facts, ".")
 

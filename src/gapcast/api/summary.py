@@ -2,31 +2,24 @@
 
 import textwrap
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from gapcast.api.bounds import Limits
 from gapcast.arrays import Bools, Floats
+from gapcast.auto.estimate import Estimate
 from gapcast.gaps import find_runs
-from gapcast.grid.base import counted
-from gapcast.grid.layout import show_label
+from gapcast.grid.words import counted, show_label
 
 
 @dataclass(frozen=True)
 class Column:
     name: Hashable
     readings: Floats
-    values: Floats
-    lower: Floats
-    upper: Floats
+    estimate: Estimate
     limits: Limits
-    weights: dict[str, float]
-    error: float
-    periods: tuple[float, ...]
-    left_out: dict[str, str]
-    inner_bands: dict[float, tuple[Floats, Floats]] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
@@ -36,7 +29,7 @@ class Column:
 
     @property
     def filled(self) -> Bools:
-        return np.isnan(self.readings) & ~np.isnan(self.values)
+        return np.isnan(self.readings) & ~np.isnan(self.estimate.values)
 
 
 def tell_span(index: pd.Index) -> str:
@@ -62,14 +55,15 @@ def tell_left_empty(values: Floats) -> str:
 
 
 def tell_model(column: Column, measure: str) -> dict[str, str]:
-    heaviest_first = sorted(column.weights.items(), key=lambda item: -item[1])
-    measured = f"{measure} {column.error:.4g} on held-out readings"
+    estimate = column.estimate
+    heaviest_first = sorted(estimate.weights.items(), key=lambda item: -item[1])
+    measured = f"{measure} {estimate.error:.4g} on held-out readings"
     return {
         "methods": ", ".join(f"{name} {weight:.0%}" for name, weight in heaviest_first if weight >= 0.005),
-        "periods": ", ".join(f"{period:.5g}" for period in column.periods) + " steps" if column.periods else "",
-        "error": "not measured: no readings could be held out" if np.isnan(column.error) else measured,
+        "periods": ", ".join(f"{period:.5g}" for period in estimate.periods) + " steps" if estimate.periods else "",
+        "error": "not measured: no readings could be held out" if np.isnan(estimate.error) else measured,
         "bounds": column.limits.reason,
-        "left out": "; ".join(f"{name} ({why})" for name, why in column.left_out.items()),
+        "left out": "; ".join(f"{name} ({why})" for name, why in estimate.left_out.items()),
     }
 
 

@@ -3,20 +3,30 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import fft, ndimage, special
+from scipy import special
+from scipy.optimize import minimize_scalar
 
-from gapcast.arrays import Floats, Ints
-from gapcast.auto.fill.holdout import STRETCH, typical_stretch
+from gapcast.arrays import Floats
+from gapcast.auto.sampling import STRETCH, typical_stretch
+from gapcast.auto.spectrum import PADDING, Spectrum, surprise_of
+from gapcast.auto.waves import MOST_READINGS, fit_season, harmonics, shortest_period, waves
 from gapcast.imputers.linear import linear
 
 MOST_PERIODS = 3
 FEW_READINGS = 200
-PADDING = 8
-HINT_EVIDENCE = 7.0  # evidence is -ln p throughout
+# Evidence is -ln p throughout. The thresholds were raised until noise and random walks seldom passed them.
+HINT_EVIDENCE = 7.0
+REGRESSION_EVIDENCE, SHORT_SERIES_EVIDENCE = 9.0, 5.0
+ROUNDER_DEVIANCE = 6.0  # a whole number may fit this much worse and still be preferred
 
 
 def find_periods(y: Floats, hints: Sequence[float] = ()) -> tuple[float, ...]:
     """The periods of `y` in steps, shortest first. A hint needs less evidence than a period found by search."""
+    proven = _candidates(y, hints)
+    return tuple(p if p in hints else _refitted(y, p) for p in proven if p >= shortest_period(y))
+
+
+def _candidates(y: Floats, hints: Sequence[float]) -> tuple[float, ...]:
     seen = np.flatnonzero(~np.isnan(y))
     y = y[seen[0] : seen[-1] + 1]
     spread = np.nanmax(y) - np.nanmin(y)
@@ -30,66 +40,8 @@ def find_periods(y: Floats, hints: Sequence[float] = ()) -> tuple[float, ...]:
     means = linear(y)[: len(y) // block * block].reshape(-1, block).mean(axis=1)
     slow = [block * p for p in _search(means, [hint / block for hint in hints]) if block * p > STRETCH / 8]
     slow = [next((float(hint) for hint in hints if np.isclose(hint, p)), p) for p in slow]
-    fast = [p for p in find_periods(y[typical_stretch(y)], hints) if p <= STRETCH / 8]
+    fast = [p for p in _candidates(y[typical_stretch(y)], hints) if p <= STRETCH / 8]
     return tuple(sorted(fast + slow)[:MOST_PERIODS])
-
-
-class Spectrum:
-    """The periodogram over its local background: about 1 where there is no cycle. Frequencies are cycles per step."""
-
-    def __init__(self, y: Floats) -> None:
-        self.n = len(y)
-        time = np.linspace(-1, 1, self.n)
-        filled = linear(y)
-        filled -= np.polyval(np.polyfit(time, filled, 1), time)
-        taper = np.sin(np.pi / 2 * np.minimum(1, (1 + 1 / self.n - np.abs(time)) / 0.3)) ** 2
-        self.size = 2 * fft.next_fast_len(PADDING * self.n // 2)
-        # The floor keeps rounding error from passing for a cycle.
-        self.power = np.abs(fft.rfft(filled * taper, self.size)) ** 2 + 1e-9 * self.n
-        bins = np.arange(len(self.power))
-        # A running median misjudges a steep slope, so take the most cautious of three tilts.
-        tilt = np.sin(np.pi * np.maximum(bins, 1) / self.size) ** 2
-        background = np.zeros(len(bins))
-        for order in range(3):
-            coarse = (self.power * tilt**order)[PADDING::PADDING]
-            median = ndimage.median_filter(coarse, size=min(41, len(coarse)) | 1, mode="reflect")
-            background = np.maximum(background, np.interp(bins, bins[PADDING::PADDING], median) / tilt**order)
-        self.ratio = self.power * np.log(2) / background
-        self.taken = bins < 1.5 * PADDING
-
-    def bins(self, frequencies: Floats) -> Ints:
-        return np.minimum(np.rint(frequencies * self.size).astype(int), len(self.ratio) - 1)
-
-    def evidence(self, period: float) -> float:
-        """How surely the harmonics of `period` that no other period has taken stand out."""
-        bins = self.bins(np.arange(1, min(period // 2, 16) + 1) / period)
-        surprise = _surprise(self.ratio[bins[~self.taken[bins]]])
-        if not len(surprise):
-            return 0.0
-        chance = special.gammaincc(np.arange(1, len(surprise) + 1), np.cumsum(surprise))
-        return float(-np.log(chance.min() + 1e-300))
-
-    def take(self, period: float) -> None:
-        """Rule out the harmonics of `period`, with the skirts that a drifting cycle gives them."""
-        frequencies = np.arange(len(self.ratio)) / self.size
-        order = np.maximum(np.rint(frequencies * period), 1)
-        # A long period's high harmonics lie so close together that they would cover everything.
-        high = max(1.5 / self.n, 0.11 / period) if period < self.n / 10 else 0.0
-        skirt = np.where(order <= 8, max(4 / self.n, 0.11 / period), high)
-        self.taken |= np.abs(frequencies - order / period) < skirt
-
-    def sharpen(self, period: float) -> float:
-        """The nearby period that best fits the harmonics; a whole number where the record cannot tell them apart."""
-        orders = np.arange(1, max(min(period // 2, 6), 1) + 1)
-        frequencies = 1 / period + np.linspace(-0.4, 0.4, 65) / self.n
-        fit = np.interp(np.outer(frequencies, orders) * self.size, np.arange(len(self.ratio)), self.ratio).sum(axis=1)
-        best = max(float(1 / frequencies[np.argmax(fit)]), 2.0)
-        return float(round(best)) if abs(1 / round(best) - 1 / best) < 0.08 / self.n else best
-
-
-def _surprise(ratio: Floats) -> Floats:
-    """-ln p of a ratio, allowing for a background estimated from few values."""
-    return 14 * np.log1p(ratio / 14)
 
 
 def _search(y: Floats, hints: Sequence[float]) -> list[float]:
@@ -102,7 +54,7 @@ def _search(y: Floats, hints: Sequence[float]) -> list[float]:
         if len(found) == MOST_PERIODS or not 2 <= period <= len(y) / 1.8 or period in found:
             return
         # The spectrum is too coarse for a season seen only a few times; a regression is not.
-        scarce, needed = short or readings < 8 * period, 5 if short else 9
+        scarce, needed = short or readings < 8 * period, SHORT_SERIES_EVIDENCE if short else REGRESSION_EVIDENCE
         if spectrum.evidence(period) > HINT_EVIDENCE or (scarce and _regression_evidence(y, period, found) > needed):
             found.append(float(period))
             spectrum.take(period)
@@ -111,7 +63,7 @@ def _search(y: Floats, hints: Sequence[float]) -> list[float]:
         consider(hint)
     while len(found) < MOST_PERIODS:
         # A season throws sidebands, so each further period must be plainer.
-        peaks = ~spectrum.taken & (_surprise(spectrum.ratio) > np.log(len(y)) + 4 + 4 * len(found))
+        peaks = ~spectrum.taken & (surprise_of(spectrum.ratio) > np.log(len(y)) + 4 + 4 * len(found))
         peaks[: 3 * PADDING] = False
         if not peaks.any():
             break
@@ -133,7 +85,7 @@ def _search(y: Floats, hints: Sequence[float]) -> list[float]:
         # Too few values for a background: try the whole numbers, at a threshold that allows for their count.
         whole = np.array([float(p) for p in range(2, min(len(y) // 4, 31) + 1) if spectrum.evidence(p) > 3])
         evidence = np.array([_regression_evidence(y, p, []) for p in whole])
-        if len(whole) and evidence.max() > 9:
+        if len(whole) and evidence.max() > REGRESSION_EVIDENCE:
             found.append(float(whole[np.argmax(evidence)]))
     return found[:MOST_PERIODS]
 
@@ -142,10 +94,10 @@ def _regression_evidence(y: Floats, period: float, found: list[float]) -> float:
     """An F test of the first harmonics beside a trend, under whichever first-order autoregressive noise fits best."""
     time = np.flatnonzero(~np.isnan(y))
     trend = [(2 * time / len(y) - 1) ** power for power in range(4 if len(time) > 30 else 2)]
-    known = [*trend, *(wave for p in found for wave in _waves(time, p, 3))]
-    waves = _waves(time, period, 6)
-    columns = np.column_stack([*known, *waves, y[time]])
-    sizes = np.array([len(known) + k for k in sorted({min(2, len(waves)), min(4, len(waves)), len(waves)})])
+    known = [*trend, *(wave for p in found for wave in waves(time, harmonics(p, 3)).T)]
+    tested = waves(time, harmonics(period, 6))
+    columns = np.column_stack([*known, tested, y[time]])
+    sizes = np.array([len(known) + k for k in sorted({min(k, tested.shape[1]) for k in (2, 4, 12)})])
     sizes = sizes[sizes < len(time) - 3]
     if not len(sizes):
         return 0.0
@@ -168,6 +120,25 @@ def _regression_evidence(y: Floats, period: float, found: list[float]) -> float:
     return float(-np.log(chance.min() + 1e-300))
 
 
-def _waves(time: Ints, period: float, harmonics: int) -> list[Floats]:
-    angles = [2 * np.pi * k * time / period for k in range(1, int(min(period // 2, harmonics)) + 1)]
-    return [wave(angle) for angle in angles for wave in (np.cos, np.sin)]
+def _refitted(y: Floats, period: float) -> float:
+    """Refit a period found in the spectrum to the readings, since a forecast compounds any error in it.
+
+    The nearest whole number, and then the period as found, is kept unless it fits clearly worse.
+    """
+    y = y / np.nanmax(np.abs(y))  # so that no square underflows
+    y = (y - np.nanmean(y)) / np.nanstd(y)
+    readings = min(int(np.count_nonzero(~np.isnan(y))), MOST_READINGS)
+    orders = np.arange(1, max(1, min(int(period / shortest_period(y)), 4, readings // 8)) + 1)
+
+    def deviance(frequency: float) -> float:
+        return readings * np.log(fit_season(y, np.multiply(frequency, orders)).variance + 1e-12)
+
+    slip = 0.3 / len(y)
+    span = (1 / period - slip, min(1 / period + slip, 0.5))
+    best = minimize_scalar(deviance, bounds=span, options={"xatol": 1e-3 * slip})
+    rounder = (
+        p
+        for p in (round(period), period)
+        if span[0] <= 1 / p <= span[1] and deviance(1 / p) < best.fun + ROUNDER_DEVIANCE
+    )
+    return float(next(rounder, 1 / best.x))

@@ -3,9 +3,11 @@
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
+from gapcast.gaps import find_runs
 
 GOLDEN = (5**0.5 - 1) / 2
 LONGEST_TESTED_LEAD = 20_000
+STRETCH = 2**15  # the most steps that models are fitted and measured on
 
 
 def scatter(count: int) -> Floats:
@@ -37,3 +39,15 @@ def latest(y: Floats, readings: int) -> Floats:
 def testable_lead(y: Floats, leads: Ints) -> int:
     """The longest of the leads that the history is long enough both to learn and to test."""
     return int(max(1, min(leads[-1], np.count_nonzero(~np.isnan(y)) // 3, LONGEST_TESTED_LEAD)))
+
+
+def typical_stretch(y: Floats) -> slice:
+    """All of `y`, or a stretch of a long series that is rich in changing readings and lies among its gaps."""
+    if len(y) <= STRETCH:
+        return slice(0, len(y))
+    time = np.flatnonzero(~np.isnan(y))
+    changes, gaps = time[1:][np.diff(y[time]) != 0], find_runs(np.isnan(y))[0]
+    starts = np.append(np.arange(0, len(y) - STRETCH, STRETCH // 8), len(y) - STRETCH)
+    changes, gaps = (np.searchsorted(at, starts + STRETCH) - np.searchsorted(at, starts) for at in (changes, gaps))
+    start = int(starts[np.argmax(changes * np.log(2 + gaps))])
+    return slice(start, start + STRETCH)

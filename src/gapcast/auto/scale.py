@@ -1,4 +1,4 @@
-"""A logarithmic scale for series whose changes grow with their level."""
+"""A logarithmic scale for a series whose changes grow with its level, or shrink with it."""
 
 from dataclasses import dataclass
 
@@ -7,52 +7,84 @@ from scipy.ndimage import median_filter
 
 from gapcast.arrays import Floats
 
-BENDS = (0.3, 1.0, 2.0, 4.0, 10.0, 25.0)
-LEAST_GAINS = np.array([2.0, 0.5])  # in log likelihood: weaker evidence leaves the scale straight
+# How far the logarithm's origin may lie below the readings, in ranges of the readings: from almost straight to sharp.
+MARGINS = (10 / 3, 1.0, 0.5, 0.25, 0.1, 0.04)
+# The log likelihood that a logarithm must gain, by each measure of the level. The first is Akaike's price, doubled.
+LEAST_GAINS = np.array([2.0, 0.5])
+LEVEL_READINGS = 25  # the running median's width
 
 
 @dataclass(frozen=True)
-class Warp:
-    """z = log(1 + bend u) / bend, where u runs from 0 at the lowest reading to 1 at the highest.
+class Scale:
+    """z = log(1 + bend u) / bend, with u = (y - centre) / unit. A bend of zero leaves u as it is.
 
-    Below u = 0 and above u = 2 the map goes on as a straight line, so no trend turns into endless exponential growth.
+    Beyond the range `curved` of u the map goes on straight, so no trend turns into endless exponential growth.
     """
 
-    low: float
-    span: float
+    centre: float = 0.0
+    unit: float = 1.0
     bend: float = 0.0
+    curved: tuple[float, float] = (0.0, 0.0)
 
     def apply(self, y: Floats) -> Floats:
-        u = (y - self.low) / self.span
+        u = (y - self.centre) / self.unit
         if not self.bend:
             return u
-        inside = np.clip(u, 0, 2)
+        inside = np.clip(u, *self.curved)
         return np.log1p(self.bend * inside) / self.bend + (u - inside) / (1 + self.bend * inside)
 
     def undo(self, z: Floats) -> Floats:
         if not self.bend:
-            return self.low + self.span * z
-        inside = np.clip(z, 0, np.log1p(2 * self.bend) / self.bend)
+            return self.centre + self.unit * z
+        inside = self._within_curve(z)
         u = np.expm1(self.bend * inside) / self.bend
-        return self.low + self.span * (u + (z - inside) * (1 + self.bend * u))
+        return self.centre + self.unit * (u + (z - inside) * (1 + self.bend * u))
+
+    def undo_gaussian(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """The log-normal's mean and, to first order, its variance. A vast variance raises the mean by e at most."""
+        z = self._within_curve(mean + np.minimum(self.bend**2 * variance, 2) / (2 * self.bend))
+        return self.undo(z), variance * (self.unit * np.exp(self.bend * z)) ** 2
+
+    def about(self, y: float) -> "Scale":
+        """The same curve, moved and stretched so that values near `y` only lose `y`.
+
+        A gap may hide values beyond the readings, so this one bends from its origin to thrice as far as they lie.
+        """
+        u = (y - self.centre) / self.unit
+        ends = (np.array([1e-9, 3 * (1 + self.bend)]) - 1) / self.bend
+        low, high = sorted(self.unit * (ends - u))
+        return Scale(y, 1.0, self.bend / (1 + self.bend * u) / self.unit, (low, high))
+
+    def _within_curve(self, z: Floats) -> Floats:
+        return np.clip(z, *np.log1p(self.bend * np.array(self.curved)) / self.bend)
 
 
-def choose_warp(readings: Floats) -> Warp:
-    """The scale on which the changes between readings are likeliest under one Laplace law (after Box and Cox)."""
-    low, span = float(readings.min()), float(np.ptp(readings))
-    straight = Warp(low, span or 1.0)
-    u = straight.apply(readings)
-    changes = np.abs(np.diff(u))
-    moved = changes > 0  # ties piled on a floor would favour any bend
+def logarithm(extent: tuple[float, float], margin: float) -> Scale:
+    """A scale whose origin lies `margin` ranges below the readings' extent, or above it if `margin` is negative.
+
+    It goes by the range alone, so shifting or scaling a series shifts or scales what is made of it.
+    """
+    near, far = extent if margin > 0 else extent[::-1]
+    return Scale(near, far - near, 1 / abs(margin), (0.0, 2.0))
+
+
+def likeliest_margin(readings: Floats, changes: Floats, margins: tuple[float, ...] = MARGINS) -> tuple[float, bool]:
+    """The origin under which the changes are likeliest to follow one Laplace law (after Box and Cox).
+
+    `changes` has the size of each step between readings, or of the part of it that a model did not foresee. Also
+    says whether that logarithm is clearly better than none.
+    """
+    u = (readings - readings.min()) / (np.ptp(readings) or 1.0)
+    moved = (np.diff(u) != 0) & (changes > 0)  # ties piled on a floor would favour any bend
     if not moved.any():
-        return straight
+        return margins[0], False
     # Brief spikes pass for a high level with great changes, so a running median has to agree.
-    levels = np.array([(u[1:] + u[:-1]) / 2, median_filter(u, min(25, len(u) // 8 + 1))[1:]])[:, moved]
+    levels = np.array([(u[1:] + u[:-1]) / 2, median_filter(u, min(LEVEL_READINGS, len(u) // 8 + 1))[1:]])[:, moved]
 
-    def gain(bend: float) -> float:
-        spread = 1 + bend * levels
+    def gain(margin: float) -> float:
+        spread = 1 + (levels if margin > 0 else 1 - levels) / abs(margin)
         misfit = np.log(np.mean(changes[moved] / spread, axis=1) / changes[moved].mean()) + np.log(spread).mean(axis=1)
         return float(np.min(-moved.sum() * misfit - LEAST_GAINS))
 
-    best = max(BENDS, key=gain)
-    return Warp(low, span, best) if gain(best) > 0 else straight
+    best = max(margins, key=gain)
+    return best, gain(best) > 0

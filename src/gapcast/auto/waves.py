@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.sampling import thin
@@ -15,9 +14,13 @@ LEAST_STRENGTH = 5.0  # a wave of pure noise has a strength of about 2
 
 
 def waves(times: Ints, frequencies: Floats) -> Floats:
-    """One row per time: the cosine of every frequency, then the sines."""
-    angles = 2 * np.pi * np.outer(times, frequencies)
-    return np.hstack([np.cos(angles), np.sin(angles)])
+    """One row per time: the cosine and the sine of each frequency in turn."""
+    return np.exp(2j * np.pi * np.outer(times, frequencies)).view(np.float64)
+
+
+def harmonics(period: float, most: int, *, shortest: float = 2.0) -> Floats:
+    """The frequencies of a period's first harmonics, down to a wave of `shortest` steps."""
+    return np.arange(1, min(int(period / shortest), most) + 1) / period
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,8 @@ def fit_season(y: Floats, frequencies: Floats) -> Season:
     fitted = inverse @ (design.T @ changes)
     free = len(changes) - len(fitted)
     variance = (np.sum((changes - design @ fitted) ** 2) / free if free > 0 else np.mean(changes**2)) + 1e-24
-    strengths = (fitted**2 / (variance * np.diag(inverse)))[:-1].reshape(2, -1).sum(axis=0)
-    return Season(frequencies, fitted[:-1].reshape(2, -1), strengths, fitted[-1], variance)
+    strengths = (fitted**2 / (variance * np.diag(inverse)))[:-1].reshape(-1, 2).sum(axis=1)
+    return Season(frequencies, fitted[:-1].reshape(-1, 2).T, strengths, fitted[-1], variance)
 
 
 def shortest_period(y: Floats) -> float:
@@ -61,30 +64,10 @@ def choose_season(y: Floats, periods: tuple[float, ...]) -> Season:
     shortest = shortest_period(y)
     certain: dict[float, bool] = {}
     for period in sorted(periods):
-        for k in range(1, min(int(period / shortest), MOST_HARMONICS) + 1):
-            if all(abs(k / period - other) * len(y) > 0.5 for other in certain):
-                certain[k / period] = k <= 2 or period <= 13
+        for k, frequency in enumerate(harmonics(period, MOST_HARMONICS, shortest=shortest), 1):
+            if all(abs(frequency - other) * len(y) > 0.5 for other in certain):
+                certain[frequency] = k <= 2 or period <= 13
     frequencies = np.array(list(certain)[: np.count_nonzero(~np.isnan(y)) // 2])
     strengths = np.where(list(certain.values())[: len(frequencies)], np.inf, fit_season(y, frequencies).strengths)
     best = np.argsort(-strengths, kind="stable")[:MOST_WAVES]
     return fit_season(y, frequencies[best[strengths[best] > LEAST_STRENGTH]])
-
-
-def sharpen(y: Floats, period: float) -> float:
-    """Refit a period found in the spectrum to the readings, since a forecast compounds any error in it.
-
-    The nearest whole number, and then the period as found, is kept unless it fits clearly worse.
-    """
-    y = y / np.nanmax(np.abs(y))  # so that no square underflows
-    y = (y - np.nanmean(y)) / np.nanstd(y)
-    readings = min(int(np.count_nonzero(~np.isnan(y))), MOST_READINGS)
-    orders = np.arange(1, max(1, min(int(period / shortest_period(y)), 4, readings // 8)) + 1)
-
-    def deviance(frequency: float) -> float:
-        return readings * np.log(fit_season(y, np.multiply(frequency, orders)).variance + 1e-12)
-
-    slip = 0.3 / len(y)
-    span = (1 / period - slip, min(1 / period + slip, 0.5))
-    best = minimize_scalar(deviance, bounds=span, options={"xatol": 1e-3 * slip})
-    rounder = (p for p in (round(period), period) if span[0] <= 1 / p <= span[1] and deviance(1 / p) < best.fun + 6)
-    return float(next(rounder, 1 / best.x))

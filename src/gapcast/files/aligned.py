@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from gapcast.files.layout import Row, split_line
-from gapcast.files.shapes import Span, kind
+from gapcast.files.shapes import kind
+from gapcast.files.time_forms import Span
 
 
 def column_spans(lines: list[str]) -> list[Span]:

@@ -19,8 +19,9 @@ from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.timeline import time_roles, timed_rows
 from gapcast.files.words import fold, quote
-from gapcast.grid.base import counted
-from gapcast.grid.layout import Clash, GridError, describe_step, regularise, show_label
+from gapcast.grid.layout import Clash, GridError, describe_step, regularise
+from gapcast.grid.moving import GivenStep
+from gapcast.grid.words import counted, show_label
 
 Names = str | float | Iterable[str | float] | None
 Accounts = dict[str, tuple[Counter[str], list[str]]]  # by column: what was missing, and any remarks
@@ -36,7 +37,7 @@ def read(
     missing: Names = (),
     keep: Names = (),
     date_format: str | None = None,
-    step: str | None = None,
+    step: GivenStep | None = None,
     timezone: str | None = None,
     decimal: str | None = None,
     censored: str | None = None,
@@ -161,7 +162,7 @@ def _read_choices(
     return pd.DataFrame(readings), accounts
 
 
-def _on_grid(table: Table, frame: pd.DataFrame, step: str | None) -> pd.DataFrame:
+def _on_grid(table: Table, frame: pd.DataFrame, step: GivenStep | None) -> pd.DataFrame:
     try:
         return regularise(frame, step=step)
     except GridError as error:

@@ -14,7 +14,7 @@ from gapcast.files.layout import (
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.words import SUMMARY, plain, quote, time_role
-from gapcast.grid.base import counted
+from gapcast.grid.words import counted
 
 FIGURES = re.compile(r"\s*[-+]?\d[^A-Za-z]*(T\d.*|[AP]M)?")  # a quick test that most keys pass
 

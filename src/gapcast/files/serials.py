@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from gapcast.arrays import Floats
-from gapcast.files.dates import Stamps, add_seconds, calendar_dates, read_dates
+from gapcast.files.calendar import add_seconds, calendar_dates
+from gapcast.files.dates import Stamps, read_dates
 
 UNIX_UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 

@@ -8,8 +8,9 @@ import pandas as pd
 
 from gapcast.arrays import Floats
 from gapcast.files.serials import as_numbers, read_compact, read_unix
-from gapcast.files.shapes import kind, parse_shape, shape_of
+from gapcast.files.shapes import kind
 from gapcast.files.table import Table
+from gapcast.files.time_forms import form_of, shape_of
 from gapcast.files.words import DOUBTFUL_NAMES, month_number, names_clock, plain, quote, time_role
 
 Roles = dict[str, int]  # "stamp", "clock", "zone" or a part such as "month" -> column
@@ -155,11 +156,11 @@ def _fits(table: Table, column: int, part: str) -> bool:
 def _grain(table: Table, column: int) -> str:
     """The finest part that a column of stamps gives, or "second" if it has a clock."""
     sample = table.sample(column)
-    shapes = {cell.strip(): shape for cell in sample if (shape := parse_shape(shape_of(cell)))}
+    shapes = {cell.strip(): shape for cell in sample if (shape := form_of(shape_of(cell)))}
     if not shapes:
         serial = all(re.fullmatch(r"\d{5}", cell.strip()) for cell in sample)
         return "day" if serial else "second"
-    if any(cell[slice(*shape.spans.get("hour", (0, 0)))].strip("0") for cell, shape in shapes.items()):
+    if any(cell[slice(*shape.fields.get("hour", (0, 0)))].strip("0") for cell, shape in shapes.items()):
         return "second"
     return Counter(shape.grain for shape in shapes.values()).most_common(1)[0][0]
 

@@ -13,7 +13,7 @@ from gapcast.files.table import Table
 from gapcast.files.time_columns import Roles, find_time_columns, given_time_columns
 from gapcast.files.times import place_in_zone, read_times
 from gapcast.files.words import fold, quote
-from gapcast.grid.layout import show_label
+from gapcast.grid.words import show_label
 
 
 def time_roles(table: Table, names: list[str], date_format: str | None) -> Roles:

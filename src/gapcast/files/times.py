@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gapcast.arrays import Floats
-from gapcast.files import dates, serials
+from gapcast.files import calendar, dates, serials
 from gapcast.files.dates import Stamps
 from gapcast.files.table import Table
 from gapcast.files.time_columns import Roles, part_numbers
@@ -32,17 +32,17 @@ def read_times(table: Table, roles: Roles, *, date_format: str | None) -> tuple[
         if "day" in cells:
             days = pd.DatetimeIndex(stamps.times)
             year, month = (part.to_numpy(dtype=float) for part in (days.year, days.month))
-            stamps.times = dates.calendar_dates(year, month, part_numbers(cells["day"], "day"))
+            stamps.times = calendar.calendar_dates(year, month, part_numbers(cells["day"], "day"))
     else:
         stamps = Stamps(_dates_from_parts(cells), ", ".join(role for role in cells if role != "clock"))
     if "clock" in cells:
-        fields, _ = dates.read_fields(cells["clock"].tolist())
+        clocks = dates.split_cells(cells["clock"].tolist())
         unset = cells["clock"].isin([cell for cell in cells["clock"].unique() if is_missing(cell.replace(":", ""))])
-        stamps.times = dates.add_seconds(stamps.times, np.where(unset.all(), 0, fields["seconds"]))
-        if not np.isnan(fields["offset"]).all():
-            stamps.offsets = fields["offset"]
+        stamps.times = calendar.add_seconds(stamps.times, np.where(unset.all(), 0, clocks.seconds))
+        if not np.isnan(clocks.offsets).all():
+            stamps.offsets = clocks.offsets
     elif "hour" in cells:
-        stamps.times = dates.add_seconds(stamps.times, _seconds_from_parts(cells))
+        stamps.times = calendar.add_seconds(stamps.times, _seconds_from_parts(cells))
     if "zone" in roles and stamps.offsets is None:
         labels = table.cells[roles["zone"]]
         if offsets := zone_offsets({label for label in labels.unique() if not is_missing(label)}):
@@ -117,15 +117,15 @@ def _read_stamps(table: Table, column: int, cells: pd.Series, date_format: str |
     return stamps or (unread if role == "date" and middle > 1500 else None)
 
 
-def _dates_from_parts(cells: dict[str, pd.Series]) -> dates.Times:
+def _dates_from_parts(cells: dict[str, pd.Series]) -> calendar.Times:
     parts = {role: part_numbers(column, role) for role, column in cells.items() if role != "clock"}
-    year = dates.full_years(parts["year"])
+    year = calendar.full_years(parts["year"])
     if "yday" in parts:
-        return dates.ordinal_dates(year, parts["yday"])
+        return calendar.ordinal_dates(year, parts["yday"])
     if "week" in parts:
-        return dates.week_dates(year, parts["week"])
+        return calendar.week_dates(year, parts["week"])
     month = parts["quarter"] * 3 - 2 if "quarter" in parts else parts.get("month", 1)
-    return dates.calendar_dates(year, month, parts.get("day", 1))
+    return calendar.calendar_dates(year, month, parts.get("day", 1))
 
 
 def _seconds_from_parts(cells: dict[str, pd.Series]) -> Floats:
@@ -133,4 +133,4 @@ def _seconds_from_parts(cells: dict[str, pd.Series]) -> Floats:
     hour, minute, second = (serials.as_numbers(cells[p]) if p in cells else zero for p in ("hour", "minute", "second"))
     if "minute" not in cells and (hour > 24).mean() > 0.2:  # loggers write 13:30 as 1330
         hour, minute = np.divmod(hour, 100)
-    return dates.clock_seconds(hour, minute, second)
+    return calendar.clock_seconds(hour, minute, second)

@@ -1,62 +1,155 @@
-"""Grids that follow the calendar and the wall clock: working weeks, months and time zones."""
+"""Find the grid of some labels, by trying each kind of grid in turn."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import comb
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gapcast.grid.base import (
-    DAY,
-    Grid,
-    Ints,
-    OffGrid,
-    common_step,
-    commonest,
-    counted,
-    duration_in_words,
-    even_grid,
-    find_even,
-    ticks_in,
-)
+from gapcast.arrays import Bools, Ints
+from gapcast.grid import rules
+from gapcast.grid.rules import DAY, Grid, commonest, ticks_in
+from gapcast.grid.words import duration_in_words, months_in_words
 
-WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+WANDER = 4 * DAY  # mid-month stamps and last trading days stray this far from one day of the month
+FEWEST_DAYS = 10  # two working weeks, before absent weekends or nights count as a timetable
 
 
-def timetable_grid(times: pd.DatetimeIndex, step: pd.Timedelta, weekdays: list[int], hours: Ints) -> Grid:
-    """The same times of day (`hours`, in ticks) on the same days of each week."""
-    day, unit = ticks_in(DAY, times), times.unit
-    monday = times[0].normalize() - times[0].day_of_week * DAY
-    slots = (np.array(weekdays)[:, None] * day + hours).ravel()
-    weeks, within = np.divmod((times - monday).as_unit(unit).asi8, 7 * day)
-    counts = weeks * len(slots) + np.searchsorted(slots, within)
+class OffGrid(Exception):
+    """The times flagged in `strays` miss the step that the others keep."""
+
+    def __init__(self, strays: Bools, step: str) -> None:
+        self.strays, self.step = strays, step
+
+
+def find_grid(index: pd.Index) -> Grid:
+    """The grid of distinct, sorted labels: the first kind that fits. Raises OffGrid if they have none."""
+    for kind in (numbers, periods, declared, months, wall_clock, days_of_another_clock):
+        if grid := kind(index):
+            return grid
+    return rules.even_grid(index, _even_step(index))
+
+
+def numbers(index: pd.Index) -> Grid | None:
+    """Counts, or rounded fractions such as decimal years, which may miss their place by a tenth of a step."""
+    if index.dtype.kind not in "iuf":
+        return None
+    if len(index) == 1:
+        return rules.number_grid(index, 1)
+    if index.dtype.kind != "f":
+        return rules.number_grid(index, _common_step(index.to_numpy(np.int64), 1, str))
+    spacings = np.diff(index)
+    usual = np.quantile(spacings, 0.1, method="lower")
+    usual = spacings[abs(spacings / usual - 1) < 0.2].mean()
+    counts = np.maximum(np.rint(spacings / usual), 1)
+    grid = rules.number_grid(index, float(index[-1] - index[0]) / counts.sum())
+    strays = np.asarray(abs(grid.label(grid.positions) - index) > 0.1 * usual)
+    strays[1:] |= np.diff(grid.positions) == 0
+    if strays.any():
+        uneven = np.r_[False, abs(spacings / usual - counts) > 0.2]
+        raise OffGrid(uneven if uneven.any() else strays, f"{usual:g}")
+    return grid
+
+
+def periods(index: pd.Index) -> Grid | None:
+    """pandas' periods lie on the grid of their starts."""
+    if not isinstance(index, pd.PeriodIndex):
+        return None
+    at_least_two = index if len(index) > 1 else index.append(index + 1)
+    starts = find_grid(pd.DatetimeIndex(at_least_two.to_timestamp(), freq=None))
+    return replace(
+        starts,
+        positions=starts.positions[: len(index)],
+        label=lambda positions: starts.label(positions).to_period(index.freq),
+        freq=None,
+    )
+
+
+def declared(times: pd.Index) -> Grid | None:
+    """The grid that an index's own `freq` declares."""
+    if times.freq is None or times.freq.n <= 0:
+        if len(times) == 1:
+            raise ValueError(f"one time alone ({times[0]}) does not tell the step; give the step")
+        return None
+    make_range = pd.date_range if isinstance(times, pd.DatetimeIndex) else pd.timedelta_range
 
     def label(positions: Ints) -> pd.Index:
-        week, slot = np.divmod(positions + counts[0], len(slots))
-        return monday + pd.TimedeltaIndex((week * 7 * day + slots[slot]).astype(f"m8[{unit}]"))
+        first = min(positions[0], len(times) - 1)
+        labels = make_range(times[first], periods=positions[-1] - first + 1, freq=times.freq, unit=times.unit)
+        return labels[positions - first]
 
-    names = " ".join(WEEKDAYS[weekday] for weekday in weekdays)
-    words = duration_in_words(step) + {"Mon Tue Wed Thu Fri": ", weekdays only", " ".join(WEEKDAYS): ""}.get(
-        names, f", {names} only"
-    )
-    if len(hours) < DAY / step:
-        opens, closes = (monday + pd.Timedelta(hour, unit) for hour in hours[[0, -1]])
-        words += f", {opens:%H:%M} to {closes:%H:%M}"
-    freq = pd.offsets.BDay() if weekdays == [0, 1, 2, 3, 4] else pd.offsets.CDay(weekmask=names)
-    cycles = (len(hours), len(slots), len(slots) * 365.25 / 7)
-    periods = tuple(float(cycle) for cycle in cycles if cycle >= 2)
-    return Grid(counts - counts[0], label, words, periods, freq if step == DAY else None)
+    try:
+        found = find_grid(type(times)(label(np.arange(60)), freq=None))
+        same = found.positions[-1] == 59
+    except (OffGrid, OverflowError, pd.errors.OutOfBoundsDatetime):
+        same = False
+    step, periods = (found.step, found.periods) if same else (times.freqstr, ())
+    return Grid(np.arange(len(times)), label, step, periods, times.freq)
 
 
-def find_timetable(times: pd.DatetimeIndex, step: pd.Timedelta) -> Grid | None:
+def months(times: pd.Index) -> Grid | None:
+    """Months, quarters or years, if most times keep to about one day of the month."""
+    wall = _wall_times(times)
+    if wall is None or np.median(spacings := np.diff(wall.asi8)) < ticks_in(27 * DAY, wall):
+        return None
+    month = rules.month_numbers(wall)
+    day = 31 if wall.is_month_end.mean() > 0.5 else int(commonest(wall.day.to_numpy()))
+    misses = abs(wall.normalize() - rules.days_of_months(month, day))
+    if misses.max() > pd.Timedelta(0) and len(wall) > 2 and not (spacings % spacings.min()).any():
+        return None  # every four weeks, or every thirty days
+    strays = np.asarray(misses > WANDER) | (np.diff(month, prepend=month[0] - 1) == 0)
+    if strays.mean() > 0.25:
+        return None
+    if strays.any():
+        raise OffGrid(strays, months_in_words(int(commonest(np.diff(month[~strays])))))
+    return rules.in_zone(rules.month_grid(wall, _common_step(month, 1, months_in_words), day), times.tz)
+
+
+def wall_clock(times: pd.Index) -> Grid | None:
+    """Days and timetables follow the wall clock. Shorter steps follow elapsed time, unless only the wall clock fits."""
+    if (wall := _wall_times(times)) is None:
+        return None
+    try:
+        step = _even_step(wall)
+    except OffGrid:
+        return None
+    if timetable := _timetable(wall, step):
+        return rules.in_zone(timetable, times.tz)
+    if step < DAY and not (np.diff(times.asi8) % ticks_in(step, times)).any():
+        return rules.even_grid(times, step)
+    return rules.in_zone(rules.even_grid(wall, step), times.tz)
+
+
+def days_of_another_clock(times: pd.Index) -> Grid | None:
+    """Local days told in another zone, such as UTC, shift by exactly an hour when the local clocks change."""
+    if getattr(times, "tz", None) is None:
+        return None
+    hour, ticks = ticks_in(DAY / 24, times), times.asi8
+    shifts = (ticks - ticks[-1] + hour) % (24 * hour) - hour
+    if np.ptp(shifts) != hour or (shifts % hour).any() or np.diff(ticks).min() < 23 * hour:
+        return None
+    steady = times - pd.TimedeltaIndex(shifts.astype(f"m8[{times.unit}]"))
+    grid = find_grid(steady.tz_convert("UTC"))
+    return replace(grid, label=lambda positions: grid.label(positions).tz_convert(times.tz))
+
+
+def _wall_times(times: pd.Index) -> pd.DatetimeIndex | None:
+    """As the wall clock shows them; None for durations, and where the clocks went back between two readings."""
+    if not isinstance(times, pd.DatetimeIndex):
+        return None
+    wall = times.tz_localize(None)
+    return wall if (np.diff(wall.asi8) > 0).all() else None
+
+
+def _timetable(times: pd.DatetimeIndex, step: pd.Timedelta) -> Grid | None:
     """A grid without the weekends or nights, if these have no row too regularly for it to be chance."""
     if DAY % step:
         return None
     day, size = ticks_in(DAY, times), ticks_in(step, times)
     dates, time_of_day = np.divmod(times.asi8, day)
     dates = dates[np.diff(dates, prepend=dates[0] - 1) > 0]
-    if len(dates) < 10:
+    if len(dates) < FEWEST_DAYS:
         return None
     weekdays = np.unique((dates + 3) % 7).tolist()  # day 0, 1 January 1970, was a Thursday
     by_chance = comb(7, len(weekdays)) * (len(weekdays) / 7) ** len(dates)
@@ -67,99 +160,24 @@ def find_timetable(times: pd.DatetimeIndex, step: pd.Timedelta) -> Grid | None:
         if len(weekdays) == 7:
             return None
         opens, closes = opens % size, day - 1
-    return timetable_grid(times, step, weekdays, np.arange(opens, closes + 1, size))
+    return rules.timetable_grid(times, step, weekdays, np.arange(opens, closes + 1, size))
 
 
-def month_numbers(times: pd.DatetimeIndex) -> Ints:
-    return times.to_numpy().astype("M8[M]").astype(np.int64)
+def _even_step(times: pd.Index) -> pd.Timedelta:
+    def in_words(size: int) -> str:
+        return duration_in_words(pd.Timedelta(size, times.unit))
+
+    return pd.Timedelta(_common_step(times.asi8, ticks_in(DAY, times), in_words), times.unit)
 
 
-def days_of_months(months: Ints, day: int) -> pd.DatetimeIndex:
-    """That day of each month, or the last day of a shorter one."""
-    first, following = (numbers.astype("M8[M]").astype("M8[D]") for numbers in (months, months + 1))
-    return pd.DatetimeIndex(np.minimum(first + (day - 1), following - 1))
-
-
-def months_in_words(count: int) -> str:
-    return "1 quarter" if count == 3 else counted(count, "month") if count % 12 else counted(count // 12, "year")
-
-
-def month_grid(times: pd.DatetimeIndex, count: int, day: int) -> Grid:
-    """Every `count` months, on `day`; 31 stands for the month's end."""
-    months, unit = month_numbers(times), times.unit
-    time_of_day = commonest((times - times.normalize()).to_numpy())
-    freq, month = pd.DateOffset(months=count, day=day), times[0].month
-    if day in (1, 31):
-        edge = "S" if day == 1 else "E"
-        if count % 12 == 0:
-            freq = f"{count // 12}Y{edge}-{times[0].month_name()[:3].upper()}"
-        elif count == 3:
-            freq = pd.offsets.QuarterBegin(startingMonth=(month - 1) % 3 + 1)
-            freq = freq if day == 1 else pd.offsets.QuarterEnd(startingMonth=(month - 1) % 3 + 10)
-        else:
-            freq = f"{count}M{edge}"
-    return Grid(
-        (months - months[0]) // count,
-        lambda positions: days_of_months(months[0] + positions * count, day).as_unit(unit) + time_of_day,
-        months_in_words(count),
-        (12 / count,) if count <= 6 else (),
-        freq,
-    )
-
-
-def find_months(times: pd.DatetimeIndex) -> Grid | None:
-    """A grid of months, quarters or years, if most times keep to about one day of the month."""
-    if np.median(np.diff(times.asi8)) < ticks_in(27 * DAY, times):
-        return None
-    months, dates = month_numbers(times), times.normalize()
-    day = 31 if times.is_month_end.mean() > 0.5 else int(commonest(times.day.to_numpy()))
-    misses = abs(dates - days_of_months(months, day))
-    spacings = np.diff(times.asi8)
-    if misses.max() > pd.Timedelta(0) and len(times) > 2 and not (spacings % spacings.min()).any():
-        return None  # every four weeks, or every thirty days
-    # Mid-month stamps and last trading days wander by a few days.
-    strays = np.asarray(misses > 4 * DAY) | (np.diff(months, prepend=months[0] - 1) == 0)
-    if strays.mean() > 0.25:
-        return None
-    if strays.any():
-        raise OffGrid(strays, months_in_words(int(commonest(np.diff(months[~strays])))))
-    return month_grid(times, common_step(months, 1, months_in_words), day)
-
-
-def in_zone(grid: Grid, zone: Any) -> Grid:
-    """A grid of wall-clock times, labelled in a time zone."""
-
-    def label(positions: Ints) -> pd.Index:
-        summer = np.ones(len(positions), dtype=bool)
-        return grid.label(positions).tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
-
-    return grid if zone is None else replace(grid, label=label)
-
-
-def find_days_of_another_clock(times: pd.DatetimeIndex) -> Grid | None:
-    """Local days told in another zone, such as UTC, shift by exactly an hour when the local clocks change."""
-    hour, ticks = ticks_in(DAY / 24, times), times.asi8
-    shifts = (ticks - ticks[-1] + hour) % (24 * hour) - hour
-    if times.tz is None or np.ptp(shifts) != hour or (shifts % hour).any() or np.diff(ticks).min() < 23 * hour:
-        return None
-    steady = times - pd.TimedeltaIndex(shifts.astype(f"m8[{times.unit}]"))
-    grid = find_time_grid(steady.tz_convert("UTC"))
-    return replace(grid, label=lambda positions: grid.label(positions).tz_convert(times.tz))
-
-
-def find_time_grid(times: pd.DatetimeIndex) -> Grid:
-    """Days and months follow the wall clock. Shorter steps follow elapsed time, unless only the wall clock fits."""
-    wall = times.tz_localize(None)
-    if not (np.diff(wall.asi8) > 0).all():
-        return even_grid(times, find_even(times))
-    if months := find_months(wall):
-        return in_zone(months, times.tz)
-    try:
-        step = find_even(wall)
-    except OffGrid:
-        return find_days_of_another_clock(times) or even_grid(times, find_even(times))
-    if timetable := find_timetable(wall, step):
-        return in_zone(timetable, times.tz)
-    if step < DAY and not (np.diff(times.asi8) % ticks_in(step, times)).any():
-        return even_grid(times, step)
-    return in_zone(even_grid(wall, step), times.tz)
+def _common_step(ticks: Ints, natural: int, in_words: Callable[[int], str]) -> int:
+    """The commonest spacing, or a finer one where so many rows are absent that it is no longer the commonest."""
+    spacings = np.diff(ticks)
+    usual, finest = int(commonest(spacings)), int(np.gcd.reduce(spacings))
+    if usual == finest:
+        return usual
+    thinned = np.mean(spacings % usual != 0) >= 0.25 and np.median(spacings) <= 6 * finest
+    if thinned and finest in (spacings.min(), natural):
+        return finest
+    phases = ticks % usual
+    raise OffGrid(phases != commonest(phases), in_words(usual))

@@ -1,13 +1,16 @@
 """Put a series or a frame on a regular, sorted grid, on which every absent row is a gap."""
 
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from gapcast.grid.base import DAY, Grid, Ints, OffGrid, counted
-from gapcast.grid.moving import find_grid, snap
+from gapcast.arrays import Ints
+from gapcast.grid.kinds import OffGrid, find_grid
+from gapcast.grid.moving import GivenStep, move
+from gapcast.grid.rules import DAY, Grid
+from gapcast.grid.words import counted, show_label
 
 MAX_STEPS = 10_000_000  # ten years of minutes are 5.3 million
 
@@ -26,14 +29,7 @@ class Clash(GridError):
     """Two different readings have one time."""
 
 
-def show_label(label: Any) -> str:
-    """A label as a message quotes it: a date has no 00:00:00."""
-    if isinstance(label, pd.Timestamp) and label.tz is None and label == label.normalize():
-        return str(label).removesuffix(" 00:00:00")
-    return str(label)
-
-
-def regularise(data: Data, *, step: str | None = None) -> Data:
+def regularise(data: Data, *, step: GivenStep | None = None) -> Data:
     """`data` on a regular, sorted grid, with NaN in absent rows. What `step` moved is told in `attrs["moved"]`."""
     regular, _, moved = lay_out(data, step=step)
     if moved:
@@ -46,18 +42,18 @@ def describe_step(index: pd.Index) -> str:
     return find_grid(index).step
 
 
-def lay_out(data: Data, *, step: str | None = None) -> tuple[Data, Grid, str]:
+def lay_out(data: Data, *, step: GivenStep | None = None) -> tuple[Data, Grid, str]:
     """`data` on its grid, the grid, and a sentence on what `step` moved (empty if nothing)."""
     if len(data) == 0:
         raise GridError("there are no readings: the series is empty")
-    data = data.set_axis(as_labels(data.index))
+    refuse_dates_as_numbers(data.index)
     data, rows = sort_and_merge(data)
     refuse_mistyped_year(data.index, rows)
     note = ""
     if step is None:
         data, rows, grid = find_grid_of_readings(data, rows)
     else:
-        places, grid = snap(data.index, str(step))
+        places, grid = move(data.index, step)
         if not places.equals(data.index):
             note = tell_moves(data, places, grid)
             rows = rows[~places.duplicated()]
@@ -66,43 +62,13 @@ def lay_out(data: Data, *, step: str | None = None) -> tuple[Data, Grid, str]:
     return spread(data, grid), grid, note
 
 
-def as_labels(index: pd.Index) -> pd.Index:
-    """Times, periods, durations or numbers: an index whose labels have a distance."""
-    if isinstance(index, pd.MultiIndex):
-        raise GridError("the index has several levels; index the rows by time alone, with one column for each series")
-    if index.hasnans:
-        position = index.isna().argmax()
-        raise GridError(f"the time is missing at position {position}", position)
-    if isinstance(index, pd.CategoricalIndex):
-        index = index.astype(index.categories.dtype)
-    if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex | pd.PeriodIndex | pd.RangeIndex):
-        return index
-    if index.inferred_type in ("integer", "floating", "mixed-integer-float"):
-        index = index.astype(np.int64 if index.inferred_type == "integer" else np.float64)
-        if not np.isfinite(index).all():
-            raise GridError("the index holds an infinite label", np.isfinite(index).argmin())
-        refuse_dates_as_numbers(index)
-        return index
-    written = index.astype(str)
-    try:
-        return pd.to_datetime(written, format="ISO8601")
-    except ValueError:  # either the offset changes with the clocks, or some label is no time
-        times = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
-    if times.hasnans:
-        position = times.isna().argmax()
-        raise GridError(
-            f"the index holds {written[position]!r} at position {position}, which is not an ISO 8601 time; "
-            "convert the index with pandas.to_datetime, or drop it with reset_index(drop=True)",
-            position,
-        )
-    return times
-
-
 def refuse_dates_as_numbers(numbers: pd.Index) -> None:
     """Taken as a count, 202012 followed by 202101 would make a gap of 88 steps."""
+    if numbers.dtype.kind != "i":
+        return
     first, last = numbers.min(), numbers.max()
     for form, scale in (("%Y%m", 100), ("%Y%m%d", 10_000), ("%Y%m%d%H", 1_000_000)):
-        if numbers.dtype.kind == "i" and 1600 * scale < first and last < 2200 * scale and first // 100 != last // 100:
+        if 1600 * scale < first and last < 2200 * scale and first // 100 != last // 100:
             dates = pd.to_datetime(numbers.astype(str), format=form, errors="coerce")
             if not dates.hasnans:
                 raise GridError(
@@ -227,8 +193,3 @@ def with_freq(index: pd.Index, grid: Grid) -> pd.Index:
         with suppress(ValueError):  # pandas has no name for stamps that wander, such as mid-month ones
             return type(index)(index, freq=grid.freq)
     return index
-
-
-def future_labels(index: pd.Index, grid: Grid, horizon: int) -> pd.Index:
-    """The `horizon` labels that follow a regular index."""
-    return with_freq(grid.label(np.arange(len(index), len(index) + horizon)).rename(index.name), grid)

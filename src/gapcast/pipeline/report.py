@@ -72,7 +72,7 @@ def notebook_parameters(file: Path, options: str) -> dict[str, Any]:
         given_limits(bounds)
     check_level(given["level"])
     check_count("horizon", given["horizon"], least=1, most=MAX_HORIZON)
-    reading = {name: given[name] for name in cli.READ_OPTIONS if given[name]}
+    reading = {name: given[name] for name in cli.READING if given[name]}
     return {
         "file": str(file),
         "reading": {name: list(value) if isinstance(value, tuple) else value for name, value in reading.items()},

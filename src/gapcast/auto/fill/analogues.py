@@ -140,19 +140,19 @@ def _regress(
     leverage = 0.0
     for j in range(size):
         query[j] /= gram[j, j]
-    says = np.zeros(matches)
+    influence = np.zeros(matches)
     for i in range(matches):
         for j in range(size):
-            says[i] += rows[i, j] * query[j] * closeness[i]
-        leverage += says[i] ** 2
+            influence[i] += rows[i, j] * query[j] * closeness[i]
+        leverage += influence[i] ** 2
     # A gap unlike all its matches would be a wild extrapolation, so the regression is reined in there.
     trust = 1 / max(1.0, leverage)
     for t in range(start, end):
         along = (t - start + 1) / (end - start + 1)
         filled[t] = (1 - along) * draft[start - 1] + along * draft[end]
     for i in range(matches):
-        say, shift = closeness[i] / total + trust * says[i], shifts[i]
+        share, shift = closeness[i] / total + trust * influence[i], shifts[i]
         for t in range(start, end):
             along = (t - start + 1) / (end - start + 1)
             line = (1 - along) * draft[start - 1 + shift] + along * draft[end + shift]
-            filled[t] += say * (draft[t + shift] - line)
+            filled[t] += share * (draft[t + shift] - line)

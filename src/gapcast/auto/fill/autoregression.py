@@ -7,6 +7,7 @@ from scipy.linalg import lapack
 from gapcast.arrays import Floats, Ints
 
 LONGEST_ORDER = 24
+ORDER_PENALTY = 4  # twice Akaike's, since filled values make a long filter look better than it is
 PIECE = 2**15  # steps solved at once, which bounds the memory
 
 
@@ -51,7 +52,7 @@ def _best_order(moments: Floats, readings: int) -> tuple[Floats, float]:
     moments = np.roll(moments, (-1, -1), axis=(0, 1)) + 1e-12 * (1 + moments[0, 0]) * np.eye(len(moments))
     root = np.linalg.cholesky(moments)
     variances = np.cumsum(root[-1, ::-1] ** 2)[::-1][1:]
-    order = 1 + int(np.argmin(readings * np.log(variances) + 4 * np.arange(len(variances))))
+    order = 1 + int(np.argmin(readings * np.log(variances) + ORDER_PENALTY * np.arange(len(variances))))
     slopes = np.linalg.solve(root[:order, :order].T, root[-1, :order])
     return np.concatenate([[1.0], -slopes]), float(variances[order - 1])
 
@@ -62,7 +63,7 @@ def _solve(values: Floats, missing: Ints, whitener: Floats, noise: Floats) -> Fl
     kernel = np.correlate(whitener, whitener, "full")
     known = values.copy()
     known[missing] = 0
-    pull = -np.convolve(known, kernel, "same")[missing]
+    right_side = -np.convolve(known, kernel, "same")[missing]
     width = int((np.searchsorted(missing, missing + order, side="right") - np.arange(len(missing))).max())
     later = sliding_window_view(np.concatenate([missing, np.full(width - 1, missing[-1] + order + 1)]), width)
     band = np.append(kernel[order:], 0.0).take(later - missing[:, None], mode="clip").T
@@ -70,5 +71,5 @@ def _solve(values: Floats, missing: Ints, whitener: Floats, noise: Floats) -> Fl
     root, failed = lapack.dpbtrf(band, lower=1, overwrite_ab=1)
     if failed:
         raise np.linalg.LinAlgError("the autoregression does not determine the missing values")
-    half = lapack.dtbtrs(root, pull, uplo="L")[0]
+    half = lapack.dtbtrs(root, right_side, uplo="L")[0]
     return lapack.dtbtrs(root, half + noise, uplo="L", trans="T")[0]

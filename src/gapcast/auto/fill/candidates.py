@@ -10,14 +10,16 @@ from scipy import ndimage, signal
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.fill.analogues import analogues
 from gapcast.auto.fill.autoregression import conditional_mean, fit_autoregression
-from gapcast.auto.fill.holdout import depth
 from gapcast.auto.fill.multiscale_smoother import Smoothed, smooth
 from gapcast.auto.fill.neighbours import fit_slopes
 from gapcast.auto.fill.structural import Structural, structural
-from gapcast.auto.fill.warp import Warp, likeliest_warp
+from gapcast.auto.random_walk import depth
+from gapcast.auto.scale import MARGINS, likeliest_margin, logarithm
 from gapcast.imputers.linear import linear
 
 SHORT = 300  # up to this length a few readings can sway a model
+USUAL_MARGIN = 0.2  # of the logarithm that the neighbours are offered where the series itself asks for none
+VOLATILITY_MEMORIES = (0.7, 0.97)  # about three readings, and about thirty
 
 
 @dataclass
@@ -25,7 +27,7 @@ class Proposals:
     """What the candidates say at some missing positions."""
 
     depth: Floats
-    unrest: Floats  # (positions, 2): log of how much the nearest readings, and a wider circle, surprised the model
+    local_volatility: Floats  # (positions, 2): log of the model's errors at the nearest readings, and further off
     values: dict[str, Floats] = field(default_factory=dict)
     variances: dict[str, Floats] = field(default_factory=dict)  # from the candidates that are probability models
 
@@ -46,15 +48,18 @@ class Candidates:
     ) -> None:
         self.periods, self.left_out, self.models_only = periods, left_out, models_only
         self.models: dict[str, Structural] = {}
-        self.warp = Warp(extent[0] - 0.2 * (extent[1] - extent[0]), extent[1])
+        self.scale = logarithm(extent, USUAL_MARGIN).about(0.0)
         draft, season = linear(y), np.zeros(len(y))
         with self._attempt("structural"):
             model = structural(y, periods).fitted(y)
             smoothed = smooth(y, model.system)
             self.models["structural"], draft, season = model, smoothed.mean, smoothed.seasonal
             with self._attempt("structural-log"):
-                if warp := likeliest_warp(y, model, extent, short=len(y) <= SHORT):
-                    self.warp, self.models["structural-log"] = warp, model.fitted(warp.forward(y), rounds=5)
+                seen, margins = ~np.isnan(y), (*MARGINS, *(-margin for margin in MARGINS))
+                margin, clear = likeliest_margin(y[seen], np.sqrt(smoothed.surprise[seen][1:]), margins)
+                if clear or len(y) <= SHORT:  # a short series cannot settle whether a logarithm helps
+                    self.scale = logarithm(extent, margin).about(0.0)
+                    self.models["structural-log"] = model.fitted(self.scale.apply(y), rounds=5)
         if models_only:
             return
         with self._attempt("autoregression"):
@@ -67,9 +72,9 @@ class Candidates:
                 self.models[name] = structural(rest, periods).fitted(rest)
 
     def propose(self, y: Floats, neighbours: Floats, positions: Ints) -> Proposals:
-        said = Proposals(depth(y, positions), np.zeros((len(positions), 2)))
+        proposals = Proposals(depth(y, positions), np.zeros((len(positions), 2)))
         draft, season = linear(y), np.zeros(len(y))
-        said.values["linear"] = draft[positions]
+        proposals.values["linear"] = draft[positions]
         searched = draft
         for name, model in self.models.items():
             with self._attempt(name):
@@ -80,15 +85,11 @@ class Candidates:
                 smoothed = smooth(target - explained, model.system)
                 mean, variance = smoothed.mean + explained, smoothed.variance
                 if name.endswith("-log"):
-                    mean, variance = self.warp.back(mean, variance)
-                said.values[name], said.variances[name] = mean[positions], variance[positions]
+                    mean, variance = self.scale.undo_gaussian(mean, variance)
+                proposals.values[name], proposals.variances[name] = mean[positions], variance[positions]
                 if name == "structural":
-                    draft, searched, season, said.unrest = (
-                        mean,
-                        mean,
-                        smoothed.seasonal.copy(),
-                        _unrest(smoothed, positions),
-                    )
+                    draft, searched, season = mean, mean, smoothed.seasonal.copy()
+                    proposals.local_volatility = _local_volatility(smoothed, positions)
                 elif name == "structural-log":
                     searched = (draft + mean) / 2
         others: dict[str, Callable[[], Floats]] = {
@@ -101,14 +102,14 @@ class Candidates:
         for name, fill in others.items():
             if name not in self.left_out and not self.models_only:
                 with self._attempt(name):
-                    said.values[name] = fill()
-        for name, values in said.values.items():
+                    proposals.values[name] = fill()
+        for name, values in proposals.values.items():
             if not np.isfinite(values).all():
                 self.left_out.setdefault(name, "it gave values that are not finite")
-        return said
+        return proposals
 
     def _scaled(self, name: str, y: Floats) -> Floats:
-        return self.warp.forward(y) if name.endswith("-log") else y
+        return self.scale.apply(y) if name.endswith("-log") else y
 
     @contextmanager
     def _attempt(self, name: str) -> Iterator[None]:
@@ -131,11 +132,11 @@ def _seasonal_profile(y: Floats, draft: Floats, periods: Sequence[float]) -> Flo
     return linear(y - season) + season
 
 
-def _unrest(smoothed: Smoothed, positions: Ints) -> Floats:
+def _local_volatility(smoothed: Smoothed, positions: Ints) -> Floats:
     time = np.flatnonzero(~np.isnan(smoothed.surprise))
     size = np.sqrt(smoothed.surprise[time])
     after, columns = np.searchsorted(time, positions), []
-    for keep in (0.7, 0.97):
+    for keep in VOLATILITY_MEMORIES:
         past, future = (signal.lfilter([1 - keep], [1, -keep], s - size.mean()) for s in (size, size[::-1]))
         around = (np.append(0, past)[after] + np.append(future[::-1], 0)[after]) / 2
         columns.append(np.log(1.05 + around / (size.mean() + 1e-12)))

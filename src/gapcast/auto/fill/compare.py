@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gapcast.arrays import Floats
-from gapcast.auto.estimate import Bounds
-from gapcast.auto.fill.holdout import deal_folds, gap_lengths, hide, typical_stretch
+from gapcast.auto.estimate import UNBOUNDED, Bounds
+from gapcast.auto.fill.holdout import deal_folds
 from gapcast.auto.fill.series import fill_series
+from gapcast.auto.sampling import typical_stretch
+from gapcast.gaps import gap_lengths, hide
 from gapcast.imputers import IMPUTERS
 
 ENOUGH_HIDDEN = 1000
@@ -21,7 +23,7 @@ class Score(NamedTuple):
 
 
 def compare_methods(
-    y: Floats, *, bounds: Bounds = (-np.inf, np.inf), periods: Sequence[float] = (), seed: int = 0
+    y: Floats, *, bounds: Bounds = UNBOUNDED, periods: Sequence[float] = (), seed: int = 0
 ) -> dict[str, Score]:
     """Score "auto" and every imputer. None sees the hidden readings; one that refuses the series scores NaN."""
     part = y[typical_stretch(y)]

@@ -3,21 +3,10 @@
 import numpy as np
 
 from gapcast.arrays import Floats, Ints, compiled
-from gapcast.gaps import find_runs
 
-STRETCH = 2**15  # the most steps that models are fitted and measured on
-
-
-def typical_stretch(y: Floats) -> slice:
-    """All of `y`, or a stretch of a long series that is rich in changing readings and lies among its gaps."""
-    if len(y) <= STRETCH:
-        return slice(0, len(y))
-    time = np.flatnonzero(~np.isnan(y))
-    changes, gaps = time[1:][np.diff(y[time]) != 0], find_runs(np.isnan(y))[0]
-    starts = np.append(np.arange(0, len(y) - STRETCH, STRETCH // 8), len(y) - STRETCH)
-    changes, gaps = (np.searchsorted(at, starts + STRETCH) - np.searchsorted(at, starts) for at in (changes, gaps))
-    start = int(starts[np.argmax(changes * np.log(2 + gaps))])
-    return slice(start, start + STRETCH)
+QUANTILES = 500
+LONGEST_RUN = 1 / 8  # of the record; a longer one would leave too little to learn from
+IMPORTANCE_LIMITS = (0.05, 5)  # so that no few held-out values decide, and none is ignored
 
 
 def deal_folds(y: Floats, real_lengths: Ints, *, folds: int, rng: np.random.Generator) -> list[Ints]:
@@ -29,10 +18,10 @@ def deal_folds(y: Floats, real_lengths: Ints, *, folds: int, rng: np.random.Gene
     time = np.flatnonzero(~np.isnan(y))
     if len(time) < 3:
         return []
-    chance = (np.arange(500) + 0.5) / 500
+    chance = (np.arange(QUANTILES) + 0.5) / QUANTILES
     opened = np.quantile(time[2:] - time[:-2] - 1, chance)
     real = np.quantile(real_lengths, chance, weights=real_lengths, method="inverted_cdf") if len(real_lengths) else 1
-    steps = np.clip(real - opened + 1, 1, max(1, (time[-1] - time[0]) // 8))
+    steps = np.clip(real - opened + 1, 1, max(1, int((time[-1] - time[0]) * LONGEST_RUN)))
     steps = steps.astype(np.int64)
     steps[real < 1.5 * opened] = 1
     # Those quantiles are over missing values, so a run's chance is inverse to its length.
@@ -54,27 +43,6 @@ def _number_runs(time: Ints, lengths: Ints, most_readings: int) -> Ints:
     return run
 
 
-def hide(y: Floats, positions: Ints) -> Floats:
-    hidden = y.copy()
-    hidden[positions] = np.nan
-    return hidden
-
-
-def gap_lengths(y: Floats) -> Ints:
-    starts, ends = find_runs(np.isnan(y))
-    return ends - starts
-
-
-def depth(y: Floats, positions: Ints) -> Floats:
-    """How far missing values lie from the readings: a b / (a + b) for distances a and b, or a at an end.
-
-    This is a random walk's variance there, so it is 1/2 for a lone gap and greatest in the middle of a hole.
-    """
-    time = np.concatenate([[-np.inf], np.flatnonzero(~np.isnan(y)), [np.inf]])
-    after = np.searchsorted(time, positions)
-    return 1 / (1 / (positions - time[after - 1]) + 1 / (time[after] - positions))
-
-
 def likeness(held_depth: Floats, real_depth: Floats) -> Floats:
     """Weights, averaging 1, that make the held-out values as deep in their gaps as the missing ones."""
     if not len(real_depth):
@@ -82,5 +50,5 @@ def likeness(held_depth: Floats, real_depth: Floats) -> Floats:
     held = np.log2(2 * held_depth).astype(int)
     real = np.clip(np.log2(2 * real_depth).astype(int), held.min(), held.max())
     ratio = np.bincount(real, minlength=held.max() + 1)[held] / len(real) / (np.bincount(held)[held] / len(held))
-    weights = np.clip(ratio, 0.05, 5)
+    weights = np.clip(ratio, *IMPORTANCE_LIMITS)
     return weights / weights.mean()

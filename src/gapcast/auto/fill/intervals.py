@@ -1,47 +1,61 @@
 """Intervals: a model's standard deviation, adjusted by clues and then scaled to cover the held-out errors."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import special
 
 from gapcast.arrays import Floats
 
-DOUBT = 40.0  # the ridge on the clues' slopes, in held-out values
+# These were tuned on the coverage of the development series.
+RIDGE = 40.0  # on the clues' slopes, in held-out values
+LEAST_SD_SLOPE = 0.3  # an interval must widen into a hole
+PRIOR_TAIL_ERRORS = 3  # Student's t counts as much as this many errors in a tail
+LARGEST_RATIO = 10  # of an error to its expected size, so that one outlier does not set the slopes
 
 
-def margins(
-    errors: Floats, evidence: Floats, held_clues: Floats, clues: Floats, *, level: float
-) -> tuple[Floats, Floats]:
+class Clues(NamedTuple):
+    """What foretells the size of each error, all on a logarithmic scale."""
+
+    log_sd: Floats  # of the models
+    level_effect: Floats  # how much more the model on the logarithmic scale expects than the plain one
+    disagreement: Floats  # among the candidates
+    local_volatility: Floats
+    wider_volatility: Floats
+
+
+def margins(errors: Floats, evidence: Floats, held: Clues, real: Clues, *, level: float) -> tuple[Floats, Floats]:
     """How far the interval reaches below and above each value.
 
-    `errors` are truth minus fill, and `evidence` is what each is worth in independent values. The first clue is
-    the log of a model's standard deviation.
+    `errors` are truth minus fill, and `evidence` is what each is worth in independent values.
     """
+    held_clues, clues = np.column_stack(held), np.column_stack(real)
     slopes = _scale_slopes(np.abs(errors), evidence, held_clues)
     # Only the model's own standard deviation is followed past what was held out, and then in full.
     within = np.clip(clues, held_clues.min(axis=0), held_clues.max(axis=0))
-    scale = np.exp(within @ slopes + clues[:, 0] - within[:, 0])
+    scale = np.exp(within @ slopes + real.log_sd - Clues(*within.T).log_sd)
     scaled = errors / np.exp(held_clues @ slopes)
     count, tail = evidence.sum(), (1 - level) / 2
     gaussian = special.stdtrit(max(count, 2), 1 - tail) * np.sqrt(np.average(scaled**2, weights=evidence))
     cut = max(tail - 0.5 / count, 0)
     low, high = np.quantile(scaled, [cut, 1 - cut], weights=evidence, method="inverted_cdf")
     # A tail with few errors in it is taken mostly from Student's t.
-    trust = count * tail / (count * tail + 3)
+    trust = count * tail / (count * tail + PRIOR_TAIL_ERRORS)
     below, above = (max(trust * reach + (1 - trust) * gaussian, 0.05 * gaussian) for reach in (-low, high))
     return below * scale, above * scale
 
 
 def _scale_slopes(sizes: Floats, evidence: Floats, clues: Floats) -> Floats:
-    """Gamma regression of the errors' sizes on the clues, with a log link, shrunk towards the first clue alone."""
+    """Gamma regression of the errors' sizes on the clues, with a log link, shrunk towards `log_sd` alone."""
     centred = clues - np.average(clues, axis=0, weights=evidence)
     weighted = centred.T * evidence
-    ridge = DOUBT * (0.1 + centred.var(axis=0))
+    ridge = RIDGE * (0.1 + centred.var(axis=0))
     curvature = weighted @ centred + np.diag(ridge)
     prior = np.eye(clues.shape[1])[0]
     slopes = prior.copy()
     for _ in range(8):
         ratio = (sizes + 1e-12) / np.exp(centred @ slopes)
-        ratio = np.minimum(ratio / np.average(ratio, weights=evidence), 10)
+        ratio = np.minimum(ratio / np.average(ratio, weights=evidence), LARGEST_RATIO)
         slopes += 0.7 * np.linalg.solve(curvature, weighted @ (ratio - 1) - ridge * (slopes - prior))
-        slopes[0] = max(slopes[0], 0.3)  # an interval must widen into a hole
+        slopes[0] = max(slopes[0], LEAST_SD_SLOPE)
     return slopes

@@ -30,41 +30,54 @@ class Smoothed(NamedTuple):
     seasonal: Floats  # the share of the mean that the waves carry
     surprise: Floats  # a reading's squared one-step error over its variance; NaN in gaps
     deviance: float  # -2 log likelihood, less its constant
-    # The likelihood's gradient in (shocks, start) is half of pull - push; only entries that may be non-zero are kept.
-    pull: Floats
-    push: Floats
+    # The log likelihood's gradient in (shocks, start) is (r r' - N) / 2, summed over the steps for the shocks.
+    squared_score: Floats  # r r'
+    information: Floats  # N
+
+
+class Gains(NamedTuple):
+    """What the backward pass needs of each step of a block."""
+
+    loadings: Floats  # z
+    covariances: Floats  # P z: of the state with the reading
+    seasonal_covariances: Floats  # the waves' share of P z
+
+
+class Path(NamedTuple):
+    """By step: the one-step predictions, which the backward pass turns into smoothed values."""
+
+    mean: Floats
+    variance: Floats
+    seasonal: Floats
+    surprise: Floats
 
 
 def scaled_deviance(y: Floats, system: System) -> float:
     """-2 log likelihood, less a constant, at the best common multiple of all the variances. Needs no backward pass."""
     size = len(system.decay)
-    work, out = np.empty((3, min(len(y), BLOCK), size)), np.empty((4, len(y)))
+    gains, path = Gains(*np.empty((3, min(len(y), BLOCK), size))), Path(*np.empty((4, len(y))))
     state, covariance = np.zeros(size), system.start.copy()
-    deviance = sum(_forward(y, first, *system[:3], state, covariance, work, out) for first in range(0, len(y), BLOCK))
-    count, squares = np.count_nonzero(~np.isnan(y)), np.nansum(out[3])
+    deviance = sum(_forward(y, first, *system[:3], state, covariance, gains, path) for first in range(0, len(y), BLOCK))
+    count, squares = np.count_nonzero(~np.isnan(y)), np.nansum(path.surprise)
     return float(deviance - squares + count * np.log(squares / count))
 
 
 def smooth(y: Floats, system: System) -> Smoothed:
     """The mean and variance of every missing value given all the readings."""
     size = len(system.decay)
-    work = np.empty((3, min(len(y), BLOCK), size))
-    out = np.empty((4, len(y)))
+    gains, path = Gains(*np.empty((3, min(len(y), BLOCK), size))), Path(*np.empty((4, len(y))))
     state, covariance = np.zeros(size), system.start.copy()
     checkpoints, deviance = [], 0.0
     for first in range(0, len(y), BLOCK):
         checkpoints.append((first, state.copy(), covariance.copy()))
-        deviance += _forward(y, first, *system[:3], state, covariance, work, out)
-    r, information = np.zeros(size), np.zeros((size, size))
-    pull, push = np.zeros((2, 2, size, size))
+        deviance += _forward(y, first, *system[:3], state, covariance, gains, path)
+    plain = size - 2 * len(system.frequencies)
+    r, information, summed_rr, summed_information = np.zeros(size), *np.zeros((3, size, size))
     for first, state, covariance in reversed(checkpoints):
         if first + BLOCK < len(y):
-            _forward(y, first, *system[:3], state, covariance, work, out)
-        _backward(
-            y, first, system.decay, size - 2 * len(system.frequencies), r, information, work, out, pull[0], push[0]
-        )
-    pull[1], push[1] = np.outer(r, r), information
-    return Smoothed(out[0], out[1], out[2], out[3], deviance, pull, push)
+            _forward(y, first, *system[:3], state, covariance, gains, path)
+        _backward(y, first, system.decay, plain, r, information, gains, path, summed_rr, summed_information)
+    return Smoothed(*path, deviance, np.array([summed_rr, np.outer(r, r)]), np.array([summed_information, information]))
 
 
 @compiled
@@ -76,11 +89,13 @@ def _forward(
     shocks: Floats,
     state: Floats,
     covariance: Floats,
-    work: Floats,
-    out: Floats,
+    gains: Gains,
+    path: Path,
 ) -> float:
-    """Filter one block. `work` receives z, P z and the waves' share of P z; `out` the one-step predictions."""
+    """Filter one block."""
     size = len(decay)
+    loadings, covariances, seasonal_covariances = gains
+    means, variances, seasonals, surprises = path
     plain = size - 2 * len(frequencies)
     z, pz, gain = np.ones(size), np.empty(size), np.empty(size)
     turn = np.empty(size)
@@ -89,15 +104,15 @@ def _forward(
         z[i], z[i + 1] = np.cos(frequencies[k] * first), np.sin(frequencies[k] * first)
         turn[i], turn[i + 1] = np.cos(frequencies[k]), np.sin(frequencies[k])
     deviance = 0.0
-    for t in range(first, min(first + work.shape[1], len(y))):
+    for t in range(first, min(first + len(loadings), len(y))):
         mean = 0.0
         for j in range(size):
             pz[j] = 0.0
         for i in range(size - 1, -1, -1):
             if i == plain - 1:
-                out[2, t] = mean
+                seasonals[t] = mean
                 for j in range(size):
-                    work[2, t - first, j] = pz[j]
+                    seasonal_covariances[t - first, j] = pz[j]
             load = z[i]
             mean += load * state[i]
             for j in range(size):
@@ -105,14 +120,14 @@ def _forward(
         variance = 0.0
         for j in range(size):
             variance += z[j] * pz[j]
-            work[0, t - first, j], work[1, t - first, j] = z[j], pz[j]
+            loadings[t - first, j], covariances[t - first, j] = z[j], pz[j]
         variance = max(variance, 0.0) + JITTER
         error, inverse, surprise = 0.0, 0.0, np.nan
         if not np.isnan(y[t]):
             error, inverse = y[t] - mean, 1 / variance
             surprise = error * error * inverse
             deviance += np.log(variance) + surprise
-        out[0, t], out[1, t], out[3, t] = mean, variance, surprise
+        means[t], variances[t], surprises[t] = mean, variance, surprise
         root = np.sqrt(inverse)
         for j in range(size):
             state[j] = decay[j] * (state[j] + pz[j] * inverse * error)
@@ -139,43 +154,45 @@ def _backward(
     plain: int,
     r: Floats,
     information: Floats,
-    work: Floats,
-    out: Floats,
-    pull: Floats,
-    push: Floats,
+    gains: Gains,
+    path: Path,
+    summed_rr: Floats,
+    summed_information: Floats,
 ) -> None:
-    """Turn one block's predictions in `out` into smoothed values, and add up the gradient's two parts."""
+    """Turn one block's predictions in `path` into smoothed values, and add up the gradient's two parts."""
     size = len(decay)
+    loadings, covariances, seasonal_covariances = gains
+    means, variances, seasonals, _ = path
     z, w = np.empty(size), np.empty(size)
-    for t in range(min(first + work.shape[1], len(y)) - 1, first - 1, -1):
+    for t in range(min(first + len(loadings), len(y)) - 1, first - 1, -1):
         for i in range(plain):
             for j in range(plain):
-                pull[i, j] += r[i] * r[j]
-                push[i, j] += information[i, j]
+                summed_rr[i, j] += r[i] * r[j]
+                summed_information[i, j] += information[i, j]
         for i in range(plain, size):
-            pull[i, i] += r[i] * r[i]
-            push[i, i] += information[i, i]
+            summed_rr[i, i] += r[i] * r[i]
+            summed_information[i, i] += information[i, i]
         for j in range(size):
             r[j] *= decay[j]
-            z[j], w[j] = work[0, t - first, j], 0.0
+            z[j], w[j] = loadings[t - first, j], 0.0
         for i in range(size):
-            load = work[1, t - first, i] * decay[i]
+            load = covariances[t - first, i] * decay[i]
             for j in range(size):
                 w[j] += load * information[i, j]
         shift, explained = 0.0, 0.0
         for j in range(size):
             w[j] *= decay[j]
-            shift += work[1, t - first, j] * r[j]
-            explained += work[1, t - first, j] * w[j]
-        variance = out[1, t]
+            shift += covariances[t - first, j] * r[j]
+            explained += covariances[t - first, j] * w[j]
+        variance = variances[t]
         if np.isnan(y[t]):
-            out[0, t] += shift
-            out[1, t] = max(variance - explained, JITTER)
+            means[t] += shift
+            variances[t] = max(variance - explained, JITTER)
             for j in range(size):
                 w[j] = 0.0
         else:
-            step, curvature = (y[t] - out[0, t] - shift) / variance, (1 + explained / variance) / variance
-            out[0, t], out[1, t] = y[t], 0.0
+            step, curvature = (y[t] - means[t] - shift) / variance, (1 + explained / variance) / variance
+            means[t], variances[t] = y[t], 0.0
             for j in range(size):
                 r[j] += z[j] * step
                 w[j] = w[j] / variance - curvature / 2 * z[j]
@@ -185,5 +202,5 @@ def _backward(
                 information[i, j] = d * decay[j] * information[i, j] - (zi * w[j] + wi * z[j])
         seasonal = 0.0
         for j in range(size):
-            seasonal += work[2, t - first, j] * r[j]
-        out[2, t] += seasonal
+            seasonal += seasonal_covariances[t - first, j] * r[j]
+        seasonals[t] += seasonal

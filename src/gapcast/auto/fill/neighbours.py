@@ -6,6 +6,8 @@ from scipy.signal import lfilter
 from gapcast.arrays import Floats
 
 SPANS = (1, 4, 16, 64)  # changes over this many readings are regressed
+MEMORY = 0.85  # of a neighbour's recent mean: about a week of daily readings
+KNOTS = (0.25, 0.5, 0.75, 0.92)  # quantiles; the last lets floods have a slope of their own
 
 
 def regressors(neighbours: Floats) -> Floats:
@@ -14,8 +16,8 @@ def regressors(neighbours: Floats) -> Floats:
     for x in neighbours.T:
         padded = np.pad(x, 2, mode="edge")
         columns += [x, padded[:-4], padded[1:-3], padded[3:-1], padded[4:]]
-        columns += [x[0] + lfilter([0.15], [1, -0.85], x - x[0])]
-        columns += [np.maximum(x - knot, 0) for knot in np.quantile(x, [0.25, 0.5, 0.75, 0.92])]
+        columns += [x[0] + lfilter([1 - MEMORY], [1, -MEMORY], x - x[0])]
+        columns += [np.maximum(x - knot, 0) for knot in np.quantile(x, KNOTS)]
     return np.column_stack(columns)
 
 

@@ -7,24 +7,27 @@ import numpy as np
 from scipy import special
 
 from gapcast.arrays import Floats
-from gapcast.auto.estimate import Bounds, Estimate, random_walk_estimate, with_margins
+from gapcast.auto import random_walk
+from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, with_margins
 from gapcast.auto.fill.candidates import Proposals
-from gapcast.auto.fill.holdout import STRETCH, typical_stretch
-from gapcast.auto.fill.intervals import margins
+from gapcast.auto.fill.intervals import Clues, margins
 from gapcast.auto.fill.trial import Trial, run_trial
 from gapcast.auto.fill.weights import fit_weights, unseen_errors, weights_at
+from gapcast.auto.sampling import STRETCH, typical_stretch
 from gapcast.gaps import find_runs
 from gapcast.imputers import IMPUTERS
 from gapcast.imputers.linear import linear
 
-FEWEST_READINGS = 8
+FEWEST_BLOCKS = 16
+MODEL_SHARPNESS = 4  # a model with a fifth more squared error than the best counts half as much
+LEAST_DISAGREEMENT = 0.05  # of the model's variance; keeps the logarithm finite where the candidates agree
 
 
 def fill_series(
     y: Floats,
     *,
     level: float = 0.9,
-    bounds: Bounds = (-np.inf, np.inf),
+    bounds: Bounds = UNBOUNDED,
     periods: Sequence[float] = (),
     method: str = "auto",
     seed: int = 0,
@@ -44,10 +47,10 @@ def fill_series(
         return Estimate(y.copy(), y.copy(), y.copy())
     own = None if method == "auto" else IMPUTERS[method](y, seed=seed)
     stretch = typical_stretch(y)
-    sample = y[stretch][~missing[stretch]]
-    if len(sample) < FEWEST_READINGS or np.ptp(sample) == 0:
+    if random_walk.too_plain(y[stretch]):
         filled, name = (linear(y), "linear") if own is None else (own, method)
-        return random_walk_estimate(y, filled, name, level=level, bounds=bounds)
+        reach = random_walk.margin(y, np.flatnonzero(missing), level) + np.abs(filled - linear(y))[missing]
+        return Estimate(*with_margins(y, filled[missing], reach, reach, bounds), weights={name: 1.0})
 
     trial = run_trial(y, stretch, neighbours, hints=periods, bounds=bounds, method=method, seed=seed)
     if own is not None:
@@ -64,18 +67,14 @@ def fill_series(
     below, above = margins(unseen, evidence, held_clues, clues, level=level)
     fills = trial.centre + trial.unit * fills if own is None else own[missing]
     # Clues that each widen an interval can multiply to absurdity, so only the model may take it beyond all readings.
-    reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues[:, 0])
+    reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues.log_sd)
     below = np.minimum(trial.unit * below, np.maximum(reach, fills - np.nanmin(y)))
     above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - fills))
-
-    def rmse(errors: Floats) -> float:
-        return float(np.hypot(trial.unit * np.sqrt(np.average(errors**2, weights=trial.importance)), trial.spike_error))
-
+    rmse = trial.unit * np.sqrt(np.average(unseen**2, weights=trial.importance))
     estimate = Estimate(
         *with_margins(y, fills, below, above, bounds),
         weights={names[i]: float(weights[i]) for i in np.argsort(-weights) if weights[i] > 1e-9},
-        errors={name: rmse(column) for name, column in zip(names, errors.T, strict=True)},
-        error=rmse(unseen),
+        error=float(np.hypot(rmse, trial.glitch_error)),
         periods=trial.periods if own is None else (),
         left_out=trial.left_out if own is None else {},
     )
@@ -84,27 +83,28 @@ def fill_series(
     return estimate
 
 
-def _columns(said: Proposals, names: list[str]) -> Floats:
-    return np.column_stack([said.values[name] for name in names])
+def _columns(proposals: Proposals, names: list[str]) -> Floats:
+    return np.column_stack([proposals.values[name] for name in names])
 
 
-def _combine(said: Proposals, names: list[str], table: Floats, trial: Trial) -> tuple[Floats, Floats, Floats]:
+def _combine(proposals: Proposals, names: list[str], table: Floats, trial: Trial) -> tuple[Floats, Clues, Floats]:
     """The weighted fills, the clues to the size of their errors, and the mean weights."""
-    values, weights = _columns(said, names), weights_at(table, said.depth)
+    values, weights = _columns(proposals, names), weights_at(table, proposals.depth)
     fills = np.einsum("ij,ij->i", values, weights)
-    models = [name for name in said.variances if name not in trial.left_out]
-    variance, tilt, dissent = said.depth, np.zeros(len(fills)), np.zeros(len(fills))
+    models = [name for name in proposals.variances if name not in trial.left_out]
+    variance, level_effect, disagreement = proposals.depth, np.zeros(len(fills)), np.zeros(len(fills))
     if models:
         # A model counts inversely to its held-out error, sharply, so that the best one shapes the interval.
         squares = np.array([np.mean((trial.held.values[name] - trial.truth) ** 2) + 1e-18 for name in models])
-        shares = (squares.min() / squares) ** 4
-        logs = np.column_stack([np.log(said.variances[name] + 1e-18) for name in models])
+        shares = (squares.min() / squares) ** MODEL_SHARPNESS
+        logs = np.column_stack([np.log(proposals.variances[name] + 1e-18) for name in models])
         variance = np.exp(logs @ shares / shares.sum())
-        tilt = (logs[:, -1] - logs[:, max(len(models) - 2, 0)]) / 2
+        level_effect = (logs[:, -1] - logs[:, max(len(models) - 2, 0)]) / 2
         if len(names) == 1:  # a named method is also as wrong as it is far from the model
-            variance = variance + (fills - said.values[models[0]]) ** 2
-        dissent = np.log(0.05 + values.var(axis=1) / variance) / 2
-    return fills, np.column_stack([np.log(variance) / 2, tilt, dissent, said.unrest]), weights.mean(axis=0)
+            variance = variance + (fills - proposals.values[models[0]]) ** 2
+        disagreement = np.log(LEAST_DISAGREEMENT + values.var(axis=1) / variance) / 2
+    clues = Clues(np.log(variance) / 2, level_effect, disagreement, *proposals.local_volatility.T)
+    return fills, clues, weights.mean(axis=0)
 
 
 def _follow_slow_changes(
@@ -117,7 +117,7 @@ def _follow_slow_changes(
     block = round(max([STRETCH / 32, *estimate.periods]))
     missing, count = np.isnan(y), len(y) // block
     starts, ends = find_runs(missing)
-    if count < 2 * FEWEST_READINGS or np.max(ends - starts) < 2 * block:
+    if count < FEWEST_BLOCKS or np.max(ends - starts) < 2 * block:
         return estimate
     means = estimate.values[: count * block].reshape(count, block).mean(axis=1)
     empty = missing[: count * block].reshape(count, block).all(axis=1)

@@ -12,10 +12,16 @@ import numpy as np
 
 from gapcast.arrays import Floats
 from gapcast.auto.fill.multiscale_smoother import Smoothed, System, smooth
+from gapcast.auto.waves import harmonics
 
 HARMONICS = (16, 10, 4)  # of the shortest period, the next, and the longest
 PASSING_HARMONICS = 6
 PASSING_CYCLES = 2.0
+FINEST_SCALE = 0.6  # steps; a shorter memory cannot be told from white noise
+MEAN_VARIANCE = 10.0  # next to nothing is assumed about the mean of a standardised series
+FIRST_SHARE = 0.15  # of the variogram, for each part to start from: about six parts act at any one lag
+CONVERGED = 0.5  # a gain in deviance well under what one parameter gains by chance
+IDLE_FREEDOM = 0.2  # of a wave's two degrees of freedom
 WEEKS_PER_MONTH = 365.2425 / 12 / 7
 
 
@@ -29,7 +35,7 @@ class Structural:
     @cached_property
     def system(self) -> System:
         shocks, start = (self.variances @ self.parts.reshape(len(self.parts), -1)).reshape(self.parts.shape[1:])
-        start[0, 0] += 10.0  # the mean of a standardised series, about which next to nothing is assumed
+        start[0, 0] += MEAN_VARIANCE
         return System(self.decay, self.frequencies, shocks, start)
 
     def fitted(self, y: Floats, *, rounds: int = 12) -> "Structural":
@@ -43,11 +49,13 @@ class Structural:
                 stride[:] = 1
                 continue
             best, gained, least = model, least - result.deviance, result.deviance
-            if gained < 0.5:
+            if gained < CONVERGED:
                 break
             flat = model.parts.reshape(len(model.parts), -1)
-            pull, push = (np.maximum(flat @ side.ravel(), 1e-100) for side in (result.pull, result.push))
-            step = np.log(pull / push)
+            observed, expected = (
+                np.maximum(flat @ side.ravel(), 1e-100) for side in (result.squared_score, result.information)
+            )
+            step = np.log(observed / expected)
             # Parts that resemble each other trade variance slowly, so lengthen steps that keep their direction.
             stride = np.where(step * last > 0, np.minimum(stride * 1.5, 6), 1.0)
             last = step
@@ -60,8 +68,8 @@ class Structural:
     def _without_idle_waves(self, result: Smoothed) -> "Structural":
         """Drop the waves that take up almost no degrees of freedom; the smoother's cost is quadratic in their count."""
         plain = len(self.decay) - 2 * len(self.frequencies)
-        freedom = np.einsum("p,psii,sii->i", self.variances, self.parts, result.push)
-        busy = freedom[plain:].reshape(-1, 2).sum(axis=1) > 0.2
+        freedom = np.einsum("p,psii,sii->i", self.variances, self.parts, result.information)
+        busy = freedom[plain:].reshape(-1, 2).sum(axis=1) > IDLE_FREEDOM
         keep = np.flatnonzero(np.concatenate([np.ones(plain, dtype=bool), np.repeat(busy, 2)]))
         parts = self.parts.take(keep, axis=2).take(keep, axis=3)
         return Structural(self.decay[keep], self.frequencies[busy], parts, self.variances)
@@ -69,7 +77,7 @@ class Structural:
 
 def structural(y: Floats, periods: Sequence[float]) -> Structural:
     """The model for a standardised series, with starting variances read off its variogram."""
-    scales = 0.6 * 3.0 ** np.arange(np.ceil(np.log(2 * len(y) / 0.6) / np.log(3)) + 1)
+    scales = FINEST_SCALE * 3.0 ** np.arange(np.ceil(np.log(2 * len(y) / FINEST_SCALE) / np.log(3)) + 1)
     # The mean, noise that overcorrects itself (as when sales slip into the next month), white noise, then memories.
     plain = np.concatenate([[1.0, -0.5, 0.0], np.exp(-1 / scales)])
     frequencies, wave_decay, wave_parts = _seasons(periods, len(y))
@@ -87,7 +95,7 @@ def structural(y: Floats, periods: Sequence[float]) -> Structural:
             part = np.zeros((2, len(decay), len(decay)))
             part[:, states, states] = np.array([shocks, start]) / start.sum()
             parts.append(part)
-            variances.append(0.15 * variogram[first + order - 1])
+            variances.append(FIRST_SHARE * variogram[first + order - 1])
     swing = _variogram(y, np.array([min(periods, default=1) / 2]))[0]
     for shocks, start, share in wave_parts:
         parts.append(np.array([np.diag(np.append(np.zeros(len(plain)), np.repeat(d, 2))) for d in (shocks, start)]))
@@ -110,12 +118,11 @@ def _seasons(periods: Sequence[float], length: int) -> tuple[Floats, Floats, lis
     """Each wave's frequency and decay, and the seasonal parts as (shocks, start, first share) over the waves."""
     waves: list[tuple[float, float, float, int]] = []  # cycles per step, decay, period, harmonic
     for period, most in zip(periods, HARMONICS, strict=False):
-        orders = range(1, int(min(period // 2, most)) + 1)
-        fresh = [k for k in orders if all(abs(k / period - wave[0]) > 0.1 / length for wave in waves)]
-        waves += [(k / period, 1.0, period, k) for k in fresh]
+        offered = [(frequency, 1.0, period, k) for k, frequency in enumerate(harmonics(period, most), 1)]
+        waves += [new for new in offered if all(abs(new[0] - old[0]) > 0.1 / length for old in waves)]
     for period in periods[:1]:
         fading = np.exp(-1 / (PASSING_CYCLES * period))
-        waves += [(k / period, fading, period, k) for k in range(1, int(min(period // 2, PASSING_HARMONICS)) + 1)]
+        waves += [(f, fading, period, k) for k, f in enumerate(harmonics(period, PASSING_HARMONICS), 1)]
     if 12 in periods:  # months differ in their count of each weekday: the week, aliased ("trading days")
         trading = (WEEKS_PER_MONTH, WEEKS_PER_MONTH + 1 / 12, 2 * WEEKS_PER_MONTH)
         waves += [(cycles, 1.0, 0.0, k) for k, cycles in enumerate(trading, 1)]

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from gapcast.arrays import Floats
-from gapcast.auto.estimate import Bounds, Estimate, with_margins
-from gapcast.auto.fill.holdout import depth
+from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, with_margins
 from gapcast.auto.fill.series import fill_series
+from gapcast.auto.random_walk import depth
 
 MOST_NEIGHBOURS = 4
 FEWEST_SHARED = 20
+CHANCE_STRENGTH = 4  # a squared correlation of two standard errors
 
 Job = Callable[[], Estimate]
 
@@ -35,7 +36,7 @@ def fill_together(
     `run` is twice given a job for each column, and may do them in parallel.
     """
     series = [np.ascontiguousarray(column) for column in table.T]
-    bounds = bounds or [(-np.inf, np.inf)] * len(series)
+    bounds = bounds or [UNBOUNDED] * len(series)
     fill = partial(fill_series, level=level, periods=periods, seed=seed)
     alone = run(partial(fill, y, bounds=pair) for y, pair in zip(series, bounds, strict=True))
 
@@ -70,7 +71,7 @@ def _strength(y: Floats, x: Floats) -> float:
         if count >= 10 * span:
             a, b = pair[:, span:] - pair[:, :-span]
             explained = (a @ b) ** 2 / ((a @ a) * (b @ b) + 1e-18)
-            if explained * count / span > 4:
+            if explained * count / span > CHANCE_STRENGTH:
                 best = max(best, explained / (1.001 - explained))
     return best
 

@@ -4,19 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.estimate import Bounds
 from gapcast.auto.fill.candidates import SHORT, Candidates, Proposals
-from gapcast.auto.fill.holdout import deal_folds, gap_lengths, hide, likeness
+from gapcast.auto.fill.holdout import deal_folds, likeness
 from gapcast.auto.fill.multiscale_smoother import scaled_deviance
 from gapcast.auto.fill.neighbours import regressors
 from gapcast.auto.fill.structural import structural
+from gapcast.auto.glitches import find_glitches
 from gapcast.auto.periods import FEW_READINGS, find_periods
+from gapcast.gaps import gap_lengths, hide
 from gapcast.imputers import IMPUTERS
+from gapcast.imputers.linear import linear
 
 ENOUGH_HIDDEN = 500  # for a named method, which may be slow
+HINT_PRICE = 3.0  # in deviance: between Akaike's price for one variance and for two
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Trial:
     truth: Floats
     fold: Ints
     importance: Floats
-    spike_error: float  # what spikes, which no fill can foresee, add in quadrature to an RMSE
+    glitch_error: float  # what glitches, which no fill can foresee, add in quadrature to an RMSE
 
 
 def run_trial(
@@ -44,7 +47,7 @@ def run_trial(
     seed: int,
 ) -> Trial:
     """The models are fitted, and readings hidden, within `stretch` alone."""
-    whole, spike_error = _without_spikes(y, stretch)
+    whole, glitch_error = _without_glitches(y)
     low, spread = float(np.nanmin(whole)), float(np.nanmax(whole) - np.nanmin(whole))
     whole = (whole - low) / spread  # first to the unit range, so that no square overflows
     mean, deviation = float(np.nanmean(whole)), float(np.nanstd(whole))
@@ -69,40 +72,32 @@ def run_trial(
     real = candidates.propose(whole, columns, np.flatnonzero(np.isnan(y)))
     short = len(part) <= SHORT  # then the models are fitted afresh for each fold
     folds = deal_folds(part, gap_lengths(y), folds=10 if short else 6, rng=np.random.default_rng(seed))
-    said: list[Proposals] = []
+    by_fold: list[Proposals] = []
     for positions in folds:
         hidden = hide(part, positions)
-        said.append((fit(hidden) if short else candidates).propose(hidden, columns[stretch], positions))
+        by_fold.append((fit(hidden) if short else candidates).propose(hidden, columns[stretch], positions))
         if method != "auto":
-            said[-1].values[method] = (
+            by_fold[-1].values[method] = (
                 IMPUTERS[method](hide(y[stretch], positions), seed=seed)[positions] - centre
             ) / unit
-            if len(said) >= 3 and sum(np.sum(1 / np.maximum(1, s.depth)) for s in said) >= ENOUGH_HIDDEN:
+            if len(by_fold) >= 3 and sum(np.sum(1 / np.maximum(1, s.depth)) for s in by_fold) >= ENOUGH_HIDDEN:
                 break
-    folds = folds[: len(said)]
-    held = _joined(said)
+    folds = folds[: len(by_fold)]
+    held = _joined(by_fold)
     for values in (*real.values.values(), *held.values.values()):
         np.clip(values, *limits, out=values)
     fold = np.repeat(np.arange(len(folds)), [len(positions) for positions in folds])
     truth = part[np.concatenate(folds)]
     return Trial(
-        centre, unit, periods, left_out, real, held, truth, fold, likeness(held.depth, real.depth), spike_error
+        centre, unit, periods, left_out, real, held, truth, fold, likeness(held.depth, real.depth), glitch_error
     )
 
 
-def _without_spikes(y: Floats, stretch: slice) -> tuple[Floats, float]:
-    """Hide the rare readings that jump far out and straight back: one would make a Gaussian model distrust them all."""
-    time = np.flatnonzero(~np.isnan(y))
-    median = ndimage.median_filter(y[time], 5, mode="mirror")
-    jumps = np.abs(y[time] - median)
-    usual = jumps[(time >= stretch.start) & (time < stretch.stop) & (jumps > 0)]
-    if len(usual) < 20:
-        return y, 0.0
-    spikes = np.flatnonzero(jumps > 10 * np.quantile(usual, 0.95))
-    # A true peak, such as a heartbeat, stirs the readings beside it and is of a size with the rest of the series.
-    beside = np.pad(y[time], 2, mode="reflect")[spikes[:, None] + np.array([0, 1, 3, 4])]
-    spikes = spikes[jumps[spikes] > np.minimum(10 * np.ptp(beside, axis=1), 5 * np.ptp(median))]
-    return hide(y, time[spikes]), float(np.hypot.reduce(np.append(0, jumps[spikes])) / np.sqrt(len(time)))
+def _without_glitches(y: Floats) -> tuple[Floats, float]:
+    glitches = find_glitches(y)
+    trusted = hide(y, glitches)
+    jumps = (y - linear(trusted))[glitches] if len(glitches) else np.zeros(0)
+    return trusted, float(np.hypot.reduce(np.append(0, jumps)) / np.sqrt(np.count_nonzero(~np.isnan(y))))
 
 
 def _periods(y: Floats, hints: Sequence[float]) -> tuple[float, ...]:
@@ -112,14 +107,18 @@ def _periods(y: Floats, hints: Sequence[float]) -> tuple[float, ...]:
     if periods or not usable or np.count_nonzero(~np.isnan(y)) >= FEW_READINGS:
         return periods
     choices = [(), *((hint,) for hint in usable)]
-    return min(choices, key=lambda choice: scaled_deviance(y, structural(y, choice).fitted(y).system) + 3 * len(choice))
+    return min(
+        choices,
+        key=lambda choice: scaled_deviance(y, structural(y, choice).fitted(y).system) + HINT_PRICE * len(choice),
+    )
 
 
-def _joined(said: list[Proposals]) -> Proposals:
+def _joined(by_fold: list[Proposals]) -> Proposals:
     """The folds end to end, for the candidates that answered in all of them."""
 
     def join(folds: list[dict[str, Floats]]) -> dict[str, Floats]:
         return {name: np.concatenate([f[name] for f in folds]) for name in folds[0] if all(name in f for f in folds)}
 
-    depth, unrest = np.concatenate([s.depth for s in said]), np.concatenate([s.unrest for s in said])
-    return Proposals(depth, unrest, join([s.values for s in said]), join([s.variances for s in said]))
+    depth = np.concatenate([s.depth for s in by_fold])
+    volatility = np.concatenate([s.local_volatility for s in by_fold])
+    return Proposals(depth, volatility, join([s.values for s in by_fold]), join([s.variances for s in by_fold]))

@@ -1,4 +1,8 @@
-"""What followed similar moments of the past: the median change, with a forest as the judge of similarity."""
+"""What followed similar moments of the past: the median change, with a forest as the judge of similarity.
+
+The forest is our own because it grows only the branches that hold a query. In a trial, scikit-learn's, which grows
+whole trees, made forecasts 3.5 times slower.
+"""
 
 import numpy as np
 

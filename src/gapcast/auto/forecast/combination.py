@@ -1,37 +1,43 @@
 """The default method: the members' forecasts under weights measured on the series' own past."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
+from gapcast.auto.estimate import Estimate
 from gapcast.auto.forecast.members import MEMBERS, Backtest, backtest
-from gapcast.auto.forecast.outlook import Outlook
 from gapcast.auto.forecast.spread import at_present_roughness, mean_error, measure_spread
 from gapcast.auto.forecast.task import Task
 from gapcast.auto.forecast.trend_filter import structural
 from gapcast.auto.forecast.weights import fit_weights
+from gapcast.auto.glitches import find_glitches
 from gapcast.auto.periods import find_periods
 from gapcast.auto.sampling import latest, testable_lead
-from gapcast.auto.scale import choose_warp
-from gapcast.auto.waves import sharpen, shortest_period
+from gapcast.auto.scale import Scale, likeliest_margin, logarithm
+from gapcast.auto.waves import shortest_period
+from gapcast.gaps import hide
 
-FEW_ORIGINS = 50
-WILD_RANGES = 3
+FEW_ORIGINS = 50  # with this many, the structural member's prior weight is doubled
+# What is read of a long history. The bounds keep the time flat.
+SEARCHED_READINGS, SEARCHED_LEADS = 10_000, 600  # for periods; a far longer cycle is, over the forecast, just a slope
+LEARNT_READINGS, LEARNT_LEADS, LEARNT_CYCLES = 4000, 10, 4
 
 
-def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outlook:
+def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float, ...], seed: int) -> Estimate:
     """Forecast those leads past the end of y, which starts and ends with a reading."""
     near = testable_lead(y, leads)
-    # Cycles hundreds of times longer than the forecast are, over its span, just a slope.
-    y = _without_wild_readings(latest(y, max(10_000, 600 * near)))
-    shortest = shortest_period(y)
-    found = tuple(p if p in hints else sharpen(y, p) for p in find_periods(y, hints) if p >= shortest)
+    y = latest(y, max(SEARCHED_READINGS, SEARCHED_LEADS * near))
+    y = hide(y, find_glitches(y, spare_the_last=True))
+    found, shortest = find_periods(y, hints), shortest_period(y)
     # A calendar cycle too faint to prove may still help a little, and the members shrink what does not.
     periods = tuple(sorted({*found, *(float(hint) for hint in hints if shortest <= hint <= len(y) / 3)}))
-    y = latest(y, int(max(4000, 10 * near, 4 * max(periods, default=0))))
-    warp = choose_warp(y[~np.isnan(y)])
-    task = Task(warp.apply(y), np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed)
+    y = latest(y, int(max(LEARNT_READINGS, LEARNT_LEADS * near, LEARNT_CYCLES * max(periods, default=0))))
+    readings = y[~np.isnan(y)]
+    (margin, clear), extent = likeliest_margin(readings, np.abs(np.diff(readings))), (readings.min(), readings.max())
+    scale = logarithm(extent, margin) if clear else Scale(extent[0], np.ptp(readings) or 1.0)
+    task = Task(scale.apply(y), np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed)
     past = backtest(task)
 
     weights = _weigh(past, slice(None))
@@ -49,30 +55,17 @@ def combine(y: Floats, leads: Ints, hints: tuple[float, ...], seed: int) -> Outl
 
     held_out = _cross_fitted(past)
     errors = at_present_roughness(past.outcomes - held_out, task.y, past.origins, past.leads)
-    return Outlook(
-        leads,
-        centre,
-        measure_spread(errors, past.origins, past.leads),
-        warp,
+    spread = measure_spread(errors, past.origins, past.leads)
+    bands = {level: spread.band(centre, level, leads, scale) for level in levels}
+    return Estimate(
+        scale.undo(centre),
+        *bands[levels[0]],
         weights={name: float(share) for name, share in zip(past.names, shares.mean(axis=1), strict=True)},
-        error=mean_error(warp.undo(past.outcomes) - warp.undo(held_out), past.leads, leads),
+        error=mean_error(scale.undo(past.outcomes) - scale.undo(held_out), past.leads, leads),
         periods=found,
         left_out=past.left_out,
+        other_bands=bands,
     )
-
-
-def _without_wild_readings(y: Floats) -> Floats:
-    """Treat as missing a few readings far outside the range of the rest: one would swamp every least-squares fit.
-
-    The last few are spared, since they may be the start of a new level.
-    """
-    seen = np.flatnonzero(~np.isnan(y))
-    few = min(3 + len(seen) // 1000, len(seen) // 30)
-    low, high = np.sort(y[seen])[[few, -1 - few]]
-    margin = WILD_RANGES * (high - low) or np.inf
-    wild = (y < low - margin) | (y > high + margin)
-    wild[seen[-1 - few] + 1 :] = False
-    return np.where(wild, np.nan, y)
 
 
 def _weigh(past: Backtest, rows: slice) -> Floats:

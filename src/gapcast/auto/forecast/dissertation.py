@@ -1,12 +1,14 @@
 """The dissertation's two ensembles, with intervals from their errors on their validation part."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
-from gapcast.auto.forecast.outlook import Outlook
+from gapcast.auto.estimate import Estimate
 from gapcast.auto.forecast.spread import mean_error, measure_spread
 from gapcast.auto.sampling import latest
-from gapcast.auto.scale import Warp
+from gapcast.auto.scale import Scale
 from gapcast.forecasters.fi_gem import fi_gem
 from gapcast.forecasters.rmd_fse import rmd_fse
 
@@ -15,17 +17,13 @@ MOST_READINGS = 4000
 LONGEST_TESTED_LEAD = 200
 
 
-def run_ensemble(y: Floats, leads: Ints, method: str, seed: int) -> Outlook:
+def run_ensemble(y: Floats, leads: Ints, levels: Sequence[float], method: str, seed: int) -> Estimate:
     """Forecast those leads past the end of y, which starts and ends with a reading."""
     y = latest(y, MOST_READINGS)
     ensemble = ENSEMBLES[method](y, seed=seed)
     tested = np.arange(1, min(leads[-1], LONGEST_TESTED_LEAD, max(len(y) // 10, 1)) + 1)
     errors = ensemble.validation_errors(len(tested))
-    return Outlook(
-        leads,
-        ensemble.extrapolate(int(leads[-1]))[leads - 1],
-        measure_spread(errors, np.arange(len(errors)), tested),
-        Warp(0.0, 1.0),
-        weights={method: 1.0},
-        error=mean_error(errors, tested, leads),
-    )
+    values = ensemble.extrapolate(int(leads[-1]))[leads - 1]
+    spread = measure_spread(errors, np.arange(len(errors)), tested)
+    bands = {level: spread.band(values, level, leads, Scale()) for level in levels}
+    return Estimate(values, *bands[levels[0]], {method: 1.0}, mean_error(errors, tested, leads), other_bands=bands)

@@ -14,6 +14,7 @@ from gapcast.auto.sampling import ladder, thin
 
 MOST_ORIGINS = 400
 MOST_LEADS = 12
+FIRST_ORIGIN = 0.45  # the share of the readings that is only learnt from
 
 
 def last_value(task: Task) -> Floats:
@@ -24,7 +25,7 @@ def median(task: Task) -> Floats:
     return np.full((len(task.origins), len(task.leads)), np.nanmedian(task.known))
 
 
-# Each member, with the weight it has until the series gives evidence.
+# Each member, with the weight it has until the series gives evidence, as tuned on the development series.
 MEMBERS: dict[str, tuple[Callable[[Task], Floats], float]] = {
     "structural": (structural, 0.45),
     "regression": (regression, 0.25),
@@ -51,7 +52,7 @@ class Backtest:
 def backtest(task: Task) -> Backtest:
     """Run every member on the task, and from origins in the later part of its series, refitting as they advance."""
     seen = np.flatnonzero(~np.isnan(task.y))
-    origins = thin(seen[int(0.45 * len(seen)) : -1], MOST_ORIGINS)
+    origins = thin(seen[int(FIRST_ORIGIN * len(seen)) : -1], MOST_ORIGINS)
     # Where readings are far apart, only multiples of their spacing have outcomes.
     spacing = np.quantile(seen[np.searchsorted(seen, origins) + 1] - origins, 0.5, method="lower")
     leads = np.union1d(ladder(task.leads[-1], MOST_LEADS), spacing * ladder(task.leads[-1] // spacing, MOST_LEADS))

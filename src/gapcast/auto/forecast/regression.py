@@ -9,7 +9,9 @@ from gapcast.auto.sampling import ladder, scatter
 
 CYCLES = np.array([1, 3, 8, 20])
 MOST_FITS = 16
-RIDGE = 15.0
+RIDGE = 15.0  # per step of lead, up to RIDGE_LEAD, since far examples overlap; tuned on the development series
+RIDGE_LEAD = 50
+LARGEST_CHANGE = 1.5  # times the largest on record
 HALF_LIFE = 0.5  # of an example's weight, as a share of the history
 
 
@@ -27,13 +29,13 @@ def regression(task: Task) -> Floats:
         if not seen.any():
             continue
         design = np.hstack([learn[seen], _earlier_cycles(task, examples[seen], leads[seen])])
-        coefficients = fit_median(design, changes[seen], recency[seen], RIDGE * min(rung, 50))
+        coefficients = fit_median(design, changes[seen], recency[seen], RIDGE * min(rung, RIDGE_LEAD))
         blend = np.interp(task.leads, [below, rung, above], [0, 1, 0])
         rows, columns = np.nonzero(np.broadcast_to(blend, forecasts.shape))
         own, cyclic = np.split(coefficients, [ask.shape[1]])
         change = (ask @ own)[rows] + _earlier_cycles(task, task.origins[rows], task.leads[columns]) @ cyclic
         # A past unlike any example must not throw the forecast far beyond every change on record.
-        most = 1.5 * np.abs(changes[seen]).max()
+        most = LARGEST_CHANGE * np.abs(changes[seen]).max()
         forecasts[rows, columns] += blend[columns] * np.clip(change, -most, most)
     return forecasts
 
@@ -47,9 +49,9 @@ def fit_median(design: Floats, target: Floats, weights: Floats, ridge: float) ->
         weighted = design.T * (trust / trust.mean())
         penalty = (ridge * unexplained + 1e-6) * np.eye(len(sizes))
         coefficients = np.linalg.solve(weighted @ design + penalty, weighted @ target)
-        misses = np.abs(target - design @ coefficients)
-        trust = weights / np.maximum(misses, 0.25 * misses.mean() + 1e-12)
-        unexplained = (misses.mean() / (np.abs(target).mean() + 1e-12)) ** 2
+        residuals = np.abs(target - design @ coefficients)
+        trust = weights / np.maximum(residuals, 0.25 * residuals.mean() + 1e-12)
+        unexplained = (residuals.mean() / (np.abs(target).mean() + 1e-12)) ** 2
     return coefficients / sizes
 
 

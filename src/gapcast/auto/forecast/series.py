@@ -6,13 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
+from gapcast.auto import random_walk
+from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate
 from gapcast.auto.forecast.combination import combine
 from gapcast.auto.forecast.dissertation import ENSEMBLES, run_ensemble
-from gapcast.auto.forecast.outlook import Outlook
-from gapcast.auto.forecast.spread import Spread
-from gapcast.auto.scale import Warp
-
-FEWEST_READINGS = 6
 
 
 def forecast_series(
@@ -20,45 +17,48 @@ def forecast_series(
     horizon: int,
     *,
     level: float = 0.9,
-    bounds: tuple[float, float] = (-np.inf, np.inf),
+    other_levels: Sequence[float] = (),
+    bounds: Bounds = UNBOUNDED,
     periods: Sequence[float] = (),
     method: str = "auto",
     seed: int = 0,
-) -> Outlook:
-    """The `horizon` steps after the end of y. A gap at the end only lengthens the lead from the last reading.
+) -> Estimate:
+    """The median of the `horizon` steps after the end of y. A gap at the end only lengthens the lead.
 
     `periods` are hints, in steps, that are tested before use.
     """
-    seen = np.flatnonzero(~np.isnan(y))
-    history, leads = y[seen[0] : seen[-1] + 1], np.arange(horizon) + len(y) - seen[-1]
     if method != "auto" and method not in ENSEMBLES:
         raise ValueError(f"unknown method {method!r}; choose from auto, {', '.join(ENSEMBLES)}")
-    if method == "auto" and (len(seen) < FEWEST_READINGS or np.nanmin(history) == np.nanmax(history)):
-        outlook = _random_walk(y[seen], seen, leads)
+    seen, future, levels = np.flatnonzero(~np.isnan(y)), len(y) + np.arange(horizon), (level, *other_levels)
+    if method == "auto" and random_walk.too_plain(y):
+        last = np.full(horizon, y[seen[-1]])
+        margins = {each: random_walk.margin(y, future, each) for each in levels}
+        bands = {each: (last - margin, last + margin) for each, margin in margins.items()}
+        estimate = Estimate(last, *bands[level], {"last value": 1.0}, other_bands=bands)
     else:
-        outlook = _at_own_stride(history, leads, periods, method, seed)
-    return replace(outlook, level=level, bounds=bounds)
+        estimate = _at_own_stride(y[seen[0] : seen[-1] + 1], future - seen[-1], levels, periods, method, seed)
+    values, lower, upper = np.clip([estimate.values, estimate.lower, estimate.upper], *bounds)
+    bands = {each: tuple(np.clip(estimate.other_bands[each], *bounds)) for each in other_levels}
+    return replace(estimate, values=values, lower=lower, upper=upper, other_bands=bands)
 
 
-def _at_own_stride(y: Floats, leads: Ints, hints: Sequence[float], method: str, seed: int) -> Outlook:
+def _at_own_stride(
+    y: Floats, leads: Ints, levels: Sequence[float], hints: Sequence[float], method: str, seed: int
+) -> Estimate:
     """Readings that fall only on every k-th step say nothing of the steps between: forecast theirs, and interpolate."""
     stride = max(int(np.gcd.reduce(np.flatnonzero(~np.isnan(y)))), 1)
-    coarse = np.arange(max(leads[0] // stride, 1), -(-leads[-1] // stride) + 1)
+    coarse_leads = np.arange(max(leads[0] // stride, 1), -(-leads[-1] // stride) + 1)
     if method == "auto":
-        outlook = combine(y[::stride], coarse, tuple(hint / stride for hint in hints if hint >= 2 * stride), seed)
+        coarse_hints = tuple(hint / stride for hint in hints if hint >= 2 * stride)
+        coarse = combine(y[::stride], coarse_leads, levels, coarse_hints, seed)
     else:
-        outlook = run_ensemble(y[::stride], coarse, method, seed)
-    return replace(
-        outlook,
-        leads=leads,
-        centre=np.interp(leads, np.append(0, stride * coarse), np.append(outlook.warp.apply(y[-1:]), outlook.centre)),
-        spread=replace(outlook.spread, leads=stride * outlook.spread.leads),
-        periods=tuple(stride * period for period in outlook.periods),
-    )
+        coarse = run_ensemble(y[::stride], coarse_leads, levels, method, seed)
+    values = np.interp(leads, np.append(0, stride * coarse_leads), np.append(y[-1], coarse.values))
 
+    def beside_values(edge: Floats) -> Floats:
+        return values + np.interp(leads, stride * coarse_leads, edge - coarse.values)
 
-def _random_walk(readings: Floats, times: Ints, leads: Ints) -> Outlook:
-    """Repeat the last reading. A lone reading says nothing of the spread, so its own size stands in for a step."""
-    steps = np.diff(readings) / np.sqrt(np.diff(times)) if len(readings) > 1 else np.array([readings[0] or 1.0])
-    spread = Spread(np.array([1]), np.append(steps, -steps)[:, None], np.array([float(len(steps))]))
-    return Outlook(leads, np.full(len(leads), readings[-1]), spread, Warp(0.0, 1.0), {"last value": 1.0})
+    bands = {level: (beside_values(low), beside_values(high)) for level, (low, high) in coarse.other_bands.items()}
+    lower, upper = bands[levels[0]]
+    periods = tuple(stride * period for period in coarse.periods)
+    return replace(coarse, values=values, lower=lower, upper=upper, other_bands=bands, periods=periods)

@@ -8,10 +8,14 @@ from scipy.signal import lfilter
 from scipy.special import stdtrit
 
 from gapcast.arrays import Floats, Ints
-from gapcast.auto.forecast.weights import independent_windows
+from gapcast.auto.estimate import Band
+from gapcast.auto.forecast.weights import LEAD_BAND, independent_windows
+from gapcast.auto.scale import Scale
 
 PRIOR_WINDOWS = 15.0  # Student's t counts as much as this many independent errors
-ROUGHNESS_MEMORY = 0.95
+ROUGHNESS_MEMORY = 0.95  # about twenty readings
+SD_PER_MEAN_ERROR = 1.25  # a Gaussian's, sqrt(pi / 2)
+MOST_FREEDOM = 10  # forecast errors keep heavy tails however many are seen
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,9 @@ class Spread:
         """How far the interval reaches below and above the forecast. Neither shrinks with the lead."""
         tail, sizes = (1 - level) / 2, np.nanmean(np.abs(self.errors), axis=0)
         shapes = self.errors / (sizes + 1e-300)
-        near = np.abs(np.log(self.leads[:, None] / self.leads)) < 0.7
+        near = np.abs(np.log(self.leads[:, None] / self.leads)) < LEAD_BAND
         seen = np.array([np.nanquantile(shapes[:, columns], [tail, 1 - tail]) for columns in near]).T * [[-1], [1]]
-        # A Gaussian's deviation is 1.25 times its mean absolute value.
-        student = 1.25 * -stdtrit(np.minimum(self.windows, 10), tail)
+        student = SD_PER_MEAN_ERROR * -stdtrit(np.minimum(self.windows, MOST_FREEDOM), tail)
         trust = self.windows / (self.windows + PRIOR_WINDOWS)
         reaches = sizes * (trust * np.maximum(seen, 0) + (1 - trust) * student)
         reaches *= np.sqrt(1 + 2 / self.windows)  # the size is itself an estimate, and the series may change
@@ -39,6 +42,11 @@ class Spread:
             for reach in reaches
         )
         return below, above
+
+    def band(self, centre: Floats, level: float, leads: Ints, scale: Scale) -> Band:
+        """The interval about a forecast that is, like the errors, on `scale`."""
+        below, above = self.margins(level, leads)
+        return scale.undo(centre - below), scale.undo(centre + above)
 
     def _growth(self, sizes: Floats) -> float:
         """The power of the lead by which errors grow past the last lead tested; a random walk's where in doubt."""

@@ -9,12 +9,16 @@ from gapcast.arrays import Floats, Ints, compiled
 from gapcast.auto.forecast.task import Task, readings_at
 from gapcast.auto.sampling import ladder, thin
 
-DAMPING = 0.85
+DAMPING = 0.85  # of the swing; within the range usual for a damped trend
 LEVEL, SLOPE, SWING, DISTURBANCE, WAVES = range(5)
 NOISE, MEMORY = 5, 6
 # Settings, in the order above: six log variances, then the logit of the disturbance's memory.
 USUAL = np.array([-1.0, -11.0, -6.0, 0.0, -6.0, 0.0, 1.0])
 FIRST_STEPS = np.array([3.0, 4.0, 4.0, 3.0, 3.0, 3.0, 1.5])
+# The loss weighs errors at the leads asked for, the one-step likelihood and the distance from USUAL. These weights,
+# USUAL and FIRST_STEPS were tuned on the development series.
+ERROR_WEIGHT, LIKELIHOOD_WEIGHT, PRIOR_WEIGHT = 0.5, 0.2, 0.1
+SURE_SLOPE = 6.0  # the squared t statistic at which half of a slope runs on for ever
 SEARCH_ORDER = (LEVEL, NOISE, WAVES, SWING, MEMORY, SLOPE, DISTURBANCE)
 
 
@@ -30,10 +34,12 @@ def structural(task: Task) -> Floats:
     leads, outcomes = leads[scored], outcomes[:, scored]
 
     def loss(settings: Floats) -> float:
-        surprise, states = _filter(task, task.known[seen[0] :], settings, origins - seen[0])
+        deviance, states = _filter(task, task.known[seen[0] :], settings, origins - seen[0])
         errors = np.nanmean(np.abs(_project(task, settings, states, leads) - outcomes), axis=0)
-        misses = len(seen) * np.log(errors + 1e-12).mean() if len(leads) else 0.0
-        return float(0.5 * misses + 0.2 * surprise + 0.1 * np.sum((settings - USUAL) ** 2))
+        log_error = len(seen) * np.log(errors + 1e-12).mean() if len(leads) else 0.0
+        return float(
+            ERROR_WEIGHT * log_error + LIKELIHOOD_WEIGHT * deviance + PRIOR_WEIGHT * np.sum((settings - USUAL) ** 2)
+        )
 
     settings = _descend(loss, [i for i in SEARCH_ORDER if i != WAVES or size > WAVES])
     return _project(task, settings, _filter(task, task.y, settings, task.origins)[1], task.leads)
@@ -72,7 +78,7 @@ def _project(task: Task, settings: Floats, states: Floats, leads: Ints) -> Float
     # A slope runs for a quarter of the history's length, and further only in so far as it is beyond doubt.
     run = np.minimum(leads, len(task.known) / 4)
     forecasts = states[:, :WAVES] @ np.array([np.ones(len(leads)), run, swing, expit(settings[MEMORY]) ** leads])
-    forecasts += np.outer(states[:, SLOPE] * (1 - 1 / (1 + (states[:, -1] / 6) ** 2)), leads - run)
+    forecasts += np.outer(states[:, SLOPE] * (1 - 1 / (1 + (states[:, -1] / SURE_SLOPE) ** 2)), leads - run)
     cosines, sines = np.split(states[:, WAVES:-1], 2, axis=1)
     for start in range(0, len(leads), 10_000):  # in pieces, to bound the memory
         piece = slice(start, start + 10_000)
@@ -98,7 +104,7 @@ def run_filter(
         loadings[i] = i != SLOPE and i != SWING and i < WAVES + count
     turn_cos, turn_sin = np.cos(2 * np.pi * frequencies), np.sin(2 * np.pi * frequencies)
     states = np.zeros((len(origins), size + 1))
-    misses = spreads = 0.0
+    absolute_errors = log_deviations = 0.0
     readings = kept = 0
     for t in range(len(y)):
         state[LEVEL] += state[SLOPE] + state[SWING]
@@ -138,8 +144,8 @@ def run_filter(
                 cov[i, j] -= share * gain[j]
         readings += 1
         if readings > size - 2:  # the first readings only place the level, slope and waves
-            misses += abs(error) * precision
-            spreads -= np.log(precision)
+            absolute_errors += abs(error) * precision
+            log_deviations -= np.log(precision)
         if kept < len(origins) and origins[kept] == t:
             for i in range(WAVES):
                 states[kept, i] = state[i]
@@ -147,8 +153,8 @@ def run_filter(
                 b = a + count
                 states[kept, a] = state[a] * loadings[a] + state[b] * loadings[b]
                 states[kept, b] = state[b] * loadings[a] - state[a] * loadings[b]
-            deviation = 1.25 * misses / max(readings - size + 2, 1) + 1e-12
-            states[kept, size] = (state[SLOPE] / deviation) ** 2 / cov[SLOPE, SLOPE] if misses else 0.0
+            deviation = 1.25 * absolute_errors / max(readings - size + 2, 1) + 1e-12
+            states[kept, size] = (state[SLOPE] / deviation) ** 2 / cov[SLOPE, SLOPE] if absolute_errors else 0.0
             kept += 1
     scored = max(readings - size + 2, 1)
-    return scored * np.log(misses / scored + 1e-12) + spreads, states
+    return scored * np.log(absolute_errors / scored + 1e-12) + log_deviations, states

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
-from gapcast.auto.fill.weights import on_simplex
+from gapcast.auto.simplex import on_simplex
 
 PRIOR_WINDOWS = 10.0  # the prior weights count as much as this many independent past forecasts
 HANDICAP = 20.0  # a later prior must beat the first by this share over the squared count of independent forecasts
@@ -27,11 +27,11 @@ def fit_weights(errors: Floats, origins: Ints, leads: Ints, priors: Floats) -> F
     losses = nearness @ np.abs(np.tensordot(priors, errors, 1)).sum(axis=1).T
     losses[:, 1:] *= 1 + HANDICAP / windows[:, None] ** 2
     starts = priors[np.argmin(losses, axis=1)]
-    weights, pulls = starts.T, PRIOR_WINDOWS / windows
+    weights, penalties = starts.T, PRIOR_WINDOWS / windows
     for _ in range(8):  # reweighted least squares
         misses = np.abs(np.einsum("mol,ml->ol", errors, weights))
         products = np.tensordot(nearness, np.einsum("mol,nol->lmn", errors / np.maximum(misses, 0.1), errors), 1)
-        weights = np.column_stack([on_simplex(*each) for each in zip(products, pulls, starts, strict=True)])
+        weights = np.column_stack([on_simplex(*each) for each in zip(products, penalties, starts, strict=True)])
     return weights
 
 
