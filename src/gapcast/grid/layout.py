@@ -29,9 +29,9 @@ class Clash(GridError):
     """Two different readings have one time."""
 
 
-def regularise(data: Data, *, step: GivenStep | None = None) -> Data:
+def regularise(data: Data, *, step: GivenStep | None = None, summed: bool = False) -> Data:
     """`data` on a regular, sorted grid, with NaN in absent rows. What `step` moved is told in `attrs["moved"]`."""
-    regular, _, moved = lay_out(data, step=step)
+    regular, _, moved = lay_out(data, step=step, summed=summed)
     if moved:
         regular.attrs["moved"] = moved
     return regular
@@ -42,8 +42,11 @@ def describe_step(index: pd.Index) -> str:
     return find_grid(index).step
 
 
-def lay_out(data: Data, *, step: GivenStep | None = None) -> tuple[Data, Grid, str]:
-    """`data` on its grid, the grid, and a sentence on what `step` moved (empty if nothing)."""
+def lay_out(data: Data, *, step: GivenStep | None = None, summed: bool = False) -> tuple[Data, Grid, str]:
+    """`data` on its grid, the grid, and a sentence on what `step` moved (empty if nothing).
+
+    Readings that `step` puts together are averaged or, if they are amounts, `summed`.
+    """
     if len(data) == 0:
         raise GridError("there are no readings: the series is empty")
     refuse_dates_as_numbers(data.index)
@@ -55,9 +58,10 @@ def lay_out(data: Data, *, step: GivenStep | None = None) -> tuple[Data, Grid, s
     else:
         places, grid = move(data.index, step)
         if not places.equals(data.index):
-            note = tell_moves(data, places, grid)
+            note = tell_moves(data, places, grid, "summed" if summed else "averaged")
             rows = rows[~places.duplicated()]
-            data = data.groupby(places.rename(data.index.name)).mean()
+            met = data.groupby(places.rename(data.index.name))
+            data = met.sum(min_count=1) if summed else met.mean()
     refuse_long_grid(data.index, rows, grid)
     return spread(data, grid), grid, note
 
@@ -163,7 +167,7 @@ def refuse_long_grid(index: pd.Index, rows: Ints, grid: Grid) -> None:
     raise GridError(f"{show_label(index[stray])} lies so far from the other times that it makes {size}", rows[stray])
 
 
-def tell_moves(data: Data, places: pd.Index, grid: Grid) -> str:
+def tell_moves(data: Data, places: pd.Index, grid: Grid, joined: str) -> str:
     labels = data.index.to_timestamp() if isinstance(data.index, pd.PeriodIndex) else data.index
     read = pd.DataFrame(data).notna().any(axis=1).to_numpy()
     distances = abs(places - labels)[read & (places != labels)]
@@ -171,7 +175,7 @@ def tell_moves(data: Data, places: pd.Index, grid: Grid) -> str:
     moved = f"{counted(len(distances), 'reading')} moved onto the grid of {grid.step}"
     if len(distances):
         moved += f", by at most {str(distances.max()).removeprefix('0 days ').removesuffix(' 00:00:00')}"
-    return moved + (f"; {shared:,} shared a step and were averaged" if shared else "")
+    return moved + (f"; {shared:,} shared a step and were {joined}" if shared else "")
 
 
 def spread(data: Data, grid: Grid) -> Data:

@@ -16,6 +16,7 @@ from PIL import Image
 
 from gapcast.atomic import replacing
 from gapcast.study import paths
+from gapcast.study.readings import with_outcomes
 from gapcast.study.style import GREY
 
 NUMBERED = re.compile(r"(fig|table)(\d)-(\d+)_")
@@ -77,19 +78,29 @@ class Chapter:
             display({"image/png": path.read_bytes()}, metadata={"image/png": {"alt": caption}}, raw=True)
         self._caption(paths.FIGURES, name, ".png", caption, shown=shown)
 
-    def claims(self, rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
-        """Write, show and return this notebook's verdicts (rows from `claim_row`), which notebook 00 collects."""
+    def claims(self, rows: Iterable[dict[str, Any]], readings: Iterable[dict[str, Any]] | None = None) -> pd.DataFrame:
+        """Write, show and return this notebook's verdicts (rows from `claim_row`), which notebook 00 collects.
+
+        `readings` are such rows under every reading, the main one too, each with a key for each choice that it makes.
+        With them, or with an empty list where there is one reading only, each verdict gets its outcome.
+        """
         claims = pd.DataFrame(rows)
         claims.insert(claims.columns.get_loc("verdict") + 1, "notebook", self.notebook)
-        shown = claims[["claim", "series"]].assign(effect=intervals(claims), verdict=claims["verdict"])
+        shown = claims[["statement", "series"]].assign(effect=intervals(claims), verdict=claims["verdict"])
+        shown["statement"] += claims["claimed"].map({True: "", False: " (our question)"})
+        caption = "Verdicts under the main reading. An effect above zero favours the claim; its 95% interval follows."
         if claims["part"].any():
-            shown["worst part"] = claims["part"]
-        caption = "Verdicts. An effect above zero favours the claim; its 95% interval is in brackets."
-        if claims["part"].any():
-            caption += (
-                " A worst part's interval is uncorrected, so it can lie below the threshold without refuting the whole."
-            )
-        self.table(claims, "claims", caption, shown=shown)
+            shown["weakest part"] = claims["part"]
+            caption += " Of several parts, the one with the least effect is shown, with its uncorrected interval."
+        if claims["criterion"].any():
+            shown["the source's criterion"] = claims["criterion"]
+        if readings is not None:
+            others = pd.DataFrame(readings)
+            if len(others):
+                self.save(others.drop(columns=["source", "statement", "claimed", "stand_in"]), "readings")
+            claims = with_outcomes(claims, others if len(others) else claims[:0])
+            shown["outcome"] = outcomes(claims)
+        self.table(claims, "claims", caption, shown=shown.rename(columns={"statement": "claim"}))
         return claims
 
     def _path(self, folder: Path, name: str, suffix: str) -> Path:
@@ -121,12 +132,15 @@ def intervals(claims: pd.DataFrame) -> list[str]:
     return [f"{row.effect:+.3f} [{row.low:+.3f}, {row.high:+.3f}]" for row in claims.itertuples()]
 
 
+def outcomes(claims: pd.DataFrame) -> pd.Series:
+    """Such as "holds" or "depends on MI"."""
+    return claims["outcome"] + (" on " + claims["decided_by"].replace("", None)).fillna("")
+
+
 def verdict_sentences(claims: pd.DataFrame) -> str:
     """A Markdown list that says in words what came of each claim."""
-    lines = []
+    lines, results = [], outcomes(claims) if "outcome" in claims else claims["verdict"]
     for statement, rows in claims.groupby("statement", sort=False):
-        outcomes = (
-            f"**{verdict}** on {listing(same['series'])}" for verdict, same in rows.groupby("verdict", sort=False)
-        )
-        lines.append(f"- *{str(statement).rstrip('.')}*: {'; '.join(outcomes)}.")
+        parts = (f"**{result}** ({listing(same['series'])})" for result, same in rows.groupby(results, sort=False))
+        lines.append(f"- *{str(statement).rstrip('.')}*: {'; '.join(parts)}.")
     return "\n".join(lines)

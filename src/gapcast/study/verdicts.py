@@ -1,6 +1,6 @@
-"""The rule that turns paired runs into a verdict."""
+"""The rule that turns paired runs into a verdict, and the verdicts of all readings into an outcome."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,17 @@ from scipy import stats
 from gapcast.arrays import Seed
 from gapcast.study.indices import require_scores
 
-BETTER, NO_WORSE = 0.01, -0.05
+
+class Threshold(NamedTuple):
+    """An interval wholly above `to_replicate` replicates a claim. Failing that, one below `to_refute` refutes it."""
+
+    to_replicate: float
+    to_refute: float
+
+
+# The sources claim a sign, not a size. A gain that is not shown, and is surely under 1%, counts as none.
+BETTER, NO_WORSE = Threshold(0.0, 0.01), Threshold(-0.05, -0.05)
+HOLDS, FAILS, DEPENDS, OPEN = "holds", "fails", "depends", "open"
 REPLICATED, NOT_REPLICATED, INCONCLUSIVE = "replicated", "not replicated", "inconclusive"
 TAIL = 0.025
 RESAMPLES = 9999
@@ -44,32 +54,34 @@ def log_ratios(runs: pd.DataFrame, *, rival: str, proposed: str, error: str = "m
     return logs[0] - logs[1]
 
 
-def judge(effects: ArrayLike, threshold: float = BETTER) -> Finding:
+def judge(effects: ArrayLike, threshold: Threshold = BETTER) -> Finding:
     """Compare the 95% t interval of the runs' mean effect with the threshold, BETTER or NO_WORSE."""
     sample = np.asarray_chkfinite(effects, float)
     if len(sample) < 2:
         return UNDECIDED
     mean, error = sample.mean(), max(sample.std(ddof=1) / np.sqrt(len(sample)), 1e-100)
     half = stats.t.isf(TAIL, len(sample) - 1) * error
-    return _decide(mean, mean - half, mean + half, threshold, stats.t.cdf((threshold - mean) / error, len(sample) - 1))
+    p_against = stats.t.cdf((mean - threshold.to_refute) / error, len(sample) - 1)
+    return _decide(mean, mean - half, mean + half, threshold, p_against)
 
 
-def judge_cases(differences: ArrayLike, threshold: float = BETTER, *, seed: Seed = 0) -> Finding:
+def judge_cases(differences: ArrayLike, threshold: Threshold = BETTER, *, seed: Seed = 0) -> Finding:
     """For error rates: each test case's error under the rival minus under the proposed method, resampled."""
     sample = np.asarray_chkfinite(differences, float)
     means = np.random.default_rng(seed).choice(sample, (RESAMPLES, len(sample))).mean(axis=1)
     low, high = np.quantile(means, [TAIL, 1 - TAIL])
-    return _decide(sample.mean(), low, high, threshold, np.mean(means < threshold))
+    return _decide(sample.mean(), low, high, threshold, np.mean(means >= threshold.to_refute))
 
 
 def all_of(parts: Mapping[str, Finding]) -> Finding:
-    """Replicated if every part is; not replicated if a part is not, after Holm's correction. Shows the worst part."""
+    """Replicated if every part is; not replicated if a part is not, after Holm's correction. Shows the least effect."""
     # Holm's procedure rejects something exactly when its first step does.
-    refuted = min(part.p_against for part in parts.values()) < TAIL / len(parts)
-    name = min(parts, key=lambda name: parts[name].p_against if refuted else parts[name].low)
+    p_against = len(parts) * min(1.0 if part.verdict == REPLICATED else part.p_against for part in parts.values())
     holds = all(part.verdict == REPLICATED for part in parts.values())
-    verdict = NOT_REPLICATED if refuted else REPLICATED if holds else INCONCLUSIVE
-    return parts[name]._replace(verdict=verdict, part=", ".join(filter(None, [name, parts[name].part])))
+    verdict = REPLICATED if holds else NOT_REPLICATED if p_against < TAIL else INCONCLUSIVE
+    name = min(parts, key=lambda name: parts[name].effect)
+    part = ", ".join(filter(None, [name, parts[name].part]))
+    return parts[name]._replace(verdict=verdict, p_against=min(p_against, 1.0), part=part)
 
 
 def matters_little(effects: ArrayLike) -> Finding:
@@ -78,14 +90,37 @@ def matters_little(effects: ArrayLike) -> Finding:
     return all_of({"": judge(sample, NO_WORSE), "reversed": judge(-sample, NO_WORSE)})
 
 
+def outcome(main: str, others: Iterable[str] = ()) -> str:
+    """What the verdicts under the main reading and under all the others come to."""
+    verdicts = {main, *others}
+    if {REPLICATED, NOT_REPLICATED} <= verdicts:
+        return DEPENDS
+    return {REPLICATED: HOLDS, NOT_REPLICATED: FAILS, INCONCLUSIVE: OPEN}[main]
+
+
 def claim_row(
-    claim: str, finding: Finding, *, statement: str, source: str, series: str, stand_in: bool = False
+    claim: str,
+    finding: Finding,
+    *,
+    statement: str,
+    source: str,
+    series: str,
+    claimed: bool = True,
+    criterion: str = "",
+    stand_in: bool = False,
 ) -> dict[str, Any]:
-    """A row of claims.csv. `claim` is a short name that is unique across the papers."""
+    """A row of claims.csv. `claim` is a short name that is unique across the papers.
+
+    claimed: the source itself makes this claim, and no other row counts it. Otherwise it is a question of ours.
+    criterion: what the source's own criterion gives here, if it has one, such as "5 of 5 values of P'_d above zero".
+    """
     numbers = {field: getattr(finding, field) for field in ("effect", "low", "high", "verdict", "part")}
-    return {"claim": claim, "source": source, "series": series, **numbers, "stand_in": stand_in, "statement": statement}
+    about = {"claimed": claimed, "criterion": criterion, "stand_in": stand_in, "statement": statement}
+    return {"claim": claim, "source": source, "series": series, **numbers, **about}
 
 
-def _decide(effect: float, low: float, high: float, threshold: float, chance_below: float) -> Finding:
-    verdict = REPLICATED if low > threshold else NOT_REPLICATED if high < threshold else INCONCLUSIVE
-    return Finding(float(effect), float(low), float(high), verdict, float(1 - chance_below))
+def _decide(effect: float, low: float, high: float, threshold: Threshold, p_against: float) -> Finding:
+    verdict = (
+        REPLICATED if low > threshold.to_replicate else NOT_REPLICATED if high < threshold.to_refute else INCONCLUSIVE
+    )
+    return Finding(float(effect), float(low), float(high), verdict, float(p_against))

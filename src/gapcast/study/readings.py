@@ -1,0 +1,36 @@
+"""A claim under every reading of the methods: its outcome, and the choice that decides it.
+
+A table of readings has a row per claim, series and reading, with the columns of a finding. Each other column is a
+choice, such as "MI", and holds the option taken; it is empty where that choice does not bear on the claim.
+"""
+
+import pandas as pd
+
+from gapcast.study.verdicts import DEPENDS, NOT_REPLICATED, REPLICATED, outcome
+
+KEY = ["claim", "series"]
+NOT_CHOICES = {*KEY, "effect", "low", "high", "verdict", "part", "criterion"}
+NOT_CHOICES |= {"source", "statement", "claimed", "stand_in", "notebook"}
+
+
+def choices(readings: pd.DataFrame) -> list[str]:
+    """The choices that vary among these rows."""
+    return [name for name in readings if name not in NOT_CHOICES and readings[name].nunique() > 1]
+
+
+def deciding_choice(readings: pd.DataFrame) -> str:
+    """The choice whose options lie furthest apart in their verdicts, among one claim's rows on one series."""
+    support = readings["verdict"].map({REPLICATED: 1, NOT_REPLICATED: -1}).fillna(0)
+    explained = {name: support.groupby(readings[name]).transform("mean").var() for name in choices(readings)}
+    return max(explained, key=explained.__getitem__, default="")
+
+
+def with_outcomes(claims: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
+    """The main verdicts, each with its `outcome` over the readings and, where that depends, `decided_by`."""
+    by_claim = dict(iter(readings.groupby(KEY)))
+    rows = []
+    for row in claims.itertuples():
+        own = by_claim.get((row.claim, row.series), readings[:0])
+        result = outcome(row.verdict, own["verdict"])
+        rows.append((result, deciding_choice(own) if result == DEPENDS else ""))
+    return claims.assign(outcome=[result for result, _ in rows], decided_by=[choice for _, choice in rows])
