@@ -7,7 +7,7 @@ from gapcast.forecasters.ensemble import Ensemble, train_members
 from gapcast.forecasters.fi_gem import fi_gem
 from gapcast.forecasters.gasen import evolve, select
 from gapcast.forecasters.gem import gem
-from gapcast.forecasters.rmd_fse import rmd_fse
+from gapcast.forecasters.rmd_fse import SIX_FILLS, rmd_fse
 from gapcast.imputers.linear import linear
 from gapcast.networks.autoregression import train_autoregression
 from gapcast.networks.mlp import train_mlp
@@ -62,7 +62,7 @@ def gappy_wave():
     return np.where(np.random.default_rng(0).random(600) < 0.1, np.nan, WAVE[:600])
 
 
-@pytest.mark.parametrize("fit", [fi_gem, rmd_fse, lambda y: rmd_fse(y, extended=True)])
+@pytest.mark.parametrize("fit", [fi_gem, rmd_fse, lambda y: rmd_fse(y, fills=SIX_FILLS)])
 def test_the_ensembles_continue_a_gappy_wave(fit):
     np.testing.assert_allclose(fit(gappy_wave()).extrapolate(12), WAVE[600:612], atol=0.15)
 

@@ -4,18 +4,18 @@ import pytest
 from gapcast import datasets
 from gapcast.gaps import find_runs
 from gapcast.imputers.spline import spline
-from gapcast.imputers.wdc import match_gaps, wdc
-from gapcast.imputers.wdc_search import BETA_FORMS, Rule, no_matches, sweep
+from gapcast.imputers.wdc import match_gaps, penalties, wdc
+from gapcast.imputers.wdc_search import Rule, no_matches, sweep
 from gapcast.study import masks
 
-MARGIN = 6
+MARGIN, LENGTH, FLOOR = 6, 70, 0.01
 
 
-def obvious_sweep(values, weights, gaps, flanks, cosine_margin, beta, matches, reach):
+def obvious_sweep(values, weights, gaps, flanks, cosine_margin, luck, separate, matches, each_size, reach):
     """WDC's sweep, one window at a time, as docs/methods.md words it."""
     values, found = values.copy(), []
     for start, end in gaps:
-        length, best = end - start, {}
+        length, best, by_size = end - start, {}, []
         for flank in flanks:
             around = np.r_[-flank:0, length : length + flank]
             candidates = []
@@ -24,18 +24,23 @@ def obvious_sweep(values, weights, gaps, flanks, cosine_margin, beta, matches, r
                 core, w = weights[q - 1 : q + length + 1], weights[start + around] * weights[q + around]
                 if overlaps or abs(q - start) > reach or core.min() == 0 or w.sum() < 3:
                     continue
+                if separate and (q - start) % (length + 2 * flank):
+                    continue
                 target, reference = values[start + around], values[q + around]
                 a, b, u = np.diff(target), np.diff(reference), w[1:] * w[:-1]
                 norm = np.sqrt(np.sum(u * a * a) * np.sum(u * b * b))
                 d, c = target - reference, w.sum()
                 squares = np.sum(w * (d - np.average(d, weights=w)) ** 2)
-                score = {"adjusted": squares / (c - 1) * (1 + 2 / c), "variance": squares / (c - 1), "sum": squares}
-                candidates.append((np.sum(u * a * b) / norm if norm else 0, score[beta] / core.mean(), q))
-            for delta, score, q in candidates:
-                if delta >= max(candidates)[0] - cosine_margin and score <= best.get(q, (np.inf,))[0] + 1e-10:
+                others = LENGTH / (2 * flank + 1) if separate else LENGTH
+                beta_squared = max(squares / (c - 1), FLOOR) * (others ** (2 / (c - 1)) if luck else 1 + 2 / c)
+                candidates.append((np.sum(u * a * b) / norm if norm else 0, beta_squared / core.mean(), q))
+            group = [(score, q) for delta, score, q in candidates if delta >= max(candidates)[0] - cosine_margin]
+            by_size += [min(group)[1]] if group else []
+            for score, q in group:
+                if score <= best.get(q, (np.inf,))[0] + 1e-10:
                     best[q] = (score, flank)
-        chosen, copies = sorted(best, key=best.get)[:matches], []
-        for q in chosen:
+        chosen, copies = sorted(best, key=lambda q: (round(best[q][0], 10), -best[q][1], q))[:matches], []
+        for q in by_size if each_size else chosen:
             thetas = [values[start + o] - values[q + o] for o in (-1, length) if weights[start + o]]
             copies.append(values[q : q + length] + np.linspace(thetas[0], thetas[-1], length + 2)[1:-1])
         if chosen:
@@ -44,7 +49,7 @@ def obvious_sweep(values, weights, gaps, flanks, cosine_margin, beta, matches, r
     return values, found
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(24))
 def test_the_search_agrees_with_a_slow_obvious_twin(seed):
     rng = np.random.default_rng(seed)
     missing = rng.random(70) < rng.uniform(0.1, 0.45)
@@ -53,17 +58,19 @@ def test_the_search_agrees_with_a_slow_obvious_twin(seed):
     weights = np.pad(np.where(missing, 0.5 * (seed % 2), 1.0), MARGIN)
     starts, ends = (edges + MARGIN for edges in find_runs(missing))
     flanks, cosine_margin, matches, reach = (
-        [[2, 3, 4, 5], [3, 5]][seed // 6],
+        [[2, 3, 4, 5], [3, 5]][seed // 6 % 2],
         [0.1, 2.0][seed % 5 == 1],
         1 + 2 * (seed % 4 == 3),
         [99, 20][seed % 6 == 2],
     )
     gaps = zip(starts, ends, strict=True)
-    expected, where = obvious_sweep(values, weights, gaps, flanks, cosine_margin, BETA_FORMS[seed % 3], matches, reach)
+    luck, answer = seed % 3 > 0, (separate := seed >= 12, matches, seed % 5 == 2, reach)
+    expected, where = obvious_sweep(values, weights, gaps, flanks, cosine_margin, luck, *answer)
 
     found = no_matches(len(starts))
     competing = np.isin(np.arange(MARGIN), flanks)
-    sweep(values, weights, starts, ends, Rule(competing, cosine_margin, seed % 3, matches, reach), found)
+    rule = Rule(competing, cosine_margin, penalties(LENGTH, MARGIN, separate, luck), FLOOR, *answer)
+    sweep(values, weights, starts, ends, rule, found)
     assert list(zip(found.reference, found.flank, strict=True)) == where
     np.testing.assert_allclose(values, expected, atol=1e-9)
 
@@ -83,7 +90,7 @@ def test_the_reported_distances_are_those_of_the_reported_match():
     difference = y[150 + around] - y[match.reference[0] + around]
     assert match.size[0] == 9
     assert match.reference_mse[0] == pytest.approx(difference.var())
-    assert match.beta[0] ** 2 == pytest.approx(difference.var(ddof=1) * (1 + 2 / 8))
+    assert match.beta[0] ** 2 == pytest.approx(difference.var(ddof=1) * 300 ** (2 / 7))
 
 
 @pytest.mark.parametrize("rate", [10, 20, 30, 40])
@@ -104,3 +111,18 @@ def test_a_match_close_to_its_gap_reports_its_distance_too():
     match = match_gaps(masks.scattered(np.random.default_rng(2).standard_normal(150), 20, np.random.default_rng(0)))
     assert np.abs(match.reference - match.start).min() < 20
     assert (match.beta**2 >= match.reference_mse).all()
+
+
+@pytest.mark.parametrize("rate", [10, 40, 70])
+@pytest.mark.parametrize("decimals", [8, 0])
+def test_on_white_noise_no_size_wins_over_a_fifth_of_the_gaps(rate, decimals):
+    rng = np.random.default_rng(rate)
+    noises = rng.normal(0, 2, (8 if rate == 10 else 1, 2000)).round(decimals)
+    sizes = np.concatenate([match_gaps(masks.scattered(noise, rate, rng)).size for noise in noises])
+    assert np.bincount(sizes).max() <= 0.2 * len(sizes)
+
+
+def test_without_the_correction_for_luck_the_shortest_window_wins_on_white_noise():
+    rng = np.random.default_rng(0)
+    match = match_gaps(masks.scattered(rng.standard_normal(2000), 10, rng), correct_for_luck=False)
+    assert np.mean(match.size == 5) > 0.8

@@ -64,10 +64,12 @@ class Members:
         return self.centre + self.scale * np.column_stack(outputs)
 
 
-def train_members(history: Floats, fills: Sequence[Floats], train: Trainer, *, seed: Seed = 0) -> Members:
+def train_members(
+    history: Floats, fills: Sequence[Floats], train: Trainer, *, seed: Seed = 0, units: Sequence[float] = UNITS
+) -> Members:
     """Train one network on the first three quarters of each fill, stopping on the readings of the last quarter.
 
-    A pilot network, which is not kept, chooses the unit for all of them by its validation error.
+    A pilot network, which is not kept, chooses one of the `units` for all of them by its validation error.
     A member's random start depends on its place alone, so adding a member leaves the others as they are.
     """
     seen = np.flatnonzero(~np.isnan(history))
@@ -89,7 +91,11 @@ def train_members(history: Floats, fills: Sequence[Floats], train: Trainer, *, s
         return network, error(network)
 
     pilot, *starts = np.random.default_rng(seed).spawn(1 + len(fills))
-    scale *= min(UNITS, key=lambda unit: unit**2 * trained((fills[0] - centre) / (unit * scale), pilot)[1])
+
+    def pilot_error(unit: float) -> float:
+        return unit**2 * trained((fills[0] - centre) / (unit * scale), pilot)[1]
+
+    scale *= min(units, key=pilot_error) if len(units) > 1 else units[0]
     standardised = (np.array(fills) - centre) / scale
     networks = [trained(z, start)[0] for z, start in zip(standardised, starts, strict=True)]
     return Members(networks, standardised, centre, scale, history, times)

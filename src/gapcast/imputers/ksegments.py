@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from gapcast.arrays import Floats, Seed
+from gapcast.arrays import Floats, Seed, compiled
 from gapcast.imputers.windows import fill_by_windows
 
 HALF_LENGTH = 1.5  # in standard deviations along a region's first principal axis
@@ -24,7 +24,7 @@ def _complete(rows: Floats, start: Floats, segments: int) -> Floats:
     whole = ~np.isnan(rows).any(axis=1)
     # With too few whole windows to carry the segments, the curve is fitted to the straight-line first guess.
     points = rows[whole] if whole.sum() >= 10 * segments else start
-    return project(rows, principal_curve(points[:: -(-len(points) // MOST_POINTS)], segments))
+    return project(rows, principal_curve(points[:: -(-len(points) // MOST_POINTS)].copy(), segments))
 
 
 def principal_curve(points: Floats, segments: int) -> Floats:
@@ -33,13 +33,26 @@ def principal_curve(points: Floats, segments: int) -> Floats:
     ends = [_fit_segment(points)]
     curves = [ends[0]]
     while len(ends) < segments:
-        gain = np.maximum(_distances(points, ends).min(axis=0) - between, 0)
-        worth = np.where((gain > 0).sum(axis=1) >= SMALLEST_REGION, gain.sum(axis=1), 0)
+        distances = _distances(points, ends).min(axis=0)
+        worth = _worth(distances, between)
         if worth.max() <= 1e-12:
             break
-        ends = _settle(points, [*ends, _fit_segment(points[gain[worth.argmax()] > 0])])
+        ends = _settle(points, [*ends, _fit_segment(points[between[worth.argmax()] < distances])])
         curves.append(chain(np.array(ends)))
     return min(curves, key=partial(_misfit, points))
+
+
+@compiled
+def _worth(distances: Floats, between: Floats) -> Floats:
+    """The squared distance that a new segment at each point would save; zero where it would win too few points."""
+    worth = np.zeros(len(distances))
+    for i in range(len(distances)):
+        saved, won = 0.0, 0
+        for j in range(len(distances)):
+            saved += max(distances[j] - between[i, j], 0.0)
+            won += between[i, j] < distances[j]
+        worth[i] = saved if won >= SMALLEST_REGION else 0.0
+    return worth
 
 
 def _misfit(points: Floats, vertices: Floats) -> float:
@@ -106,11 +119,22 @@ def _distances(points: Floats, ends: list[Floats]) -> Floats:
     return np.array([_nearest(points, first, last)[1] for first, last in ends])
 
 
+@compiled
 def _nearest(rows: Floats, first: Floats, last: Floats) -> tuple[Floats, Floats]:
-    seen, span = ~np.isnan(rows), last - first
-    offsets = np.where(seen, rows - first, 0)
-    along = np.clip(offsets @ span / (seen @ span**2 + 1e-12), 0, 1)[:, None] * span
-    return first + along, np.square(offsets - seen * along) @ np.ones(len(span))
+    """The point of the segment nearest each row, and its squared distance, over the row's observed coordinates."""
+    nearest, distance, span = np.empty(rows.shape), np.zeros(len(rows)), last - first
+    for r in range(len(rows)):
+        along, squared_span = 0.0, 1e-12
+        for j in range(len(span)):
+            if not np.isnan(rows[r, j]):
+                along += (rows[r, j] - first[j]) * span[j]
+                squared_span += span[j] ** 2
+        share = min(max(along / squared_span, 0.0), 1.0)
+        for j in range(len(span)):
+            nearest[r, j] = first[j] + share * span[j]
+            if not np.isnan(rows[r, j]):
+                distance[r] += (rows[r, j] - nearest[r, j]) ** 2
+    return nearest, distance
 
 
 def _unit(vectors: Floats) -> Floats:

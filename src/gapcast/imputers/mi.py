@@ -11,14 +11,15 @@ from gapcast.imputers.windows import fill_by_windows
 THINNING = 3
 
 
-def mi(y: Floats, *, seed: Seed = 0, width: int = 12, draws: int = 20) -> Floats:
+def mi(y: Floats, *, seed: Seed = 0, width: int = 12, draws: int = 20, separate: bool = False) -> Floats:
     """The pooled mean of `draws` imputations of the lagged windows, each under its own draw of the parameters."""
     rng = np.random.default_rng(seed)
 
     def pool(rows: Floats, start: Floats) -> Floats:
         return sum(imputations(rows, start, draws, rng), np.zeros_like(rows)) / draws
 
-    return fill_by_windows(y, pool, width=width)
+    # The mean over a value's overlapping windows would pool a dozen draws, so one draw comes from one window.
+    return fill_by_windows(y, pool, width=width, pick=rng if draws == 1 else None, separate=separate)
 
 
 def imputations(rows: Floats, start: Floats, draws: int, rng: np.random.Generator) -> Iterator[Floats]:

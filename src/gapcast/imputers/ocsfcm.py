@@ -1,7 +1,6 @@
 """Fuzzy c-means with the optimal completion strategy (Hathaway and Bezdek 2001), fuzzifier m = 2."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -11,9 +10,19 @@ from gapcast.arrays import Floats, Seed
 from gapcast.imputers.windows import fill_by_windows
 
 
-def ocsfcm(y: Floats, *, seed: Seed = 0, width: int = 4, clusters: int = 32) -> Floats:
-    """Cluster the lagged windows and read each missing value off the centres, with average selection."""
-    return fill_by_windows(y, partial(complete_rows, clusters=clusters, seed=seed), width=width)
+def ocsfcm(y: Floats, *, seed: Seed = 0, width: int = 4, clusters: int = 32, separate: bool = False) -> Floats:
+    """Cluster the lagged windows and read each missing value off the centres, with average selection.
+
+    With `separate`, the windows lie end to end and the missing values start at random, as in a table of cases.
+    """
+    rng = np.random.default_rng(seed)
+
+    def complete(rows: Floats, start: Floats) -> Floats:
+        if separate:
+            start = np.where(np.isnan(rows), rng.uniform(start.min(), start.max(), rows.shape), rows)
+        return complete_rows(rows, start, clusters=clusters, seed=rng)
+
+    return fill_by_windows(y, complete, width=width, separate=separate)
 
 
 def complete_rows(
@@ -37,7 +46,7 @@ def iterate(rows: Floats, start: Floats, clusters: int, rng: np.random.Generator
     while True:
         closeness = 1 / (cdist(centres, completed, "sqeuclidean") + 1e-12)
         total = closeness.sum(axis=0)
-        pull = np.square(closeness / total)
-        centres = pull @ completed / pull.sum(axis=1)[:, None]
-        completed = np.where(holes, pull.T @ centres / pull.sum(axis=0)[:, None], rows)
+        weights = np.square(closeness / total)  # u^2
+        centres = weights @ completed / weights.sum(axis=1)[:, None]
+        completed = np.where(holes, weights.T @ centres / weights.sum(axis=0)[:, None], rows)
         yield completed, float(np.sum(1 / total))

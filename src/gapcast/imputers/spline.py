@@ -7,11 +7,11 @@ from gapcast.arrays import Floats, Seed
 from gapcast.imputers.linear import linear
 
 
-def spline(y: Floats, *, seed: Seed = 0) -> Floats:
-    """The natural cubic spline through the readings; a gap at either end repeats the nearest reading."""
+def spline(y: Floats, *, seed: Seed = 0, extrapolate: bool = False) -> Floats:
+    """The natural cubic spline through the readings. Unless it may `extrapolate`, it is level beyond their ends."""
     filled = linear(y)
     seen, missing = np.flatnonzero(~np.isnan(y)), np.flatnonzero(np.isnan(y))
-    inside = missing[(seen[0] < missing) & (missing < seen[-1])]
-    if len(inside):
-        filled[inside] = CubicSpline(seen, y[seen], bc_type="natural")(inside)
+    places = missing if extrapolate else missing[(seen[0] < missing) & (missing < seen[-1])]
+    if len(places) and len(seen) > 1:
+        filled[places] = CubicSpline(seen, y[seen], bc_type="natural")(places)
     return filled

@@ -8,10 +8,11 @@ import numpy as np
 from gapcast.arrays import Floats, Ints, Seed
 from gapcast.gaps import find_runs
 from gapcast.imputers.linear import linear
-from gapcast.imputers.wdc_search import BETA_FORMS, Rule, no_matches, sweep
+from gapcast.imputers.wdc_search import LEAST_WEIGHT, PARTS, Rule, no_matches, sweep
 
 FLANKS = range(2, 21)
 FILLED_WEIGHT = 0.5  # our choice: halfway between a reading and nothing
+SAME_READING = 1e-9  # in standard deviations: readings this close differ by floating-point error alone
 SETTLED = 0.01  # root mean square change of the filled values in a sweep, in standard deviations of the readings
 
 
@@ -44,9 +45,11 @@ def match_gaps(
     *,
     seed: Seed = 0,
     flanks: Sequence[int] = FLANKS,
+    separate: bool = False,
     matches: int = 1,
+    each_size: bool = False,
     cosine_margin: float = 0.1,
-    beta: Literal["adjusted", "variance", "sum"] = "adjusted",
+    correct_for_luck: bool = True,
     start: Literal["random", "random-counted", "linear"] = "random",
     sweeps: int = 30,
     reach: int = 2500,
@@ -54,9 +57,11 @@ def match_gaps(
     """Sweep over the gaps until the values settle, or `sweeps` times.
 
     flanks: how many values to compare on each side of a gap; the sizes compete.
+    separate: cut the series into separate segments as wide as the window, instead of trying every position.
     matches: how many of the best references to average.
+    each_size: average the best reference of each size instead.
     cosine_margin: windows whose delta is within this of the best form the group; 2 admits them all.
-    beta: s^2 (1 + 2 / c), the plain variance s^2, or the sum of squares, over the c points compared.
+    correct_for_luck: see `penalties`. Without it, beta^2 = s^2 (1 + 2 / c), under which the shortest window wins.
     start: the first guess. "random" values carry no weight in the first sweep; the other two count at once.
     reach: how far from a gap a reference may lie, which keeps the cost linear in the length.
     """
@@ -76,7 +81,9 @@ def match_gaps(
     holes = np.flatnonzero(missing) + margin
     competing = np.isin(np.arange(margin), flanks)
     found = no_matches(len(starts))
-    rule = Rule(competing, cosine_margin + 0.0, BETA_FORMS.index(beta), matches, reach)
+    penalty = penalties(min(len(y), 2 * reach), margin, separate, correct_for_luck)
+    floor = rounding_variance(readings / scale)
+    rule = Rule(competing, cosine_margin + 0.0, penalty, floor, separate, matches, each_size, reach)
     done, moving = 0, bool(missing.any())
     while moving and done < sweeps:
         before = values[holes]
@@ -93,3 +100,22 @@ def match_gaps(
     filled[missing] = centre + scale * values[holes]
     distance, error = scale * np.sqrt(found.beta_squared), scale**2 * found.reference_mse
     return Matches(filled, initial, done, starts, ends, found.reference - margin, found.flank, distance, error)
+
+
+def penalties(positions: int, margin: int, separate: bool, correct_for_luck: bool) -> Floats:
+    """beta^2 / s^2, by flank and by the points compared, c, in quarters.
+
+    Among N unrelated windows the least s^2 falls about as N^(-2 / (c - 1)), so short windows match by luck alone.
+    The factor N^(2 / (c - 1)) undoes that. It is tabulated because a power for each candidate is slow.
+    """
+    c = np.maximum(np.arange(2 * margin * PARTS) / PARTS, LEAST_WEIGHT)
+    widths = 2 * np.arange(margin)[:, None] + 1
+    candidates = np.maximum(positions / (widths if separate else np.ones_like(widths)), 1)
+    return candidates ** (2 / (c - 1)) if correct_for_luck else np.tile(1 + 2 / c, (margin, 1))
+
+
+def rounding_variance(readings: Floats) -> float:
+    """The variance that rounding gives a difference of two readings. A closer match than that is chance."""
+    steps = np.diff(np.unique(readings))
+    steps = steps[steps > SAME_READING]
+    return float(steps.min() ** 2 / 6) if len(steps) else 0.0

@@ -5,7 +5,7 @@ d = target - reference, and a and b the two windows' first differences (the step
 
     c = sum w                                      the points compared
     s^2 = (sum w d^2 - (sum w d)^2 / c) / (c - 1)  the level-free distance
-    beta^2 = s^2 (1 + 2 / c)
+    beta^2 = max(s^2, floor) penalty(c)            which lets windows of different sizes compete
     delta = sum w a b / sqrt(sum w a^2 sum w b^2)  the cosine between the directions
 """
 
@@ -15,8 +15,7 @@ import numpy as np
 
 from gapcast.arrays import Bools, Floats, Ints, compiled
 
-BETA_FORMS = ("adjusted", "variance", "sum")
-ADJUSTED, VARIANCE, SUM = range(3)
+PARTS = 4  # weights are 0, 1/2 or 1, so c is a whole number of quarters
 LEAST_WEIGHT = 3.0  # fewer points than this match by chance alone
 TIE = 1e-10  # rounded readings match exactly in many places; rounding error must not choose among them
 
@@ -26,8 +25,11 @@ class Rule(NamedTuple):
 
     competing: Bools  # by flank
     cosine_margin: float
-    beta_form: int
+    penalty: Floats  # by flank and by c in quarters
+    floor: float
+    separate: bool
     matches: int
+    each_size: bool
     reach: int
 
 
@@ -75,6 +77,7 @@ def sweep(values: Floats, weights: Floats, starts: Ints, ends: Ints, rule: Rule,
         weight_before[t + 1] = weight_before[t] + weights[t]
         unknown_before[t + 1] = unknown_before[t] + (weights[t] == 0)
     memory = _aligned_rows(10, min(len(values), 2 * rule.reach))
+    best_by_flank = np.empty(margin, np.int64)
     for gap in range(len(starts)):
         start, length = starts[gap], ends[gap] - starts[gap]
         first = max(margin + 1, start - rule.reach)
@@ -88,25 +91,18 @@ def sweep(values: Floats, weights: Floats, starts: Ints, ends: Ints, rule: Rule,
         low_unknown, high_unknown = unknown_before[first - 1 :], unknown_before[first + length + 1 :]
         for q in range(count):
             doubt[q] = (length + 2) / (high[q] - low[q]) if high_unknown[q] == low_unknown[q] else np.inf
-        _score(points, steps, start, length, first, rule, candidates)
+        _score(points, steps, start, length, first, rule, candidates, best_by_flank)
 
-        copied, taken = np.zeros(length), 0
-        while taken < rule.matches:
-            best = _best(score, flank)
-            if best < 0 or (taken == 0 and score[best] >= found.score[gap] - TIE):
-                break
-            if taken == 0:
-                found.score[gap], found.reference[gap], found.flank[gap] = score[best], first + best, flank[best]
-                found.beta_squared[gap] = score[best] * (high[best] - low[best]) / (length + 2)
-                found.reference_mse[gap] = _aligned_mse(values, weights, start, length, first + best, int(flank[best]))
-            _add_shifted(copied, values, weights, start, first + best)
-            score[best] = np.inf
-            taken += 1
-        if taken:
-            for i in range(length):
-                values[start + i] = copied[i] / taken
-            for t in range(start - 1, start + length):
-                steps.values[t] = values[t + 1] - values[t]
+        best = _best(score, flank)
+        if best < 0 or score[best] >= found.score[gap] - TIE:
+            continue
+        found.score[gap], found.reference[gap], found.flank[gap] = score[best], first + best, flank[best]
+        found.beta_squared[gap] = score[best] * (high[best] - low[best]) / (length + 2)
+        found.reference_mse[gap] = _aligned_mse(values, weights, start, length, first + best, int(flank[best]))
+        chosen = best_by_flank.copy() if rule.each_size else _several_best(score, flank, best, rule.matches)
+        _copy(values, weights, start, length, first + chosen[chosen >= 0])
+        for t in range(start - 1, start + length):
+            steps.values[t] = values[t + 1] - values[t]
 
 
 @compiled
@@ -127,10 +123,18 @@ def _candidates(memory: Floats, count: int) -> Candidates:
 
 @compiled
 def _score(
-    points: Weighted, steps: Weighted, start: int, length: int, first: int, rule: Rule, candidates: Candidates
+    points: Weighted,
+    steps: Weighted,
+    start: int,
+    length: int,
+    first: int,
+    rule: Rule,
+    candidates: Candidates,
+    best_by_flank: Ints,
 ) -> None:
     """Grow the window a point each side at a time, keeping each candidate's least score and the flank that gave it."""
     _begin(points, start, length, first, candidates)
+    best_by_flank[:] = -1
     for flank in range(1, len(rule.competing)):
         before, after = start - flank, start + length + flank - 1
         _add_points(candidates, points, before, after, first - start)
@@ -139,7 +143,10 @@ def _score(
         if rule.competing[flank]:
             overlapping = slice(max(start - length - flank + 1 - first, 0), max(start + length + flank - first, 0))
             candidates.doubt[overlapping] = np.inf
-            _keep_least(candidates, _group(candidates, rule.cosine_margin), rule.beta_form, flank)
+            # Separate segments lie a whole number of window widths from the target.
+            stride = length + 2 * flank if rule.separate else 1
+            least_likeness = _group(candidates, rule.cosine_margin, (start - first) % stride, stride)
+            best_by_flank[flank] = _keep_least(candidates, least_likeness, rule.penalty[flank], rule.floor, flank)
 
 
 @compiled
@@ -192,12 +199,16 @@ def _opposite(series: Weighted, before: int, after: int, shift: int) -> tuple[Fl
 
 
 @compiled
-def _group(candidates: Candidates, cosine_margin: float) -> float:
+def _group(candidates: Candidates, cosine_margin: float, offset: int, stride: int) -> float:
     """Set each candidate's likeness, and return the least likeness of the target's group."""
     compared, _, _, dot, target_square, reference_square, likeness, doubt, _, _ = candidates
     for q in range(len(likeness)):
         rank = 2 + dot[q] * abs(dot[q]) / (target_square[q] * reference_square[q] + TIE * TIE)
         likeness[q] = rank if (compared[q] >= LEAST_WEIGHT) & (doubt[q] < np.inf) else 0.0
+    if stride > 1:
+        on_stride = likeness[offset::stride].copy()
+        likeness[:] = 0.0
+        likeness[offset::stride] = on_stride
     # Positive floats sort as their bits do, and a maximum of integers vectorises.
     bits, highest = likeness.view(np.int64), 0
     for q in range(len(bits)):
@@ -208,19 +219,20 @@ def _group(candidates: Candidates, cosine_margin: float) -> float:
 
 
 @compiled
-def _keep_least(candidates: Candidates, least_likeness: float, beta_form: int, flank: int) -> None:
+def _keep_least(candidates: Candidates, least_likeness: float, penalty: Floats, floor: float, flank: int) -> int:
+    """Score the members of the group, and return the best of them, or -1."""
     compared, difference, squared_difference, _, _, _, likeness, doubt, score, best_flank = candidates
-    allowance = 2.0 if beta_form == ADJUSTED else 0.0
+    best, least = -1, np.inf
     for q in range(len(score)):
-        c = compared[q]
-        divisor = c * (c + allowance) if beta_form == SUM else c * c * (c - 1)
-        spread = max(c * squared_difference[q] - difference[q] * difference[q], 0.0)
-        value = spread * (c + allowance) / divisor * doubt[q]
-        # A tie goes to the longer window, which has more evidence behind it.
-        wins = (likeness[q] >= least_likeness) & (value <= score[q] + TIE)
-        least, winner = score[q], best_flank[q]
-        score[q] = value if wins else least
-        best_flank[q] = flank if wins else winner
+        if likeness[q] >= least_likeness:
+            c = compared[q]
+            variance = (c * squared_difference[q] - difference[q] * difference[q]) / (c * (c - 1))
+            value = max(variance, floor) * penalty[int(PARTS * c)] * doubt[q]
+            if value <= score[q] + TIE:  # a tie goes to the longer window, which has more evidence behind it
+                score[q], best_flank[q] = value, flank
+            if value < least - TIE:
+                best, least = q, value
+    return best
 
 
 @compiled
@@ -233,16 +245,28 @@ def _best(score: Floats, flank: Floats) -> int:
 
 
 @compiled
-def _add_shifted(copied: Floats, values: Floats, weights: Floats, start: int, reference: int) -> None:
-    """Add the reference's values, shifted along the line from theta_l to theta_r."""
-    length = len(copied)
-    left, right = values[start - 1] - values[reference - 1], values[start + length] - values[reference + length]
-    if weights[start - 1] == 0:
-        left = right
-    if weights[start + length] == 0:
-        right = left
-    for i in range(length):
-        copied[i] += values[reference + i] + left + (right - left) * (i + 1) / (length + 1)
+def _several_best(score: Floats, flank: Floats, best: int, count: int) -> Ints:
+    chosen = np.full(count, best)
+    for place in range(1, count):
+        score[best] = np.inf
+        chosen[place] = _best(score, flank)
+        best = max(chosen[place], 0)
+    return chosen
+
+
+@compiled
+def _copy(values: Floats, weights: Floats, start: int, length: int, references: Ints) -> None:
+    """Fill the gap with the mean of the references' values, each shifted along the line from theta_l to theta_r."""
+    values[start : start + length] = 0.0
+    for reference in references:
+        left, right = values[start - 1] - values[reference - 1], values[start + length] - values[reference + length]
+        if weights[start - 1] == 0:
+            left = right
+        if weights[start + length] == 0:
+            right = left
+        for i in range(length):
+            shift = left + (right - left) * (i + 1) / (length + 1)
+            values[start + i] += (values[reference + i] + shift) / len(references)
 
 
 @compiled
