@@ -41,6 +41,11 @@ def test_temporal_backpropagation_sums_to_the_gradient_by_finite_differences():
     np.testing.assert_allclose(-steps.ravel(), approx_fprime(weights.ravel(), loss), atol=1e-4)
 
 
+def test_the_quick_tanh_is_tanh():
+    x = np.linspace(-30, 30, 6001)
+    np.testing.assert_allclose([fir.quick_tanh(value) for value in x], np.tanh(x), atol=2e-12)
+
+
 def test_both_of_the_fir_networks_layers_are_filters():
     rng = np.random.default_rng(3)
     weights, z = rng.normal(0, 0.3, (fir.OUTGOING + fir.OUTPUT_TAPS + 1, fir.HIDDEN)), rng.standard_normal(60)

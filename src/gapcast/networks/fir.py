@@ -61,7 +61,7 @@ def fir_epoch(weights: Floats, updated: Floats, z: Floats, rate: float) -> None:
                 for unit in range(HIDDEN):
                     work[unit] += weights[tap, unit] * value
             for unit in range(HIDDEN):
-                activity[t, unit] = 1 - 2 / (np.exp(2 * work[unit]) + 1)  # tanh, at a third of its cost
+                activity[t, unit] = quick_tanh(work[unit])
         oldest = t - OUTPUT_TAPS + 1
         if oldest < 0:
             continue
@@ -91,3 +91,13 @@ def fir_epoch(weights: Floats, updated: Floats, z: Floats, rate: float) -> None:
             for tap in range(OUTPUT_TAPS):
                 for unit in range(HIDDEN):
                     updated[OUTGOING + tap, unit] += error * activity[oldest + tap, unit]
+
+
+@compiled
+def quick_tanh(x: float) -> float:
+    """tanh, to twelve places. Most drives are small, and there Lambert's continued fraction spares an exponential."""
+    square = x * x
+    if square > 1:
+        return 1 - 2 / (np.exp(2 * x) + 1)
+    above = 135135 + square * (17325 + square * (378 + square))
+    return x * above / (135135 + square * (62370 + square * (3150 + square * 28)))
