@@ -2,7 +2,7 @@
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 .DEFAULT_GOAL := help
-.PHONY: all test env run quick verify site study lab lint bench clean help FORCE
+.PHONY: all test env run figures quick verify site study lab lint bench clean help FORCE
 
 PYTHON ?= python3
 
@@ -20,7 +20,10 @@ override DATA := $(value DATA)
 override OPTIONS := $(value OPTIONS)
 override PARAMS := $(value PARAMS)
 override NB := $(value NB)
-export DATA OPTIONS PARAMS NB
+override FORMAT := $(if $(filter command%,$(origin FORMAT)),$(value FORMAT))
+# Some systems keep the machine's name in NAME, so only one given to make counts.
+override RUN_NAME := $(if $(filter command%,$(origin NAME)),$(value NAME))
+export DATA OPTIONS PARAMS NB FORMAT RUN_NAME
 export GAPCAST_SCHEDULER := $(SCHEDULER)
 ifdef WORKERS
 export GAPCAST_WORKERS := $(WORKERS)
@@ -68,13 +71,20 @@ lint: $(ENV) ## Check formatting, style and types
 	$(PY) -m ruff check
 	$(PY) -m mypy
 
-run: $(ENV) ## Run one notebook into build/run/: make run NB=05 PARAMS=file.yaml
-	@$(BUILD) "$$NB" --into build/run $${PARAMS:+--parameters "$$PARAMS"}
+run: $(ENV) ## Run one notebook into build/run/, or build/run/x/: make run NB=05 PARAMS=file.yaml NAME=x
+	@$(BUILD) "$$NB" --trials reuse --into build/run --name="$$RUN_NAME" $${PARAMS:+--parameters "$$PARAMS"}
+
+# Notebooks 07 and 00 read the others' tables; the rest are redrawn side by side.
+REDRAW = $(BUILD) --trials replay --format="$$FORMAT" --into "$${FORMAT:+build/}$${FORMAT:-.}"
+figures: $(ENV) ## Redraw every table and figure from the committed runs; with FORMAT=pdf or svg, for a paper into build/
+	@echo $(filter-out 07_% 00_%,$(NOTEBOOKS)) | xargs -n 1 -P "$${GAPCAST_WORKERS:-$$(getconf _NPROCESSORS_ONLN)}" $(REDRAW)
+	@echo $(filter 07_% 00_%,$(NOTEBOOKS)) | xargs -n 1 $(REDRAW)
+	@[ -n "$$FORMAT" ] || $(PY) -m gapcast.pipeline.readme
 
 quick: $(ENV) ## Run every notebook at a small size into build/quick/
 	@rm -rf build/quick
-	@set -e; for name in $(NOTEBOOKS); do \
-		$(BUILD) $$name --whole --into build/quick --parameters notebooks/quick/$${name%%_*}*.yaml; done
+	@set -e; for name in $(NOTEBOOKS); do small=$$(find notebooks/quick -name "$${name%%_*}*.yaml"); \
+		$(BUILD) $$name --whole --into build/quick $${small:+--parameters "$$small"}; done
 
 verify: $(ENV) ## Recompute everything with no cache into build/verify/, and compare with the committed results
 	@rm -rf build/verify

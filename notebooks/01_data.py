@@ -31,7 +31,7 @@ records = load_series(series, length=length)
 # %% [markdown]
 # ## The series
 #
-# Mackey-Glass is a chaotic system without noise:
+# Mackey-Glass ([Mackey and Glass 1977](../docs/references.md#mackey1977)) is a chaotic system without noise:
 #
 # $$\frac{dx}{dt} = \frac{0.2\, x(t-17)}{1 + x(t-17)^{10}} - 0.1\, x(t).$$
 #
@@ -61,7 +61,9 @@ facts = pd.DataFrame(
     }
     for record in records.values()
 )
-chapter.table(facts, "series", "Roughness is the MSE of the neighbours' mean, as a share of the series' variance.")
+shown = facts.rename(columns=str.capitalize).rename(columns={"Sd": "Standard deviation (SD)"})
+caption = "Roughness is the mean squared error of the neighbours' mean, as a share of the series' variance."
+chapter.table(facts, "series", caption, shown=shown)
 
 # %%
 say(f"From the smoothest to the roughest, the series are {listing(facts.sort_values('roughness')['series'])}.")
@@ -101,13 +103,14 @@ def gap_trial(rate, run, length, seed):
 
 
 gaps = run_trials(gap_trial, {"rate": rates, "run": range(runs)}, length=length, seed=seed)
-shown = gaps.drop(columns="run").groupby("rate").agg(mean_and_spread)
+shown = gaps.drop(columns="run").groupby("rate").agg(mean_and_spread).rename(columns=str.capitalize)
+shown.index.name = "Hidden (%)"
 chapter.table(gaps, "gap_runs", f"Gaps among {length:,} values by per cent hidden; mean ± SD over runs.", shown=shown)
 
 # %% [markdown]
 # ## The measures
 #
-# A fill is scored on the $M$ hidden values alone, by Pearson's correlation (CORR) and by
+# A fill is scored on the $M$ hidden values alone, by Pearson's correlation (CORR) and by the mean squared error,
 #
 # $$\mathrm{MSE} = \frac1M \sum_m (x_m - \hat x_m)^2.$$
 #
@@ -133,10 +136,27 @@ say(f"Their $P'_d$ is {index:+.3f}, as if the second were better. Their mean log
 # So verdicts rest on the log ratio. A run's *effect* is log(rival's error / proposed method's error) on the same mask,
 # averaged over the rates. We take the 95% $t$ interval over runs and compare it with a threshold.
 #
-# | Form of claim | Threshold | Replicated | Not replicated |
-# |---|---|---|---|
-# | Better | +0.01 | the interval lies above it | the interval lies below it |
-# | No worse | −0.05 | the interval lies above it | the interval lies below it |
-# | All of several parts | each part's | every part is | a part is not, after Holm's correction |
+# | Form of claim | Replicated | Not replicated |
+# |---|---|---|
+# | Better | the interval lies above 0 | otherwise, it lies below +0.01 |
+# | No worse | the interval lies above −0.05 | it lies below −0.05 |
+# | All of several parts | every part is | a part is not, after [Holm's](../docs/references.md#holm1979) correction |
 #
-# Anything else is inconclusive. An interval covers masks and seeds on one series; it says nothing of other series.
+# Anything else is inconclusive. An interval covers masks and seeds on one series, and says nothing of other series.
+# Over a kind of series, such as the rivers of [notebook 09](09_many_series.ipynb), each series gives one effect.
+#
+# ## From verdicts to an outcome
+#
+# Where the source is silent we had to choose, and each reasonable choice is a *reading* of the method. A verdict
+# belongs to one reading. Notebooks 03 to 06 use our *main* reading, and [notebook 07](07_sensitivity.ipynb) tries the
+# others. A claim's *outcome* on a series sums them up:
+#
+# | Outcome | When |
+# |---|---|
+# | Holds | It is replicated under the main reading, and no reading refutes it |
+# | Fails | It is not replicated under the main reading, and no reading replicates it |
+# | Depends | Some readings replicate it and some refute it |
+# | Open | Anything else |
+#
+# A stand-in takes the outcome of its kind of series, which says nothing certain of the Thai record. These rules were
+# set after we had seen results under a stricter rule, which asked for a gain of 1% where the source claims only a sign.

@@ -2,94 +2,126 @@
 # # 3. Do five fills forecast better than one? FI-GEM
 #
 # To forecast from a record with gaps, one fills the gaps and trains a network. But which fill? The dissertation's
-# first answer is to take five, train a network on each, and join the networks by the generalised ensemble method
-# (GEM). It reports that this ensemble, FI-GEM, beats each of its networks at every missing rate.
+# first answer is to take five, train a network on each, and join the networks by the generalised ensemble method. It
+# calls this *Fill-In Generalized Ensemble Method* (FI-GEM), and reports that it beats each of its networks at every
+# missing rate.
 #
 # **Reconstructed.** The source names the fills, the training algorithm and the ensemble rule. The network's size, the
 # split of the data and the formula for $P_d$ are ours. Table 3.1's caption speaks of six individual networks; we
 # follow Figure 3.2, which names five.
 
 # %% tags=["parameters"]
-runs = 20
+runs = 48
 rates = [2.5, 5, 7.5, 10, 12.5, 15]  # per cent hidden
 seed = 0
 series = ["mackey-glass", "sunspots"]
 length = 2000
+gaps = "scattered"  # or "outages" or "high values"
 
 # %%
 import numpy as np
 
-from gapcast.forecasters.ensemble import FIVE_FILLS, train_members
 from gapcast.forecasters.gem import gem
-from gapcast.networks.mlp import train_mlp
-from gapcast.study import charts, claims, illustrations, masks, rng_for, run_trials, style
-from gapcast.study.indices import error_ratio, mse, relative_excess
-from gapcast.study.output import Chapter, say, verdict_sentences
-from gapcast.study.protocol import baselines, split
+from gapcast.study import masks, rng_for, style
+from gapcast.study.dissertation import claims, ensemble_charts, illustrations
+from gapcast.study.dissertation.ensemble_trial import ensemble_trial
+from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble
+from gapcast.study.indices import relative_excess
+from gapcast.study.output import Chapter, say, show_source, verdict_sentences
 from gapcast.study.series import load_series
 
 chapter = Chapter("03_fi_gem")
 records = load_series(series, length=length)
+members = DESIGNS["fi-gem"].members
 
 # %% [markdown]
 # ## The method
+#
+# 1. Fill the history in five ways, all taught in [notebook 02](02_fill_in_methods.ipynb): the smoothing spline, and
+#    expectation-maximisation (EM) and regularised EM, each with random and with average selection.
+# 2. Train a multilayer perceptron (MLP) on the first three quarters of each fill.
+# 3. Measure each network's one-step errors on the readings of the last quarter, the *validation part*.
+# 4. Weigh the networks by those errors. The forecast is the weighted sum of theirs
+#    ([source](../src/gapcast/forecasters/fi_gem.py)).
 
 # %%
 chapter.figure(illustrations.fi_gem_structure(), "fig3-01_fi_gem_structure", "The structure of FI-GEM.")
 
 # %% [markdown]
-# Each network has 12 inputs and 6 hidden units, and is trained by the extended Kalman filter. The filter treats the
-# weights $w$ as a state with covariance $P$. For each sample, with error $e$ and Jacobian $H$,
+# ### Training by the extended Kalman filter (EKF)
+#
+# Each network has 12 inputs and 6 hidden units. The filter ([Singhal and Wu 1989](../docs/references.md#singhal1989);
+# [source](../src/gapcast/networks/mlp.py)) treats the weights $w$ as a state to be estimated, with covariance $P$. For
+# each training window, in random order, it takes the error $e$ and the output's gradient $H$ by the weights, and sets
 #
 # $$K = \frac{P H^\top}{H P H^\top + R}, \qquad w \leftarrow w + K e, \qquad P \leftarrow P - K H P + Q.$$
 #
-# GEM then weighs the networks by the second moment $C_{ij}$ of their errors on the validation part:
+# We start from small random weights and $P = 0.3\,I$, with $Q = 10^{-8} I$. The noise $R$ is the residual variance of a
+# linear autoregression. Training stops after 30 passes, or after three that do not lower the validation error, and the
+# best pass is kept. Inputs are centred and divided by 2, 6 or 16 standard deviations, whichever gives a pilot network
+# the least validation error ([source](../src/gapcast/forecasters/ensemble.py)).
+#
+# ### The generalised ensemble method (GEM)
+#
+# Networks that err in different ways partly cancel. With $C_{ij}$ the mean product of the validation errors of networks
+# $i$ and $j$, weights $\alpha$ that sum to one give the squared error $\alpha^\top C \alpha$. GEM
+# ([Perrone and Cooper 1993](../docs/references.md#perrone1993); [source](../src/gapcast/forecasters/gem.py)) takes the
+# least:
 #
 # $$f_{GEM} = \sum_i \alpha_i f_i, \qquad \alpha = \frac{C^{-1} \mathbf 1}{\mathbf 1^\top C^{-1} \mathbf 1}.$$
 #
+# Our networks are near duplicates, so we first raise the diagonal of $C$ by 0.1%. Here are two made-up networks whose
+# errors share a part.
+
+# %%
+shared, own, other = rng_for(seed, "two networks").standard_normal((3, 400))
+errors = np.column_stack([0.6 * shared + 0.7 * own, 0.6 * shared + other])
+shares, best = np.linspace(0, 1, 51), gem(errors)
+figure, (axes,) = style.panels(height=2.0)
+axes.plot(shares, [np.mean((errors @ [share, 1 - share]) ** 2) for share in shares], color=style.INK)
+axes.plot(best[0], np.mean((errors @ best) ** 2), "*", ms=13, color=style.colour("fi-gem"), label="GEM's weight")
+axes.set(xlabel="Weight of the better network", ylabel="Mean squared error")
+axes.legend()
+chapter.figure(figure, "gem", "A weighted sum of two networks errs less than either alone, at the two ends.")
+
+# %% [markdown]
 # ## The experiment
 #
-# The first 60% of a series trains the networks, and the next 20% stops their training and sets $\alpha$. Gaps fall in
-# these two parts. The last 20% is complete, and scores one-step forecasts. The *reference* is the same network trained
-# with nothing hidden. We add two baselines that the dissertation leaves out: the last value, and a linear
-# autoregression on the same 12 inputs.
-
+# The first 80% of a series is the history, and the gaps fall there. The last 20% is complete, and scores one-step
+# forecasts by their mean squared error (MSE). We add two baselines that the dissertation leaves out: the last value,
+# and a linear autoregression (AR) on the same 12 inputs. Notebooks 03, 04, 07 and 09 share this trial.
 
 # %%
-def fi_gem_trial(series, rate, run, seed):
-    key = (seed, series.name, rate, run)
-    history, test = split(series.values)
-    gappy = masks.scattered(history, rate, rng_for("mask", *key))
-    fills = [fill(gappy, seed=rng_for(name, *key)) for name, fill in FIVE_FILLS.items()]
-    members = train_members(gappy, fills, train_mlp, seed=rng_for("networks", *key))
-    reference = train_members(history, [history], train_mlp, seed=rng_for("reference", *key))
+show_source(ensemble_trial)
 
-    each = members.predict(test)
-    forecasts = dict(zip(FIVE_FILLS, each.T, strict=True)) | {"fi-gem": each @ gem(members.errors)}
-    forecasts |= baselines(gappy, test) | {"reference": reference.predict(test)[:, 0]}
-    return [{"method": name, "mse": mse(forecast, test)} for name, forecast in forecasts.items()]
-
+# %% [markdown]
+# The 48 runs of the committed study were fixed beforehand. In a pilot of 20 runs, no comparison of an ensemble with a
+# member on a measured series, averaged over the rates, had a standard deviation above 0.017. So 48 runs give an
+# interval of about ±0.005, half the margin of the [verdict rule](01_data.ipynb). At a single rate it is 2.4 times as
+# wide.
 
 # %%
-results = run_trials(fi_gem_trial, {"series": records, "rate": rates, "run": range(runs)}, seed=seed)
-results["p_d"] = error_ratio(results, "reference")
+trained = run_ensemble("fi-gem", records, rates=rates, runs=runs, seed=seed, gaps=masks.GAPS[gaps])
+results = against_reference(trained, records, seed)
 chapter.save(results, "runs")
 
 # %% [markdown]
 # ## What came out
 #
-# $P_d$ is a network's test MSE over the reference's. Lower is better, and 1 means that the gaps cost nothing.
+# $P_d$ is a network's test MSE over that of the *reference*, the same network trained with nothing hidden. Lower is
+# better, and 1 means that the gaps cost nothing.
 
 # %%
-figure = charts.performance(results, [*FIVE_FILLS, "fi-gem"])
-chapter.figure(figure, "fig3-02_fi_gem_performance", "P_d of the five networks and of FI-GEM; mean ± SD over runs.")
-p_d = results.pivot_table("p_d", ["series", "rate"], "method")[[*FIVE_FILLS, "fi-gem"]]
+caption = "Mean P_d of the five networks and of FI-GEM. Whiskers are 95% intervals of the paired ratio to FI-GEM."
+chapter.figure(ensemble_charts.performance(results, "fi-gem", members), "fig3-02_fi_gem_performance", caption)
+p_d = results.pivot_table("p_d", ["series", "rate"], "method")[[*members, "fi-gem"]]
+lowest = p_d.idxmin(axis=1).eq("fi-gem").groupby("series").sum()
 
 # %%
 say(
     "\n".join(
         f"- {title}: FI-GEM's $P_d$ runs from {rows['fi-gem'].min():.2f} to {rows['fi-gem'].max():.2f}, and is the "
-        f"lowest at {(rows.idxmin(axis=1) == 'fi-gem').sum()} of the {len(rows)} rates."
+        f"lowest at {lowest[title]} of the {len(rows)} rates."
         for title, rows in p_d.groupby("series")
     )
 )
@@ -99,16 +131,16 @@ say(
 # every network.
 
 # %%
-table = relative_excess(results.query("method != 'reference'"), "fi-gem").rename(columns={"mean": "p_d_prime"})
-caption = "P'_d of each network and baseline, its SD over runs, and the mean log ratio. Above zero favours FI-GEM."
-chapter.table(table, "table3-1_fi_gem", caption, shown=table.rename(index=style.label, level="method"))
+table = relative_excess(results, "fi-gem").rename(columns={"mean": "p_d_prime"})
+caption = "Each network and baseline against FI-GEM. Above zero favours FI-GEM, and ★ marks its strongest rival."
+chapter.table(table, "table3-1_fi_gem", caption, shown=ensemble_charts.excess_as_shown(table, "P′d"))
 
 # %%
 say(
     "As a geometric mean over rates and runs, against FI-GEM's MSE:\n\n"
     + "\n".join(
-        f"- {title}: the best single network ({style.label(row[list(FIVE_FILLS)].idxmin())}) has "
-        f"{row[list(FIVE_FILLS)].min():.2f} times as much, the linear autoregression {row['autoregression']:.2f} "
+        f"- {title}: the best single network ({style.label(row[members].idxmin())}) has "
+        f"{row[members].min():.2f} times as much, the linear autoregression {row['autoregression']:.2f} "
         f"times, and the last value {row['last-value']:.2f} times."
         for title, row in np.exp(table["mean_log_ratio"]).unstack().iterrows()
     )
@@ -117,21 +149,22 @@ say(
 # %% [markdown]
 # ## Verdicts
 #
-# Both claims have several parts, and each row shows its worst. The rule is in [notebook 01](01_data.ipynb).
+# Both claims have several parts, and each must hold. The rule is in [notebook 01](01_data.ipynb).
 
 # %%
-verdicts = chapter.claims(
-    claims.fi_gem_lowest(results, records) + claims.ensemble_beats_members(results, records, "fi-gem")
-)
+found = []
+for record, errors in claims.by_series(trained.errors(), records):
+    signs = claims.signs(errors, "fi-gem", members, "P′d")
+    found.append(claims.row("fi-gem-beats-members", claims.beats_each(errors, "fi-gem", members), record, signs))
+    criterion = f"{lowest[record.title]} of {len(rates)} rates with the lowest mean Pd"
+    at_every_rate = claims.beats_each_at_every_rate(errors, "fi-gem", members)
+    found.append(claims.row("fi-gem-lowest", at_every_rate, record, criterion))
+verdicts = chapter.claims(found)
 
 # %%
 say(verdict_sentences(verdicts))
 
 # %% [markdown]
-# The means point the dissertation's way, but the runs at a single rate vary too much to confirm every comparison. On
-# Mackey-Glass, which has no noise of its own, the fills' errors are all the noise there is: gaps cost a great deal, and
-# the ensemble wins a little of it back. On sunspots gaps cost next to nothing, the ensemble's gain is about as small as
-# the rule's threshold, and a linear autoregression does about as well.
-#
-# Beating its own members is a low bar for an ensemble. [Notebook 07](07_sensitivity.ipynb) asks whether five networks
-# on *one* fill would do as well.
+# Beating its own members is a low bar for an ensemble. [Notebook 07](07_sensitivity.ipynb) tries other readings, and
+# asks whether five networks on *one* fill would do as well. [Notebook 09](09_many_series.ipynb) gives the networks a
+# better fill.

@@ -2,32 +2,33 @@
 # # 4. Does a selective ensemble of FIR networks do better? RMD-FSE
 #
 # The dissertation's second forecaster changes two things in [FI-GEM](03_fi_gem.ipynb). The networks are finite impulse
-# response (FIR) networks, and a genetic algorithm (GASEN) chooses which of them to keep. It reports that this
-# ensemble, RMD-FSE, and an extended form both beat each of their networks, and that GASEN's weights differ with the
-# missing rate.
+# response (FIR) networks, and a genetic algorithm chooses which of them to keep. Hence its name: *reconstructed missing
+# data, finite impulse response selective ensemble* (RMD-FSE). The source reports that it and an extended form both beat
+# each of their networks, and that the ensemble's weights differ with the missing rate.
 #
 # **Reconstructed.** The source does not list RMD-FSE's fills; we use FI-GEM's five. Nor does it say what the extension
 # is. We add the k-segments fill, the one method of chapter 2 that is otherwise unused.
 
 # %% tags=["parameters"]
-runs = 20
+runs = 48
 rates = [2.5, 5, 7.5, 10, 12.5, 15]  # per cent hidden
 seed = 0
 series = ["sunspots", "gauge-height"]
 length = 2000
+gaps = "scattered"  # or "outages" or "high values"
 
 # %%
 import numpy as np
+import pandas as pd
 
-from gapcast.forecasters.ensemble import FIVE_FILLS, train_members
 from gapcast.forecasters.gasen import evolve, select
-from gapcast.forecasters.rmd_fse import SIX_FILLS
-from gapcast.networks.fir import train_fir
-from gapcast.study import charts, claims, masks, rng_for, run_trials, style
-from gapcast.study.indices import error_ratio, mse, relative_excess
-from gapcast.study.output import Chapter, say, verdict_sentences
-from gapcast.study.protocol import baselines, split
+from gapcast.study import masks, rng_for
+from gapcast.study.dissertation import claims, ensemble_charts, illustrations
+from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble
+from gapcast.study.indices import relative_excess
+from gapcast.study.output import Chapter, listing, say, verdict_sentences
 from gapcast.study.series import load_series
+from gapcast.study.style import label
 
 chapter = Chapter("04_rmd_fse")
 records = load_series(series, length=length)
@@ -35,122 +36,141 @@ records = load_series(series, length=length)
 # %% [markdown]
 # ## The method
 #
-# In a FIR network every connection is a filter over the recent past. Ours has 8 hidden units, with 9 taps from the
-# input and 4 to the output, so it too sees 12 values:
+# 1. Fill the history in the five ways of FI-GEM. The extended form adds the k-segments fill of
+#    [notebook 02](02_fill_in_methods.ipynb).
+# 2. Train a FIR network on the first three quarters of each fill, scaled as in notebook 03.
+# 3. Measure each network's one-step errors on the readings of the last quarter.
+# 4. Evolve a weight for each network, and keep those whose weight is at least the mean.
+# 5. Forecast by the plain average of the networks kept ([source](../src/gapcast/forecasters/rmd_fse.py)).
+#
+# ### The FIR network
+#
+# In a FIR network ([Wan 1993](../docs/references.md#wan1993); [source](../src/gapcast/networks/fir.py)) every
+# connection is a filter: a weighted sum of the last few values, called its *taps*. Ours has 8 hidden units, with 9 taps
+# from the input and 4 to the output, so that it too sees 12 values:
 #
 # $$a_j(t) = \tanh\Big(b_j + \sum_{k=0}^{8} u_{jk}\, x_{t-k}\Big), \qquad
 # \hat x_{t+1} = b + \sum_j \sum_{k=0}^{3} v_{jk}\, a_j(t-k).$$
+
+# %%
+caption = "One hidden unit of the FIR network. The same nine taps slide along the series, and feed four taps more."
+chapter.figure(illustrations.fir_unit(), "fir_network", caption)
+
+# %% [markdown]
+# An activity $a_j(t)$ feeds four forecasts, so *temporal backpropagation* sends their errors $e$ back through the same
+# taps. It passes through the series in time order, with these updates at each step:
 #
-# *Temporal backpropagation* sends the errors $e$ backward through the same filters:
+# $$\Delta v_{jk} = \eta\, e(t)\, a_j(t-k), \qquad \Delta u_{jk} = \eta\, \delta_j(t)\, x_{t-k},$$
 #
-# $$\delta_j(t) = (1 - a_j(t)^2) \sum_{k=0}^{3} v_{jk}\, e(t+k), \qquad \Delta u_{jk} = \eta\, \delta_j(t)\, x_{t-k}.$$
+# $$\delta_j(t) = (1 - a_j(t)^2) \sum_{k=0}^{3} v_{jk}\, e(t+k).$$
 #
-# GASEN evolves weights $w \ge 0$ that sum to one, with fitness $1 / (w^\top C w)$, where $C$ is the second moment of
-# the validation errors. Of $N$ networks, those with $w_i \ge 1/N$ stay, and are averaged plainly.
+# Our weights start at random with a standard deviation of 0.15, and the rate in pass $p$ is $\eta = 0.015 / (1 + p /
+# 10)$. Every tenth pass is validated. Training stops after five checks with no gain or 400 passes, and keeps the best.
 #
+# ### Selection by a genetic algorithm (GASEN)
+#
+# Averaging some networks can beat averaging all. GASEN ([Zhou, Wu and Tang 2002](../docs/references.md#zhou2002);
+# [source](../src/gapcast/forecasters/gasen.py)) looks for weights $w \ge 0$ that sum to one and have the greatest
+# fitness $1 / (w^\top C w)$, where $C$ holds the mean products of the validation errors.
+#
+# 1. Start with 60 random sets of weights.
+# 2. Choose each parent as the fitter of two sets drawn at random.
+# 3. Make a child by blending two parents, add noise to a fifth of its weights, and rescale them to sum to one.
+# 4. Carry the fittest set over unchanged, and repeat for 100 generations with ever less noise.
+# 5. Of $N$ networks, keep those with $w_i \ge 1/N$.
+#
+# In this made-up case two networks err independently, and the third has the errors of both and more.
+
+# %%
+first, second, more = rng_for(seed, "three networks").standard_normal((3, 400))
+made_up = np.column_stack([first, second, first + second + more])
+evolved = evolve(made_up, seed=seed)
+worked = {"Mean squared error (MSE)": np.mean(made_up**2, axis=0), "Evolved weight": evolved, "Share": select(evolved)}
+worked = pd.DataFrame(worked, pd.Index(["First", "Second", "Third"], name="Network")).round(2)
+chapter.table(worked, "gasen", "GASEN on three made-up networks, and each one's share of the forecast.")
+
+# %% [markdown]
 # ## The experiment
 #
-# The split, the reference and the baselines are those of notebook 03. One trial trains six networks: RMD-FSE chooses
-# among the first five, and the extended form among all six.
+# The trial, the reference, the baselines and the number of runs are those of notebook 03. One trial trains six
+# networks: RMD-FSE chooses among the first five, and the extended form among all six.
+
+# %%
+design = {"rates": rates, "runs": runs, "seed": seed, "gaps": masks.GAPS[gaps]}
+trained = {name: run_ensemble(name, records, **design) for name in ["rmd-fse", "extended-rmd-fse"]}
+results = {name: against_reference(ensemble, records, seed) for name, ensemble in trained.items()}
+weights = {name: ensemble.weights() for name, ensemble in trained.items()}
+chapter.save(pd.concat(results.values()).drop_duplicates(["series", "rate", "run", "method"]), "runs")
+chapter.save(pd.concat(weights, names=["ensemble"]).round(4), "weight_runs")
 
 
 # %%
-def rmd_fse_trial(series, rate, run, seed):
-    key = (seed, series.name, rate, run)
-    history, test = split(series.values)
-    gappy = masks.scattered(history, rate, rng_for("mask", *key))
-    fills = [fill(gappy, seed=rng_for(name, *key)) for name, fill in SIX_FILLS.items()]
-    members = train_members(gappy, fills, train_fir, seed=rng_for("networks", *key))
-    reference = train_members(history, [history], train_fir, seed=rng_for("reference", *key))
+def report(name, weights_figure, errors_figure, errors_table):
+    title, stem = label(name), name.replace("-", "_")
+    caption = f"GASEN's mean evolved weight for each FIR network of {title}, with its 95% interval."
+    chapter.figure(ensemble_charts.ensemble_weights(weights[name]), f"{weights_figure}_{stem}_weights", caption)
+    figure = ensemble_charts.performance(results[name], name, DESIGNS[name].members)
+    caption = f"Mean P_d of the networks and of {title}. Whiskers are 95% intervals of the paired ratio to {title}."
+    chapter.figure(figure, f"{errors_figure}_{stem}_performance", caption)
+    table = relative_excess(results[name], name).rename(columns={"mean": "p_d_prime"})
+    caption = f"Each network and baseline against {title}. Above zero favours it, and ★ marks its strongest rival."
+    chapter.table(table, f"{errors_table}_{stem}", caption, shown=ensemble_charts.excess_as_shown(table, "P′d"))
 
-    each = members.predict(test)
-    forecasts, rows = dict(zip(SIX_FILLS, each.T, strict=True)), []
-    for ensemble, names in {"rmd-fse": FIVE_FILLS, "extended-rmd-fse": SIX_FILLS}.items():
-        evolved = evolve(members.errors[:, : len(names)], seed=rng_for("gasen", *key))
-        forecasts[ensemble] = each[:, : len(names)] @ select(evolved)
-        rows += [{"ensemble": ensemble, "method": n, "weight": w} for n, w in zip(names, evolved, strict=True)]
-    forecasts |= baselines(gappy, test) | {"reference": reference.predict(test)[:, 0]}
-    return rows + [{"method": name, "mse": mse(forecast, test)} for name, forecast in forecasts.items()]
-
-
-# %%
-rows = run_trials(rmd_fse_trial, {"series": records, "rate": rates, "run": range(runs)}, seed=seed)
-weights = rows.dropna(subset="weight").drop(columns="mse")
-results = rows.dropna(subset="mse").drop(columns=["ensemble", "weight"])
-results["p_d"] = error_ratio(results, "reference")
-chapter.save(results, "runs")
-chapter.save(weights.round({"weight": 4}), "weight_runs")
 
 # %% [markdown]
 # ## RMD-FSE
 #
-# First the weights. If they depend on the missing rate, the groups of bars should differ by more than the whiskers.
+# First the weights. If they depend on the missing rate, a network's bars should differ by more than their whiskers.
 
 # %%
-caption = "GASEN's evolved weight for each FIR network of {}; mean ± SD over runs."
-figure = charts.ensemble_weights(weights.query("ensemble == 'rmd-fse'"))
-chapter.figure(figure, "fig3-03_rmd_fse_weights", caption.format("RMD-FSE"))
-
-# %%
-figure = charts.performance(results, [*FIVE_FILLS, "rmd-fse"])
-chapter.figure(figure, "fig3-04_rmd_fse_performance", "P_d of the five networks and of RMD-FSE; mean ± SD over runs.")
-
-
-# %%
-def excess_table(ensemble, name):
-    rivals = results[results["method"].isin([ensemble, *claims.MEMBERS[ensemble], "last-value", "autoregression"])]
-    table = relative_excess(rivals, ensemble).rename(columns={"mean": "p_d_prime"})
-    caption = f"P'_d, its SD over runs, and the mean log ratio. Above zero favours {style.label(ensemble)}."
-    chapter.table(table, name, caption, shown=table.rename(index=style.label, level="method"))
-
-
-excess_table("rmd-fse", "table3-2_rmd_fse")
+report("rmd-fse", "fig3-03", "fig3-04", "table3-2")
 
 # %% [markdown]
 # ## Extended RMD-FSE
 
 # %%
-figure = charts.ensemble_weights(weights.query("ensemble == 'extended-rmd-fse'"))
-chapter.figure(figure, "fig3-05_extended_rmd_fse_weights", caption.format("extended RMD-FSE"))
+report("extended-rmd-fse", "fig3-05", "fig3-06", "table3-3")
 
 # %%
-figure = charts.performance(results, [*SIX_FILLS, "extended-rmd-fse"])
-caption = "P_d of the six networks and of extended RMD-FSE; mean ± SD over runs."
-chapter.figure(figure, "fig3-06_extended_rmd_fse_performance", caption)
-
-# %%
-excess_table("extended-rmd-fse", "table3-3_extended_rmd_fse")
-ratios = np.exp(relative_excess(results, "rmd-fse")["mean_log_ratio"]).unstack().loc[list(records)]
+both = trained["rmd-fse"].errors().join(trained["extended-rmd-fse"].errors()["extended-rmd-fse"])
+ratios = np.exp(np.log(both.div(both["rmd-fse"], axis=0)).groupby("series", sort=False).mean())
+alone = weights["rmd-fse"].apply(lambda evolved: select(evolved).max() == 1, axis=1).groupby("series").mean()
 
 # %%
 say(
     "As a geometric mean over rates and runs, against RMD-FSE's MSE:\n\n"
     + "\n".join(
-        f"- {title}: the best single network has {row[list(FIVE_FILLS)].min():.2f} times as much, the extended form "
-        f"{row['extended-rmd-fse']:.2f} times, and the linear autoregression {row['autoregression']:.2f} times."
+        f"- {title}: the best single network has {row[DESIGNS['rmd-fse'].members].min():.3f} times as much, the "
+        f"extended form {row['extended-rmd-fse']:.3f} times, and the linear autoregression {row['autoregression']:.3f}."
         for title, row in ratios.iterrows()
     )
+    + f"\n\nGASEN keeps a single network in {listing(f'{alone[title]:.0%} of the runs on {title}' for title in records)}"
+    ". In those runs RMD-FSE is no ensemble, but a way to choose one network."
 )
 
 # %% [markdown]
 # ## Verdicts
 #
-# For the weights, the effect is the log of their mean squared distance between rates over that between runs at one
-# rate. Each run contributes its jackknife value, which makes the interval rather too wide when the weights do not
-# differ. The rule is in [notebook 01](01_data.ipynb).
+# The weights of any one run differ from rate to rate by chance alone, which may be what the dissertation saw. So the
+# effect is the log of their mean squared distance between rates, over that between runs at one rate. Each run
+# contributes its jackknife value, which makes the interval rather too wide when the weights do not differ. The rule is
+# in [notebook 01](01_data.ipynb).
 
 # %%
 found = []
-for ensemble, evolved in weights.groupby("ensemble", sort=False):
-    found += claims.ensemble_beats_members(results, records, ensemble) + claims.weights_differ(
-        evolved, records, ensemble
-    )
+for name, ensemble in trained.items():
+    members = DESIGNS[name].members
+    for record, errors in claims.by_series(ensemble.errors(), records):
+        signs = claims.signs(errors, name, members, "P′d")
+        found.append(claims.row(f"{name}-beats-members", claims.beats_each(errors, name, members), record, signs))
+for name in trained:
+    for record, evolved in claims.by_series(weights[name], records):
+        found.append(claims.row(f"{name}-weights-differ", claims.weights_differ(evolved), record))
 verdicts = chapter.claims(found)
 
 # %%
 say(verdict_sentences(verdicts))
 
 # %% [markdown]
-# The ensembles do beat their networks, but narrowly, and neither beats a linear autoregression on the plain linear
-# fill. The sixth network adds nothing that we can measure. The weights of any one run differ widely from rate to rate,
-# which may be what the dissertation saw; they differ about as widely between two runs at one rate.
+# [Notebook 07](07_sensitivity.ipynb) tries other readings of the ensemble, and [notebook 09](09_many_series.ipynb)
+# tries it on twelve rivers.

@@ -1,309 +1,299 @@
 # %% [markdown]
-# # 7. Do the verdicts survive other readings?
+# # 7. Every claim under every reading
 #
-# Much of notebooks 03 to 06 is **reconstructed**. A verdict that depends on one of our choices says more about us than
-# about the dissertation. So we change one choice at a time and judge the claims again, at two missing rates and with
-# fewer runs.
+# Much of notebooks 03 to 06 is **reconstructed**. A verdict that rests on one of our choices says more about us than
+# about the dissertation. So wherever the source is silent we try each reasonable choice, or *reading*, and judge the
+# claims again. Which choice decides a claim is worth more than any one verdict.
 #
-# A verdict *flips* when a reading gives a clear verdict other than the full study's. The smaller design has wider
-# intervals, so a verdict that merely fades to inconclusive is shown, but is no flip. The first reading changes nothing
-# but the design, and what it changes is not held against the others. Nor do the hindsight bound and the control count
-# as flips: they are not readings of the methods.
+# These readings were drawn up after we had seen results, some of them knowing that they favour the dissertation. They
+# show what the verdicts rest on, not what the author did.
 
 # %% tags=["parameters"]
-runs = 10
-rates = [20, 50]  # per cent hidden, for the fills
-forecast_rates = [5, 15]
+runs = 5  # for the fills, whose effects are large
+rates = [10, 40, 70]  # per cent hidden, for the fills
+forecast_runs = 24  # for readings that train the networks again
+forecast_rates = [5, 10, 15]
+full_runs = 48  # for readings that only recombine the networks of notebooks 03 and 04
+full_rates = [2.5, 5, 7.5, 10, 12.5, 15]
 seed = 0
 series = ["mackey-glass", "sunspots", "gauge-height", "air-temperature"]
 length = 2000
+short_length = 500
 sampling_steps = [1, 3, 12]
 
 # %%
-from functools import partial
+from itertools import product
 
-import numpy as np
 import pandas as pd
 
-from gapcast.forecasters.ensemble import train_members
-from gapcast.forecasters.gasen import evolve, select
-from gapcast.forecasters.gem import gem
 from gapcast.forecasters.rmd_fse import SIX_FILLS
 from gapcast.imputers import IMPUTERS
-from gapcast.imputers.wdc import FLANKS, match_gaps, wdc
-from gapcast.networks.fir import train_fir
-from gapcast.networks.mlp import train_mlp
-from gapcast.study import claims, masks, paths, rng_for, run_trials, style
-from gapcast.study.indices import MASK, appropriate_range, fill_scores, mse
+from gapcast.study import benchmark, masks, paths, style
+from gapcast.study.dissertation import claims, variants, window_charts
+from gapcast.study.dissertation.ensembles import DESIGNS, run_ensemble
+from gapcast.study.indices import appropriate_range
 from gapcast.study.output import Chapter, intervals, listing, say
-from gapcast.study.protocol import split
 from gapcast.study.series import load_series, mackey_glass_every
-from gapcast.study.summary import flips, verdict_grid
-from gapcast.study.verdicts import judge, log_ratios
+from gapcast.study.specification import explain, specification_curve
 
 chapter = Chapter("07_sensitivity")
 records = load_series(series, length=length)
-BASELINE = "As in the main study"
-readings = []
+LENGTH, STEP = "the series' length", "the sampling step"
+
+# %% [markdown]
+# ## The readings
+#
+# In each row the main reading comes first ([source](../src/gapcast/study/dissertation/variants.py)).
+#
+# | Choice | Readings |
+# |---|---|
+# | WDC's references | Windows at every position. Or the series is cut into separate segments as wide as the target, as the abstract's "separate subsequences" suggests |
+# | WDC's answer | A copy of the best match. Or the mean of ten matches; or the mean of the best match of each size |
+# | WDC's search | Sizes corrected for luck. Or the factor 1 + 2/c; no cosine step; a random start that carries weight; a start on straight lines |
+# | MI's draws | Multiple imputation pools twenty draws. Or it gives one draw |
+# | MI's and OCSFCM's windows | Lagged, at every position. Or separate, end to end, where OCSFCM starts at random |
+# | The spline's ends | Level beyond the last reading. Or extrapolated |
+# | The combining rule | The ensemble's own. Or the other's; a plain average; GASEN with another threshold, or weighted by its evolved weights |
+# | EM's selection | Among a value's estimates in overlapping windows. Or among drawn imputations: one of them, or the mean of five |
+# | The networks' scale | Chosen by a pilot network. Or fixed at two standard deviations |
+# | The series | 2,000 values, with Mackey-Glass sampled every 6 time units. Or 500 values; or every 1, 3 or 12 units |
+#
+# Fills do not depend on each other, so on shared masks every reading of WDC is paired with every reading of a rival.
+# WDC's search varies only under its main references and answer. The ensembles' training changes in one way at a time,
+# and each is joined by every rule.
 
 
-def note(reading, rows, only=lambda row: True):
-    readings.extend({"reading": reading} | row for row in rows if only(row))
+# %%
+def data_readings(count):
+    """The choices made about the data, each with its series."""
+    yield {LENGTH: f"{count:,} values"}, load_series(series, length=count)
+    for every in sampling_steps if "mackey-glass" in series else []:
+        resampled = mackey_glass_every(every, length=count)
+        yield {LENGTH: f"{count:,} values"}, {resampled.title: resampled}
+
+
+def noted(rows, choices, chosen):
+    for row in rows:
+        record = chosen[row["series"]]
+        yield row | choices | ({STEP: record.step} if record.name == "mackey-glass" else {})
 
 
 # %% [markdown]
 # ## The claims about WDC
+
+# %%
+rows, few = [], {"runs": runs, "seed": seed}
+for choices, chosen in [*data_readings(length), *data_readings(short_length)]:
+    for record, errors in claims.by_series(variants.every_fill(chosen, rates=rates, **few), chosen):
+        rows += noted(variants.judge_wdc(errors, record), choices, chosen)
+    lone = variants.every_fill(chosen, ["wdc", "spline"], gaps=masks.isolated, rates=[2], **few)
+    for record, errors in claims.by_series(lone, chosen):
+        rows += noted(variants.pairings(errors, record, "spline", "copying-beats-spline"), choices, chosen)
+
+# %% [markdown]
+# Our two questions on window sizes need a fill at each fixed size. To save time we ask them again of the short series
+# only, with five fixed sizes.
+
+# %%
+short, sizes = load_series(series, length=short_length), {f"K = {size}": size for size in range(5, 42, 8)}
+for wdc in variants.variants("wdc"):
+    fixed = {name: wdc.function(flanks=[size // 2]) for name, size in sizes.items()}
+    board = benchmark(fixed, against={"wdc": wdc.function()}, series=short, rates=rates, **few)
+    wins, tried = window_charts.wins_table(board).groupby("series").sum(), list(sizes.values())
+    for record, errors in claims.by_series(board.errors.rename(columns=sizes), short):
+        in_range = claims.range_is_better(errors, tried, *appropriate_range(wins.loc[record.title]))
+        findings = {"window-range": in_range, "varied-beats-fixed": claims.beats_best_size(errors, "wdc", tried)}
+        rows += [claims.row(claim, finding, record) | wdc.choices for claim, finding in findings.items()]
+
+
+# %%
+def show(claim):
+    own = table[table["claim"] == claim]
+    if len(own):
+        statement = claims.CLAIMS[claim].statement
+        say(f"**{statement}.**\n\n{explain(own)}")
+        caption = f"{statement}: the effect and its 95% interval under each reading, with the choices made beneath."
+        chapter.figure(specification_curve(own), f"curve_{claim.replace('-', '_')}", caption)
+
+
+table = pd.DataFrame(rows)
+
+# %% [markdown]
+# Each figure is a *specification curve* ([Simonsohn, Simmons and Nelson 2020](../docs/references.md#simonsohn2020)).
+# The readings are sorted by their effect, and above zero favours the claim. The marks beneath a point show the choices
+# that gave it. A choice decides the claim where its marks gather at one side.
+
+# %%
+for rival in claims.WDC_RIVALS:
+    show(f"wdc-beats-{rival}")
+
+# %% [markdown]
+# ### When does the dissertation's table come back?
 #
-# The trials are those of notebooks 05 and 06. To save time we fix only every third window size, and find the
-# appropriate range on two further masks at each rate.
-
-
-# %%
-def fill_trial(series, rate, run, method, seed, hide):
-    gappy = hide(series.values, rate, rng_for(seed, "mask", series.name, rate, run))
-    filled = method(gappy, seed=rng_for(seed, "fill", series.name, rate, run))
-    return fill_scores(filled, gappy, series.values)
-
-
-def winning_sizes(series, rate, run, seed, hide, options):
-    match = match_gaps(hide(series.values, rate, rng_for(seed, "range", series.name, rate, run)), **options)
-    return [{"size": size} for size in match.size[match.flank > 0]]
-
+# Table 4.5 has a value of $P_{Imp}$ for each series and rival, and the source reports that all are above zero. We count
+# how many are under each reading, on the series as the main study has them.
 
 # %%
-RIVALS = {name: IMPUTERS[name] for name in ["spline", "em", "mi", "ocsfcm"]}
-
-
-def fills(methods, records=records, hide=masks.scattered, rates=rates):
-    grid = {"series": records, "rate": rates, "run": range(runs), "method": methods}
-    return run_trials(fill_trial, grid, seed=seed, hide=hide)
-
-
-def by_size(records=records, hide=masks.scattered, every=3, **options):
-    fixed = {
-        2 * flank + 1: partial(wdc, **options | {"flanks": [flank]}) for flank in options.get("flanks", FLANKS)[::every]
-    }
-    return fills({None: partial(wdc, **options)} | fixed, records, hide).rename(columns={"method": "size"})
-
+usual = table[
+    (table[LENGTH] == f"{length:,} values") & table.reindex(columns=[STEP])[STEP].isin(["6 time units", None])
+]
+positive = {}
+for ours, *rivals in product(*map(variants.variants, ["wdc", *claims.WDC_RIVALS])):
+    count = 0
+    for rival in rivals:
+        choices = ours.choices | rival.choices
+        same = usual[usual["claim"].eq(f"wdc-beats-{rival.method}") & usual[list(choices)].eq(choices).all(axis=1)]
+        count += (same["source_index"] > 0).sum()
+    positive[tuple(", ".join(variant.choices.values()) for variant in (ours, *rivals))] = count
+signs = pd.Series(positive, name="above_zero").rename_axis(["wdc", "spline", "mi", "ocsfcm"])
 
 # %%
-def judge_wdc(records=records, hide=masks.scattered, **options):
-    methods = RIVALS | {"wdc": partial(wdc, **options)}
-    rows = claims.wdc_against_rivals(fills(methods, records, hide), records)
-    if hide is masks.scattered:
-        pair = {name: methods[name] for name in ["spline", "wdc"]}
-        rows += claims.copying_beats_spline(fills(pair, records, masks.isolated, [2]), records)
-    grid = {"series": records, "rate": rates, "run": range(2)}
-    won = run_trials(winning_sizes, grid, seed=seed, hide=hide, options=options)
-    ranges = {title: appropriate_range(same["size"].value_counts()) for title, same in won.groupby("series")}
-    errors = by_size(records, hide, **options)
-    return rows + claims.window_range(errors, records, ranges) + claims.varied_beats_fixed(errors, records)
-
-
-# %% [markdown]
-# First WDC's own steps: how it starts, whether the cosine picks a group, how many matches it copies from, how $\beta$
-# is normalised, and which sizes compete.
+shown = signs.xs("level", level="spline").unstack(["mi", "ocsfcm"], sort=False).rename_axis("WDC's reading")
+shown.columns = [f"MI: {mi}. OCSFCM: {ocsfcm}" for mi, ocsfcm in shown.columns]
+caption = f"How many of Table 4.5's {3 * len(records)} values are above zero, by the readings of WDC and of its rivals."
+chapter.table(signs.to_frame(), "signs", caption, shown=shown)
+with_main_wdc = signs.xs(signs.index[0][:2])
+best_rivals = with_main_wdc.index[with_main_wdc == with_main_wdc.max()]
 
 # %%
-WDC_READINGS = {
-    BASELINE: {},
-    "Random start counts": {"start": "random-counted"},
-    "Linear start": {"start": "linear"},
-    "No cosine step": {"cosine_margin": 2},
-    "Ten matches": {"matches": 10},
-    "β a plain variance": {"beta": "variance"},
-    "β a sum of squares": {"beta": "sum"},
-    "K from 5 to 17": {"flanks": range(2, 9)},
-    "K from 17 to 41": {"flanks": range(8, 21)},
-}
-for reading, options in WDC_READINGS.items():
-    note(reading, judge_wdc(**options))
-
-# %% [markdown]
-# As a bound on any rule for choosing one size, let WDC use the size that turns out best on each mask. No real method
-# can, since this reads the hidden values.
-
-# %%
-hindsight = (
-    by_size(every=1).dropna(subset="size").groupby(MASK, sort=False)["mse"].min().reset_index().assign(method="wdc")
+say(
+    f"Under the main reading, {signs.iloc[0]} of the {3 * len(records)} values are above zero. With WDC unchanged, up "
+    f"to {with_main_wdc.max()} are, when the rivals are read as "
+    + " or as ".join(f"*MI {mi}; OCSFCM {ocsfcm}*" for mi, ocsfcm in best_rivals)
+    + f". Over all {len(signs)} combinations the count runs from {signs.min()} to {signs.max()}, and "
+    f"{(signs == 3 * len(records)).sum()} of them give the dissertation's whole table."
 )
-note("Best K in hindsight", claims.wdc_against_rivals(pd.concat([fills(RIVALS), hindsight]), records))
 
 # %% [markdown]
-# The rivals deserve the same care. Their main setting is the width of their windows.
+# Why should these choices matter so much? A copy of one match carries that match's noise, and so does one draw of MI.
+# Either has about twice the squared error of a mean. A comparison is won by the side that averages, unless the series
+# repeats itself so exactly that there is little noise to carry. Separate windows hurt a rival in another way: a value
+# at a window's edge is seen from one side only.
+#
+# ### Our further questions
 
 # %%
-for reading, gaussian, clustered in [("Rivals' windows halved", 6, 2), ("Rivals' windows doubled", 24, 8)]:
-    widths = {"em": gaussian, "mi": gaussian, "ocsfcm": clustered}
-    rivals = RIVALS | {name: partial(IMPUTERS[name], width=width) for name, width in widths.items()}
-    rows = claims.wdc_against_rivals(fills(rivals | {"wdc": partial(wdc)}), records)
-    note(reading, rows, only=lambda row: row["claim"] != "wdc-beats-spline")
+for claim in ["wdc-no-worse", "copying-beats-spline", "window-range", "varied-beats-fixed"]:
+    show(claim)
 
 # %% [markdown]
 # ## The claims about the ensembles
 #
-# One trial trains the networks once and joins them by every rule. A threshold of 1 is GASEN's usual $1/N$.
+# Other combining rules need no new training, so they are judged on all the runs of notebooks 03 and 04. The other
+# readings train again on a part of those masks, from the same random starts. Another sampling step gets half as many
+# runs.
 
 
 # %%
-def ensemble_trial(series, rate, run, seed, hide, fills, train, sizes):
-    key = (seed, series.name, rate, run)
-    history, test = split(series.values)
-    gappy = hide(history, rate, rng_for("mask", *key))
-    filled = [fill(gappy, seed=rng_for(name, *key)) for name, fill in fills.items()]
-    members = train_members(gappy, filled, train, seed=rng_for("networks", *key))
-    each, errors = members.predict(test), members.errors
-    rows = [{"method": name, "mse": mse(forecast, test)} for name, forecast in zip(fills, each.T, strict=True)]
-    for ensemble, size in sizes.items():
-        evolved = evolve(errors[:, :size], seed=rng_for("gasen", *key))
-        rules = {"Plain average": np.full(size, 1 / size), "GEM": gem(errors[:, :size]), "GASEN": select(evolved)}
-        rules |= {f"GASEN, threshold {t}/N": select(evolved, threshold=t) for t in (0.5, 2)}
-        rows += [{"method": ensemble, "rule": rule, "mse": mse(each[:, :size] @ w, test)} for rule, w in rules.items()]
-        rows += [{"ensemble": ensemble, "method": name, "weight": w} for name, w in zip(fills, evolved, strict=False)]
-    return rows
+def train(name, chosen, **changes):
+    tested = {title: record for title, record in chosen.items() if record.name in DESIGNS[name].series}
+    design = {"rates": forecast_rates, "runs": forecast_runs, "seed": seed} | changes
+    return run_ensemble(name, tested, **design) if tested else None
 
+
+(main, _), *retrainings = variants.retrainings()
+(whole, _), *resampled = data_readings(length)
+plans = [(main | whole, records, {"rates": full_rates, "runs": full_runs})]
+plans += [(choices | whole, records, changes) for choices, changes in retrainings]
+plans += [(main | {LENGTH: f"{short_length:,} values"}, short, {})]
+plans += [(main | whole, chosen, {"runs": max(forecast_runs // 2, 2)}) for _, chosen in resampled]
 
 # %%
-FAMILIES = [
-    (train_mlp, {"fi-gem": 5}, ["mackey-glass", "sunspots"]),
-    (train_fir, {"rmd-fse": 5, "extended-rmd-fse": 6}, ["sunspots", "gauge-height"]),
+for name, (choices, chosen, changes) in product(DESIGNS, plans):
+    if trained := train(name, chosen, **changes):
+        rows += noted(variants.judge_ensemble(trained, chosen), choices, chosen)
+table = pd.DataFrame(rows)
+chapter.save(table.drop(columns=["source", "statement", "claimed", "criterion", "stand_in"]), "readings")
+
+# %%
+for claim in claims.CLAIMS:
+    if claim.startswith(tuple(DESIGNS)):
+        show(claim)
+
+# %% [markdown]
+# ## Are these designs large enough?
+#
+# A smaller design has wider intervals, and could fade every verdict to inconclusive. So we judge the main reading at
+# the smaller sizes too, and set it beside the committed verdicts of notebooks 03 to 05.
+
+# %%
+smaller = [
+    row for name in DESIGNS if (trained := train(name, records)) for row in variants.judge_ensemble(trained, records)
 ]
-OWN_RULE = {"fi-gem": "GEM", "rmd-fse": "GASEN", "extended-rmd-fse": "GASEN"}
-
-
-def ensembles(records=records, hide=masks.scattered, fills=SIX_FILLS, training=lambda train: train):
-    """Each ensemble's name, with the rows of its trials."""
-    for train, sizes, names in FAMILIES:
-        chosen = {title: record for title, record in records.items() if record.name in names}
-        grid = {"series": chosen, "rate": forecast_rates, "run": range(runs)}
-        used = dict(list(fills.items())[: max(sizes.values())])
-        rows = run_trials(ensemble_trial, grid, seed=seed, hide=hide, fills=used, train=training(train), sizes=sizes)
-        yield from ((ensemble, rows) for ensemble in sizes if chosen)
-
+smaller = pd.DataFrame(smaller + rows).drop_duplicates(["claim", "series"])
+studies = ["03_fi_gem", "04_rmd_fse", "05_wdc_imputation"]
+full = pd.concat(pd.read_csv(paths.result(f"{name}_claims.csv")) for name in studies)
+both = full.merge(smaller, on=["claim", "series"], suffixes=("", "_smaller"))
+differing = both[both["verdict"] != both["verdict_smaller"]]
 
 # %%
-def scores(rows, rule):
-    return rows[rows["mse"].notna() & (rows["rule"].isna() | (rows["rule"] == rule))]
-
-
-def judge_ensembles(rule=None, **reading):
-    found = []
-    for ensemble, rows in ensembles(**reading):
-        if rule != OWN_RULE[ensemble]:
-            errors = scores(rows, rule or OWN_RULE[ensemble])
-            found += claims.fi_gem_lowest(errors, records) if ensemble == "fi-gem" else []
-            found += claims.ensemble_beats_members(errors, records, ensemble)
-        if rule is None and ensemble != "fi-gem":
-            found += claims.weights_differ(rows[rows["ensemble"] == ensemble], records, ensemble)
-    return found
-
-
-# %%
-note(BASELINE, judge_ensembles())
-for rule in ["Plain average", "GEM", "GASEN", "GASEN, threshold 0.5/N", "GASEN, threshold 2/N"]:
-    note(rule, judge_ensembles(rule))
+say(
+    f"The verdict is the same in {len(both) - len(differing)} of {len(both)} cases.\n\n"
+    + "\n".join(
+        f"- *{row.statement}*, {row.series}: {row.verdict} in the main study, and {row.verdict_smaller} here."
+        for row in differing.itertuples()
+    )
+)
 
 # %% [markdown]
-# In the main study a pilot network chooses the scale of the inputs. With the scale fixed at two standard deviations,
-# tanh flattens the highest sunspot peaks, and every network forecasts them worse.
-
-
-# %%
-def at_one_scale(train, z, validation_error, rng):
-    def rescaled(network):
-        return lambda windows: 2 * z.std() * network(windows / (2 * z.std()))
-
-    return rescaled(train(z / (2 * z.std()), lambda network: validation_error(rescaled(network)), rng))
-
-
-note("One input scale", judge_ensembles(training=lambda train: partial(at_one_scale, train)))
-
-# %% [markdown]
-# ### A control: many networks, one fill
+# ## Further experiments
+#
+# These are no readings of the source, so they decide no outcome.
+#
+# ### Many networks, one fill
 #
 # An ensemble of networks usually beats its members whatever they were trained on, because their random starts differ.
 # The dissertation's idea is that *different fills* help. So we train the same number of networks on one fill, EM with
 # average selection, and compare the two ensembles directly.
 
-# %%
-one_fill = dict.fromkeys(SIX_FILLS, IMPUTERS["em"])
-note("Control: one fill", judge_ensembles(fills=one_fill), only=lambda row: "weights" not in row["claim"])
-
-rows = []
-for (ensemble, many), (_, one) in zip(ensembles(), ensembles(fills=one_fill), strict=True):
-    many, one = (scores(trials, OWN_RULE[ensemble]).query("method == @ensemble") for trials in (many, one))
-    for title, both in pd.concat([many, one.assign(method="control")]).groupby("series", sort=False):
-        finding = judge(log_ratios(both, rival="control", proposed=ensemble))
-        rows.append((style.label(ensemble), title, *finding[:4]))
-control = pd.DataFrame(rows, columns=["ensemble", "series", "effect", "low", "high", "verdict"])
-shown = control[["ensemble", "series"]].assign(effect=intervals(control), verdict=control["verdict"])
-chapter.table(
-    control, "control", "Do different fills beat one? Log of the control's MSE over the ensemble's.", shown=shown
-)
 
 # %%
-say(
-    f"Different fills clearly beat the one fill in {(control['verdict'] == 'replicated').sum()} of {len(control)} "
-    f"cases, and clearly fail to in {(control['verdict'] == 'not replicated').sum()}. The effects run from "
-    f"{control['effect'].min():+.2f} to {control['effect'].max():+.2f}."
-)
+def effects_table(found, names, stem, caption):
+    effects = pd.DataFrame([finding[:4] for finding in found.values()], columns=["effect", "low", "high", "verdict"])
+    effects.index = pd.MultiIndex.from_tuples(found, names=names)
+    shown = pd.DataFrame({"Effect": intervals(effects), "Verdict": effects["verdict"]})
+    chapter.table(effects, stem, caption, shown=shown.rename_axis(index=str.capitalize))
+    return effects
 
-# %% [markdown]
-# ## The data
-#
-# These readings bear on both families of claims: other kinds of gap, and Mackey-Glass sampled at other steps.
 
-# %%
-for reading, hide in {"Gaps in runs": masks.in_runs, "Gaps at high values": masks.at_high_values}.items():
-    note(reading, judge_wdc(hide=hide) + judge_ensembles(hide=hide))
-
-for every in sampling_steps if "mackey-glass" in series else []:
-    resampled = mackey_glass_every(every, length=length)
-    changed = records | {resampled.title: resampled}
-    rows = judge_wdc(changed) + judge_ensembles(records=changed)
-    note(
-        f"Mackey-Glass step {every}",
-        rows,
-        only=lambda row, new=resampled: row["series"] in (new.title, claims.ALL_SERIES),
-    )
-
-# %% [markdown]
-# ## What came out
-
-# %%
-studies = ["03_fi_gem", "04_rmd_fse", "05_wdc_imputation", "06_wdc_window_size"]
-full = pd.concat(pd.read_csv(paths.result(f"{name}_claims.csv")) for name in studies)
-table = pd.DataFrame(readings).drop(columns=["source", "statement"])
-table["flips"] = flips(table, full, baseline=BASELINE) & ~table["reading"].str.contains("hindsight|Control")
-chapter.save(table, "verdicts")
-with_full = pd.concat([full.assign(reading="Full study", flips=False), table], ignore_index=True)
-about_fills = with_full["claim"].isin(full.loc[full["notebook"] >= "05", "claim"])
-
-# %%
-caption = "The verdicts on the ensembles under each reading that bears on them."
-chapter.figure(verdict_grid(with_full[~about_fills]), "ensemble_verdicts", caption)
-
-# %%
-caption = "The verdicts on WDC under each reading that bears on them."
-chapter.figure(verdict_grid(with_full[about_fills]), "wdc_verdicts", caption)
-flipped = table[table["flips"]].groupby(["claim", "series", "verdict"], sort=False)["reading"].agg(listing)
+found = {}
+for name in DESIGNS:
+    if many := train(name, records):
+        one = train(name, records, fills=dict.fromkeys(SIX_FILLS, IMPUTERS["em"]))
+        for record, errors in claims.by_series(many.errors().assign(control=one.errors()[name]), records):
+            found[style.label(name), record.title] = claims.beats(errors, name, "control")
+caption = "Do different fills beat one? The effect is the log of the one-fill ensemble's error over the usual one's."
+control = effects_table(found, ["ensemble", "series"], "control", caption)
 
 # %%
 say(
-    f"Of the {len(full)} verdicts, {len(flipped.droplevel('verdict').index.unique())} flip under some reading. Every "
-    "effect and interval is in `data/results/07_sensitivity_verdicts.csv`.\n\n"
-    + "\n".join(
-        f"- *{claims.CLAIMS[claim][0]}*, {title}: **{verdict}** under {names}."
-        for (claim, title, verdict), names in flipped.sort_index().items()
-    )
+    f"Different fills clearly beat the one fill in {(control['low'] > 0).sum()} of {len(control)} cases"
+    f" ({listing(f'{name} on {title}' for name, title in control.index[control['low'] > 0])}), and clearly lose to it "
+    f"in {(control['high'] < 0).sum()}."
 )
 
 # %% [markdown]
-# Two findings survive every reading: on the measured series WDC never beats MI, and the abstract's claim that it is no
-# worse than its rivals is never replicated. Its lead on Mackey-Glass is less secure, and depends on the sampling step
-# and on not trusting the random start. The reading that helps WDC most on noisy series is to average ten matches,
-# though the source speaks of one.
+# ### Other kinds of gap
 #
-# For the ensembles the smaller design is mostly too small to decide, since their gains are slight. The control is the
-# telling result: networks trained on one fill do as well together as networks trained on several. The gain comes from
-# having several networks, not several fills.
+# Real records lose runs of values, and lose the high ones when a gauge fails in a flood. The methods keep their main
+# reading, and the ensembles are tried at the highest of their rates.
+
+# %%
+found = {}
+for kind in ["outages", "high values"]:
+    board = benchmark("wdc", against=claims.WDC_RIVALS, series=records, gaps=kind, rates=rates, **few)
+    for (record, errors), rival in product(claims.by_series(board.errors, records), claims.WDC_RIVALS):
+        found[kind.capitalize(), record.title, f"WDC beats {style.label(rival)}"] = claims.beats(errors, "wdc", rival)
+    for name, design in DESIGNS.items():
+        trained = train(
+            name, records, gaps=masks.GAPS[kind], rates=forecast_rates[-1:], runs=max(forecast_runs // 2, 2)
+        )
+        for record, errors in claims.by_series(trained.errors(), records) if trained else ():
+            question = f"{style.label(name)} beats its networks"
+            found[kind.capitalize(), record.title, question] = claims.beats_each(errors, name, design.members)
+caption = "The main claims under other kinds of gap. Above zero favours the claim."
+kinds = effects_table(dict(sorted(found.items())), ["gaps", "series", "claim"], "other_gaps", caption)
+
+# %% [markdown]
+# Two of the four series are stand-ins. [Notebook 09](09_many_series.ipynb) repeats these readings over many rivers and
+# temperatures, and [the overview](00_overview.ipynb) sums them all up as outcomes.

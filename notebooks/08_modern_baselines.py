@@ -16,27 +16,26 @@ seed = 0
 series = ["mackey-glass", "sunspots", "gauge-height", "air-temperature"]
 length = 2000
 gaps = ["10% scattered", "50% scattered", "20% in outages"]
+methods = ["spline", "em", "mi", "ocsfcm", "wdc"]  # fills beside the smoothers and the default, or "module:function"
 
 # %%
 import warnings
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 from statsmodels.tsa.stattools import kpss
 
-from gapcast.auto.fill.series import fill_series
-from gapcast.auto.forecast.series import forecast_series
 from gapcast.auto.periods import find_periods
-from gapcast.imputers import IMPUTERS
 from gapcast.imputers.linear import linear
-from gapcast.study import masks, rng_for, run_trials, style
-from gapcast.study.indices import mse
+from gapcast.study import benchmark, benchmark_forecasts, masks, style
+from gapcast.study.board import Board
 from gapcast.study.output import Chapter, listing, say
 from gapcast.study.series import load_series
-from gapcast.study.verdicts import judge, log_ratios
+from gapcast.study.tables import best_of_each
 
 chapter = Chapter("08_modern_baselines")
 records = load_series(series, length=length)
@@ -50,9 +49,9 @@ records = load_series(series, length=length)
 #   $$y_t = \mu_t + \gamma_t + \varepsilon_t, \qquad \mu_{t+1} = \mu_t + \nu_t + \eta_t, \qquad
 #   \nu_{t+1} = \nu_t + \zeta_t.$$
 #   It is given the periods that gapcast finds, with two harmonics each.
-# - *ARIMA(2,d,2)* has two autoregressive and two moving-average terms. It models the changes $\Delta y_t$ ($d = 1$)
-#   unless the KPSS test finds the series stationary. Needless differencing puts the optimum on a boundary, where the
-#   fit depends on rounding.
+# - *ARIMA(2,d,2)*, an autoregressive integrated moving average, has two terms of each kind. It models the changes
+#   $\Delta y_t$ ($d = 1$) unless the Kwiatkowski-Phillips-Schmidt-Shin test finds the series stationary. Needless
+#   differencing puts the optimum on a boundary, where the fit depends on rounding.
 # - *ETS* is exponential smoothing with a damped trend and no season.
 #
 # The first two read the gaps as they are, and their Kalman smoothers fill them. ETS gets the linear fill.
@@ -82,8 +81,12 @@ def fitted(model):
         return model.fit(disp=False, **patience)
 
 
-def smoothed(model, y, seed):
-    return fitted(model(y)).predict(information_set="smoothed")
+def smoothed(model, y):
+    return np.where(np.isnan(y), fitted(model(y)).predict(information_set="smoothed"), y)
+
+
+def extrapolated(model, y, horizon):
+    return fitted(model(y)).forecast(horizon)
 
 
 # %% [markdown]
@@ -95,43 +98,33 @@ def smoothed(model, y, seed):
 #
 # A trial hides values, singly or in outages of 2 to 30 steps, and scores the fill on them.
 
-
-# %%
-def default_fill(y, seed):
-    return fill_series(y, seed=seed).values
-
-
-def fill_trial(series, hide, run, method, seed):
-    gappy = hide(series.values, rng=rng_for(seed, "mask", series.name, run))
-    hidden = np.isnan(gappy)
-    return {"rmse": mse(method(gappy, seed=seed + run)[hidden], series.values[hidden]) ** 0.5}
-
-
 # %%
 GAPS = {
-    "10% scattered": partial(masks.scattered, rate=10),
-    "50% scattered": partial(masks.scattered, rate=50),
-    "20% in outages": partial(masks.in_runs, rate=20, longest=30),
+    "10% scattered": (masks.scattered, 10),
+    "50% scattered": (masks.scattered, 50),
+    "20% in outages": (partial(masks.in_runs, longest=30), 20),
 }
-fills = {name: IMPUTERS[name] for name in ["linear", "spline", "em", "mi", "ocsfcm", "wdc"]}
-fills |= {"Structural": partial(smoothed, structural), "ARIMA": partial(smoothed, arima), "auto": default_fill}
-grid = {"series": records, "hide": {name: GAPS[name] for name in gaps}, "run": range(runs), "method": fills}
-filled = run_trials(fill_trial, grid, seed=seed).rename(columns={"hide": "gaps"})
-chapter.save(filled, "fill_runs")
+smoothers = {"Structural": partial(smoothed, structural), "ARIMA": partial(smoothed, arima)}
+design = {"against": dict.fromkeys(["linear", *methods, "auto"]).keys(), "series": records, "runs": runs, "seed": seed}
+boards = [benchmark(smoothers, gaps={name: GAPS[name][0]}, rates=[GAPS[name][1]], **design) for name in gaps]
+fills = Board(pd.concat(board.trials for board in boards))
+chapter.save(fills.runs, "fill_runs")
 
 # %% [markdown]
-# The series differ in size, so we divide each mean error by that of the plainest method, linear interpolation.
+# The series differ in size, so we divide each mean squared error (MSE) by that of the plainest method.
 
 
 # %%
-def relative(runs, error, rows, base):
-    means = runs.pivot_table(error, rows, "method", sort=False)
-    return means.div(means[base], axis=0).drop(columns=base)
+def relative(board, rows, name, caption):
+    means = board.errors.groupby(rows, sort=False).mean()
+    ratios = means.div(means[board.base], axis=0).drop(columns=board.base)
+    shown = best_of_each(ratios.T).T.rename(columns=style.label).rename_axis(index=str.capitalize)
+    chapter.table(ratios, name, f"{caption} ★ marks the least.", shown=shown)
+    return ratios
 
 
-fill_ratios = relative(filled, "rmse", ["series", "gaps"], "linear")
-caption = f"RMSE of each fill over linear interpolation's, as means over {runs} masks. Lower is better."
-chapter.table(fill_ratios, "fills", caption, shown=fill_ratios.rename(columns=style.label).round(2))
+caption = f"MSE of each fill over linear interpolation's, as means over {runs} masks."
+fill_ratios = relative(fills, ["series", "gaps"], "fills", caption)
 
 # %% [markdown]
 # How sure are the differences? Each line below sets the default against the best of the others on that series, with
@@ -139,100 +132,65 @@ chapter.table(fill_ratios, "fills", caption, shown=fill_ratios.rename(columns=st
 
 
 # %%
-def against_best(runs, error):
+def against_best(board):
     lines = []
-    for title, rows in runs.groupby("series", sort=False):
-        rival = np.log(rows[error]).groupby(rows["method"]).mean().drop("auto").idxmin()
-        finding = judge(log_ratios(rows, rival=rival, proposed="auto", error=error))
-        ratio, low, high = np.exp(-np.array([finding.effect, finding.high, finding.low]))
+    for title in records:
+        rival, row = next(board.where(series=title).versus("auto").sort_values("effect").iterrows())
+        ratio, low, high = np.exp(-row[["effect", "high", "low"]].astype(float))
         outcome = "lower" if high < 1 else "higher" if low > 1 else "not told apart"
-        lines.append(f"- {title}: {ratio:.2f} [{low:.2f}, {high:.2f}] of {style.label(rival)}'s; {outcome}.")
-    return f"The default's {error.upper()}, as a geometric mean:\n\n" + "\n".join(lines)
+        lines.append(f"- {title}: {ratio:.2f} [{low:.2f}, {high:.2f}] of the MSE of {style.label(rival)}; {outcome}.")
+    return "The default has, as a geometric mean:\n\n" + "\n".join(lines)
 
 
 # %%
-say(against_best(filled, "rmse"))
+say(against_best(fills))
 
 # %%
-smoother = fill_ratios[["Structural", "ARIMA"]].min(axis=1)
-wdc_wins = fill_ratios.index[fill_ratios["wdc"] < smoother]
+wdc_wins = fill_ratios.index[fill_ratios.get("wdc", np.inf) < fill_ratios[list(smoothers)].min(axis=1)]
 
 # %%
 say(
-    f"WDC beats both of statsmodels' smoothers in {len(wdc_wins)} of the {len(fill_ratios)} cases"
-    + f", on {listing(wdc_wins.unique('series'))}" * (len(wdc_wins) > 0)
-    + "."
+    f"WDC beats both of statsmodels' smoothers in {len(wdc_wins)} of the {len(fill_ratios)} cases "
+    f"({listing(wdc_wins.unique('series'))})."
+    if "wdc" in methods
+    else ""
 )
 
 # %% [markdown]
 # ## Forecasting
 #
 # The origins are spread evenly over the last 30% of a series. At each, a trial hides a fifth of the history at random,
-# fits a method afresh, and forecasts the next steps with an 80% interval. The score is the mean absolute error (MAE).
-# Chapter 3 scores FI-GEM and RMD-FSE one step ahead; to go further they read their own forecasts.
-
-
-# %%
-def by_statsmodels(model, y, horizon, seed):
-    return fitted(model(y)).forecast(horizon), None
-
-
-def by_gapcast(method, y, horizon, seed):
-    outlook = forecast_series(y, horizon, level=0.8, method=method, seed=seed)
-    return outlook.values, (outlook.lower, outlook.upper)
-
-
-def last_value(y, horizon, seed):
-    return np.full(horizon, linear(y)[-1]), None
-
+# fits a method afresh, and forecasts the next steps. Chapter 3 scores FI-GEM and RMD-FSE one step ahead; to go further
+# they read their own forecasts.
 
 # %%
-def forecast_trial(series, run, method, origins, horizon, seed):
-    origin = int(np.linspace(0.7 * len(series.values), len(series.values) - horizon, origins)[run])
-    history, truth = series.values[:origin], series.values[origin : origin + horizon]
-    values, band = method(masks.scattered(history, 20, rng_for(seed, "history", series.name, run)), horizon, seed + run)
-    covered = np.full(horizon, np.nan) if band is None else 1.0 * ((band[0] <= truth) & (truth <= band[1]))
-    return [{"step": k + 1, "error": abs(values[k] - truth[k]), "covered": covered[k]} for k in range(horizon)]
-
+rivals = {"ETS": partial(extrapolated, ets), "ARIMA": partial(extrapolated, arima)}
+forecasts = benchmark_forecasts(rivals, series=records, runs=origins, horizon=horizon, seed=seed)
+chapter.save(forecasts.runs, "forecast_runs")
+caption = f"MSE over {horizon} steps and {origins} origins, divided by the last value's."
+forecast_ratios = relative(forecasts, "series", "forecasts", caption)
 
 # %%
-forecasters = {"last-value": last_value} | {name: partial(by_gapcast, name) for name in ["fi-gem", "rmd-fse"]}
-forecasters |= {name: partial(by_statsmodels, model) for name, model in [("ETS", ets), ("ARIMA", arima)]}
-forecasters |= {"auto": partial(by_gapcast, "auto")}
-grid = {"series": records, "run": range(origins), "method": forecasters}
-steps = run_trials(forecast_trial, grid, origins=origins, horizon=horizon, seed=seed)
-forecast = steps.groupby(["series", "run", "method"], sort=False).agg(
-    mae=("error", "mean"), covered=("covered", "mean")
-)
-chapter.save(forecast, "forecast_runs")
-forecast = forecast.reset_index()
-
-# %%
-forecast_ratios = relative(forecast, "mae", "series", "last-value")
-caption = f"MAE over {horizon} steps and {origins} origins, divided by the last value's. Lower is better."
-chapter.table(forecast_ratios, "forecasts", caption, shown=forecast_ratios.rename(columns=style.label).round(2))
-
-# %%
-say(against_best(forecast, "mae"))
+say(against_best(forecasts))
 
 # %%
 figure, panels = style.panels(len(records), height=2.6)
 for axes, letter, (title, record) in zip(panels, "abcdefgh", records.items(), strict=False):
-    for method, rows in steps[steps["series"] == title].groupby("method", sort=False):
-        axes.plot(rows.groupby("step")["error"].mean(), **style.look(method))
+    for method, rows in forecasts.where(series=title).trials.groupby("method", sort=False):
+        axes.plot(range(1, horizon + 1), np.nanmean(rows["errors"].tolist(), axis=0), **style.look(method))
     axes.locator_params("x", integer=True)
-    axes.set(title=f"({letter}) {title}", xlabel="Steps ahead", ylabel=f"MAE ({record.unit})", ylim=(0, None))
+    axes.set(title=f"({letter}) {title}", xlabel="Steps ahead", ylabel=f"Error ({record.unit})", ylim=(0, None))
 style.legend(figure)
-chapter.figure(figure, "error_by_step", f"Forecast error by steps ahead; mean over {origins} origins.")
+chapter.figure(figure, "error_by_step", f"Mean absolute error by steps ahead, over {origins} origins.")
 
 # %% [markdown]
 # gapcast draws the intervals of its three methods from their errors on the history. An honest 80% interval holds about
 # 80% of the outcomes. The steps of one forecast miss together, so one series gives only a rough figure.
 
 # %%
-coverage = 100 * forecast.pivot_table("covered", "series", "method", sort=False)
+coverage = 100 * forecasts.runs.pivot_table("covered", "series", "method", sort=False)
 coverage.loc["All"] = coverage.mean()
-shown = coverage.rename(columns=style.label).round()
+shown = coverage.rename(columns=style.label).round().rename_axis("Series")
 chapter.table(coverage, "coverage", "Per cent of outcomes inside the 80% interval.", shown=shown)
 
 # %% [markdown]
@@ -242,20 +200,17 @@ chapter.table(coverage, "coverage", "Per cent of outcomes inside the 80% interva
 # %%
 def ranking(ratios):
     overall = np.exp(np.log(ratios).mean()).sort_values()
-    return listing(f"{style.label(method)} {ratio:.2f}" for method, ratio in overall.items())
+    return "; ".join(f"{style.label(method)} {ratio:.2f}" for method, ratio in overall.items())
 
 
 # %%
 say(f"""
 As geometric means over the cases, best first:
 
-- Fills, RMSE relative to linear interpolation: {ranking(fill_ratios)}.
-- Forecasts, MAE relative to the last value: {ranking(forecast_ratios)}.
+- Fills, MSE relative to linear interpolation: {ranking(fill_ratios)}.
+- Forecasts, MSE relative to the last value: {ranking(forecast_ratios)}.
 """)
 
 # %% [markdown]
-# The dissertation's methods earn their keep on Mackey-Glass, which follows an exact nonlinear rule that no linear
-# model captures. There WDC is, over all kinds of gap, the best fill after the default, and the two ensembles forecast
-# about as well as the default does. On the measured series ARIMA's smoother fills better than WDC, and the default
-# gains little or nothing on the better smoother. The forecasts come from few origins, so on any one series they do not
-# separate the default from its nearest rival.
+# A mean over so few series is swayed by any one of them, above all by one with no noise.
+# [Notebook 10](10_leaderboard.ipynb) ranks the methods over 32 measured series.

@@ -25,9 +25,9 @@ import gapcast
 from gapcast.files.writing import write_csv
 from gapcast.imputers.wdc import FLANKS, match_gaps
 from gapcast.study import masks, paths, rng_for, run_trials, style
+from gapcast.study.dissertation.window_charts import SIZE_LABEL
 from gapcast.study.indices import appropriate_range, goodness
 from gapcast.study.output import Chapter, number, say
-from gapcast.study.window_charts import SIZE_LABEL
 
 chapter = Chapter("your_series")
 

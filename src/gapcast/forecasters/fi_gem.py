@@ -6,8 +6,8 @@ import numpy as np
 
 from gapcast.arrays import Floats, Seed
 from gapcast.forecasters.ensemble import FIVE_FILLS, Ensemble
-from gapcast.forecasters.members import Fills, members_on
 from gapcast.forecasters.gem import gem
+from gapcast.forecasters.members import Fills, members_on
 from gapcast.networks.mlp import train_mlp
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from gapcast.arrays import Floats, Seed
 from gapcast.forecasters.ensemble import FIVE_FILLS, Ensemble
-from gapcast.forecasters.members import Fills, members_on
 from gapcast.forecasters.gasen import evolve, select
+from gapcast.forecasters.members import Fills, members_on
 from gapcast.imputers.ksegments import ksegments
 from gapcast.networks.fir import train_fir
 

@@ -36,16 +36,25 @@ def find(name: str) -> Path:
     raise NotebookError(f"there is no notebook {name!r}; choose from {', '.join(s.stem for s in sources)}")
 
 
+def defaults(source: Path) -> dict[str, Any]:
+    """The values in a notebook's parameters cell."""
+    known: dict[str, Any] = {}
+    for cell in _read(source).cells:
+        if "parameters" in cell.metadata.get("tags", ()):
+            exec(cell.source, {}, known)
+    return known
+
+
+def _read(source: Path) -> nbformat.NotebookNode:
+    return jupytext.reads(source.read_text(encoding="utf-8"), fmt="py:percent")
+
+
 def execute(
     source: Path, parameters: Mapping[str, Any] | None = None, environment: Mapping[str, str] | None = None
 ) -> nbformat.NotebookNode:
     """Run it with `environment` added to ours. Its standard error goes to ours, and is not kept."""
-    notebook = jupytext.reads(source.read_text(encoding="utf-8"), fmt="py:percent")
+    notebook, known = _read(source), defaults(source)
     notebook.metadata = {"kernelspec": KERNEL}
-    known: dict[str, Any] = {}
-    for cell in notebook.cells:
-        if "parameters" in cell.metadata.get("tags", ()):
-            exec(cell.source, {}, known)
     if unknown := sorted(set(parameters or ()) - set(known)):
         raise NotebookError(f"{source.stem} has no parameter {', '.join(unknown)}; it has {', '.join(known)}")
 
@@ -81,6 +90,6 @@ def _tidy(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
         cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-            if cell.source.startswith("say("):
+            if cell.source.startswith(("say(", "show_source(")):
                 cell.metadata["jupyter"] = {"source_hidden": True}
     return CoalesceStreamsPreprocessor().preprocess(notebook, {})[0]

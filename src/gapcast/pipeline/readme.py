@@ -12,9 +12,14 @@ README_SECTION = re.compile(r"(?<=<!-- verdicts -->\n).*(?=<!-- /verdicts -->)",
 
 
 def readme_section(claims: pd.DataFrame) -> str:
-    own = claims["source"].str.startswith("Chiewchanwattana")
-    parts = {"The dissertation": claims[own], "The companion papers": claims[~own]}
-    tables = [f"**{name}**: {tally(rows)}.\n\n{glance(rows, folder='notebooks/')}" for name, rows in parts.items()]
+    """What the sources themselves claim; our further questions stay in the overview."""
+    claimed = claims[claims["claimed"] & (claims["notebook"].str[:2] <= paths.LAST_NOTEBOOK)]
+    claimed = claimed.fillna({"outcome_over": "", "decided_by": ""})
+    own = claimed["source"].str.startswith("Chiewchanwattana")
+    tables = [
+        f"**{name}.** Of {len(rows)} outcomes, {tally(rows)}.\n\n{glance(rows, lambda r: f'notebooks/{r.notebook}.ipynb')}"
+        for name, rows in {"The dissertation": claimed[own], "The companion papers": claimed[~own]}.items()
+    ]
     return "\n" + "\n\n".join([*tables, KEY]) + "\n\n"
 
 

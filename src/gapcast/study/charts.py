@@ -1,49 +1,47 @@
-"""Charts of tidy per-run results that several notebooks draw. Each shows the mean and one standard deviation."""
+"""Charts that several notebooks draw."""
 
 from collections.abc import Mapping
-from string import ascii_lowercase
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from scipy import stats
 
 from gapcast.arrays import Floats
 from gapcast.study.indices import fill_scores
-from gapcast.study.output import number
-from gapcast.study.style import GREY, INK, METHODS, colour, label, legend, look, panels
+from gapcast.study.style import GREY, INK, METHODS, colour, label, look, panels
+from gapcast.study.tables import number
+from gapcast.study.verdicts import TAIL
 
 RATE_LABEL = "Missing values (%)"
 
 
-def lines(axes: Axes, runs: pd.DataFrame, y: str = "mse", *, x: str = "rate") -> None:
-    """A line per method, each moved a little sideways so that equal methods do not hide each other."""
-    by_method = runs.groupby("method", sort=False)
-    shifts = 0.004 * np.ptp(runs[x].to_numpy()) * (2 * np.arange(len(by_method)) - len(by_method) + 1)
-    for shift, (method, rows) in zip(shifts, by_method, strict=True):
-        summary = rows.groupby(x)[y].agg(["mean", "std"])
-        axes.errorbar(
-            summary.index + shift, summary["mean"], summary["std"], capsize=2, elinewidth=0.7, **look(str(method))
-        )
-    axes.set_xticks(runs[x].unique())
-    axes.set_xlabel(RATE_LABEL if x == "rate" else x)
+def lines(axes: Axes, errors: pd.DataFrame) -> None:
+    """Each method's mean by rate, with its 95% interval over runs. Hollow markers let equal methods show through."""
+    rates = errors.index.unique("rate")
+    shifts = 0.006 * np.ptp(rates) * (2 * np.arange(errors.shape[1]) - errors.shape[1] + 1)
+    for shift, method, dashes in zip(shifts, errors, cycle(["-", "--", ":"])):
+        mean, half = mean_and_half_width(errors[method])
+        axes.errorbar(mean.index + shift, mean, half, ls=dashes, mfc="none", elinewidth=0.7, **look(method))
+    axes.set(xticks=rates, xlabel=RATE_LABEL)
 
 
-def bars(axes: Axes, runs: pd.DataFrame, y: str, *, base: float = 0) -> None:
-    """A group of bars per missing rate, a bar per method, rising from `base`."""
-    methods, rates = runs["method"].unique(), runs["rate"].unique()
-    width = 0.84 / len(methods)
-    for place, method in enumerate(methods):
-        summary = runs[runs["method"] == method].groupby("rate", sort=False)[y].agg(["mean", "std"])
-        centres = np.arange(len(rates)) + (place + 0.5) * width - 0.42
-        axes.bar(
-            centres, summary["mean"] - base, width, base, color=colour(method), label=label(method), ec="w", lw=0.5
-        )
-        axes.errorbar(centres, summary["mean"], summary["std"], fmt="none", ecolor=INK, elinewidth=0.6)
-    axes.set_xticks(range(len(rates)), [f"{rate:g}" for rate in rates])
-    axes.set_xlabel(RATE_LABEL)
-    axes.grid(False, axis="x")
+def mean_and_half_width(values: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """By rate, the mean over runs and half the width of its 95% interval."""
+    by_rate = values.groupby("rate")
+    return by_rate.mean(), by_rate.sem() * stats.t.isf(TAIL, by_rate.size() - 1)
+
+
+def intervals_by_method(axes: Axes, table: pd.DataFrame) -> None:
+    """A row for each method in the index, from the bottom up: its `effect`, on a line from `low` to `high`."""
+    for place, (method, row) in enumerate(table.iterrows()):
+        axes.hlines(place, row["low"], row["high"], color=colour(str(method)), lw=1.5)
+        axes.plot(row["effect"], place, ms=7, **look(str(method)))
+    axes.set_yticks(range(len(table)), [label(method) for method in table.index], parse_math=False)
+    axes.set_ylim(-0.6, len(table) - 0.4)
 
 
 def log_axis(axes: Axes) -> None:
@@ -78,32 +76,4 @@ def filled_against_true(truth: Floats, gappy: Floats, fills: Mapping[str, Floats
         scores = fill_scores(filled, gappy, truth)
         title = f"{label(method)}: MSE {number(scores['mse'])}, CORR {scores['corr']:.3f}"
         axes.set(title=title, xlabel=f"True ({unit})", ylabel=f"Filled ({unit})")
-    return figure
-
-
-def performance(runs: pd.DataFrame, methods: list[str]) -> Figure:
-    """P_d by missing rate, a panel per series. Bars rise or fall from 1, the reference network."""
-    by_series = runs[runs["method"].isin(methods)].groupby("series", sort=False)
-    figure, rows = panels(len(by_series), columns=1, height=2.5)
-    for axes, letter, (title, same) in zip(rows, ascii_lowercase, by_series, strict=False):
-        bars(axes, same, "p_d", base=1)
-        axes.axhline(1, color=INK, lw=0.7)
-        if same["p_d"].max() > 20:
-            log_axis(axes)
-        axes.set(
-            title=f"({letter}) {title}", ylabel=f"$P_d$ (ratio of MSEs{', log scale' * (axes.get_yscale() == 'log')})"
-        )
-    legend(figure, columns=4)
-    return figure
-
-
-def ensemble_weights(weights: pd.DataFrame) -> Figure:
-    """Each member's evolved weight by missing rate, a panel per series."""
-    by_series = weights.groupby("series", sort=False)
-    figure, rows = panels(len(by_series), columns=1, height=2.3)
-    for axes, letter, (title, same) in zip(rows, ascii_lowercase, by_series, strict=False):
-        bars(axes, same, "weight")
-        axes.axhline(1 / same["method"].nunique(), color=INK, lw=0.7, ls="--", label="Threshold, 1/N")
-        axes.set(title=f"({letter}) {title}", ylabel="Evolved weight (share)", ylim=(0, None))
-    legend(figure, columns=4)
     return figure

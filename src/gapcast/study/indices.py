@@ -8,7 +8,12 @@ import pandas as pd
 
 from gapcast.arrays import Floats
 
-MASK = ["series", "rate", "run"]
+CASE = ("series", "gaps", "rate", "run")
+
+
+def cases(runs: pd.DataFrame) -> list[str]:
+    """The columns that tell one mask from another."""
+    return [column for column in CASE if column in runs]
 
 
 def mse(estimate: Floats, truth: Floats) -> float:
@@ -21,22 +26,22 @@ def corr(estimate: Floats, truth: Floats) -> float:
 
 
 def fill_scores(filled: Floats, gappy: Floats, truth: Floats) -> dict[str, float]:
-    """MSE and CORR over the hidden values alone."""
-    hidden = np.isnan(gappy)
+    """MSE and CORR over the hidden values alone. A real gap has no truth, and is not scored."""
+    hidden = np.isnan(gappy) & ~np.isnan(truth)
     return {"mse": mse(filled[hidden], truth[hidden]), "corr": corr(filled[hidden], truth[hidden])}
 
 
 def require_scores(runs: pd.DataFrame, error: str = "mse", *, methods: Sequence[Any] = (), by: str = "method") -> None:
     """Refuse a score that is missing, infinite or zero. pandas would skip it, and so reward a method for failing."""
-    cases = [column for column in ("series", "gaps", "rate", "run") if column in runs]
+    keys = cases(runs)
 
     def refuse(method: Any, case: Iterable[Any], fault: str) -> NoReturn:
-        place = ", ".join(f"{name} {value}" for name, value in zip(cases, case, strict=True))
+        place = ", ".join(f"{name} {value}" for name, value in zip(keys, case, strict=True))
         raise ValueError(f"the {error} of {by} {method} is {fault} for {place}")
 
     for _, row in runs[~(np.isfinite(runs[error].astype(float)) & (runs[error] > 0))].iterrows():
-        refuse(row[by], row[cases], "missing" if pd.isna(row[error]) else f"{row[error]:g}, which has no log ratio,")
-    counts = runs.groupby([*cases, by], dropna=False).size().unstack(fill_value=0)
+        refuse(row[by], row[keys], "missing" if pd.isna(row[error]) else f"{row[error]:g}, which has no log ratio,")
+    counts = runs.groupby([*keys, by], dropna=False).size().unstack(fill_value=0)
     counts = counts.reindex(columns=methods or counts.columns, fill_value=0)
     for case, method in np.argwhere(counts.lt(counts.max(axis=1), axis=0)):
         refuse(counts.columns[method], counts.index.to_frame().iloc[case], "missing")
@@ -45,7 +50,7 @@ def require_scores(runs: pd.DataFrame, error: str = "mse", *, methods: Sequence[
 def error_ratio(runs: pd.DataFrame, base: str) -> pd.Series:
     """Each row's MSE over that of the method `base` on the same mask. Against the reference, its mean is P_d."""
     require_scores(runs)
-    base_errors = runs["mse"].where(runs["method"] == base).groupby([runs[key] for key in MASK]).transform("max")
+    base_errors = runs["mse"].where(runs["method"] == base).groupby([runs[key] for key in cases(runs)]).transform("max")
     return runs["mse"] / base_errors
 
 

@@ -1,5 +1,8 @@
 """Ways of hiding values. Each returns a copy with NaN in exactly `rate` per cent of the places."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
@@ -28,6 +31,19 @@ def isolated(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
     """Single values, one in the middle half of each of equal stretches, so that the windows around them are whole."""
     count = _count(values, rate)
     return _without(values, ((np.arange(count) + rng.uniform(0.25, 0.75, count)) * len(values) / count).astype(int))
+
+
+GAPS: dict[str, Callable[..., Floats]] = {"scattered": scattered, "outages": in_runs, "high values": at_high_values}
+
+
+def hide_readings(values: Floats, hide: Callable[..., Any], rate: float, rng: np.random.Generator) -> Floats:
+    """Apply any way of hiding to the readings of a series that may have real gaps. Only its NaNs are kept."""
+    seen = np.flatnonzero(~np.isnan(values))
+    answer = np.asarray(hide(values[seen], rate, rng))
+    hidden = answer if answer.dtype == bool else np.isnan(answer)
+    if hidden.shape != seen.shape or hidden.all() or not hidden.any():
+        raise ValueError(f"a kind of gap must return the {len(seen)} values that it is given, some of them as NaN")
+    return _without(values, seen[hidden])
 
 
 def _count(values: Floats, rate: float) -> int:

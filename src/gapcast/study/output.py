@@ -1,16 +1,19 @@
 """A notebook's tables, figures and generated prose: shown in the notebook and written as files."""
 
 import io
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from html import escape
-from inspect import cleandoc
+from inspect import cleandoc, getsource
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from IPython.display import display
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -18,13 +21,14 @@ from gapcast.atomic import replacing
 from gapcast.study import paths
 from gapcast.study.readings import with_outcomes
 from gapcast.study.style import GREY
+from gapcast.study.tables import as_html, as_latex, as_text, latex_text, number
 
 NUMBERED = re.compile(r"(fig|table)(\d)-(\d+)_")
 
 
 def say(text: str) -> None:
     """Show Markdown prose made from results. A cell that starts with `say(` is shown without its code."""
-    display({"text/markdown": cleandoc(text)}, raw=True)
+    display(dict.fromkeys(["text/markdown", "text/plain"], cleandoc(text)), raw=True)
 
 
 def listing(items: Iterable[Any], *, empty: str = "none") -> str:
@@ -38,9 +42,9 @@ def mean_and_spread(values: pd.Series) -> str:
     return f"{number(values.mean())} ± {number(values.std(), 2)}"
 
 
-def number(value: float, digits: int = 3) -> str:
-    """To so many significant digits, with no exponent on large numbers."""
-    return f"{float(f'{value:.{digits}g}'):g}"
+def show_source(function: Callable[..., Any]) -> None:
+    """Show a function that several notebooks share, as it stands in the package."""
+    say(f"```python\n{getsource(function)}```")
 
 
 @dataclass(frozen=True)
@@ -55,16 +59,31 @@ class Chapter:
         with replacing(self._path(paths.RESULTS, name, ".csv")) as file:
             table.to_csv(file, index=any(table.index.names), float_format="%.6g", lineterminator="\n")
 
-    def table(self, table: pd.DataFrame, name: str, caption: str, *, shown: pd.DataFrame | None = None) -> None:
+    def table(
+        self,
+        table: pd.DataFrame,
+        name: str,
+        caption: str,
+        *,
+        shown: pd.DataFrame | None = None,
+        ids: Iterable[str] = (),
+    ) -> None:
         """Write a table and show it, or the more readable `shown`, under a plain-text caption."""
         self.save(table, name)
         shown = table if shown is None else shown
         self._caption(paths.RESULTS, name, ".csv", caption)
-        html = shown.to_html(index=any(shown.index.names), float_format=number, border=0, na_rep="")
-        display({"text/html": html}, raw=True)
+        forms = {"text/html": as_html(shown, ids), "text/latex": as_latex(shown), "text/plain": as_text(shown)}
+        display(forms, raw=True)
+        if os.environ.get("GAPCAST_FORMAT"):
+            source = f"% {' '.join(caption.split())}\n{as_latex(shown)}"
+            self._path(Path("tables"), name, ".tex").write_text(source, encoding="utf-8")
 
     def figure(self, figure: Figure, name: str, caption: str, *, shown: bool = True) -> None:
         """Write a figure, signed with its notebook, and show it above a plain-text caption."""
+        if form := os.environ.get("GAPCAST_FORMAT"):  # for a paper: vectors, and no signature
+            with rc_context({"svg.hashsalt": name, "pdf.fonttype": 42}):
+                figure.savefig(self._path(paths.FIGURES, name, f".{form}"), bbox_inches="tight")
+            return
         figure.text(1, 0, f"notebooks/{self.notebook}.py", ha="right", va="top", size=6, color=GREY)
         drawn = io.BytesIO()
         figure.savefig(drawn, format="png", dpi=110, bbox_inches="tight", pil_kwargs={"compress_level": 0})
@@ -93,14 +112,16 @@ class Chapter:
             shown["weakest part"] = claims["part"]
             caption += " Of several parts, the one with the least effect is shown, with its uncorrected interval."
         if claims["criterion"].any():
-            shown["the source's criterion"] = claims["criterion"]
+            shown["source's criterion"] = claims["criterion"]
         if readings is not None:
             others = pd.DataFrame(readings)
             if len(others):
                 self.save(others.drop(columns=["source", "statement", "claimed", "stand_in"]), "readings")
             claims = with_outcomes(claims, others if len(others) else claims[:0])
             shown["outcome"] = outcomes(claims)
-        self.table(claims, "claims", caption, shown=shown.rename(columns={"statement": "claim"}))
+        self.table(
+            claims, "claims", caption, shown=shown.rename(columns={"statement": "claim"}).rename(columns=str.capitalize)
+        )
         return claims
 
     def _path(self, folder: Path, name: str, suffix: str) -> Path:
@@ -125,11 +146,15 @@ class Chapter:
             if shown
             else f'<span id="{stem}{suffix}"></span>'
         )
-        display({"text/html": html}, metadata={"gapcast": {"title": title, "caption": caption, "file": file}}, raw=True)
+        plain = f"{title}. {caption}" if title else caption
+        forms = {"text/html": html} | ({"text/plain": plain, "text/latex": f"{latex_text(plain)}\n\n"} if shown else {})
+        about = {"title": title, "caption": caption, "file": file, "shown": shown}
+        display(forms, metadata={"gapcast": about}, raw=True)
 
 
 def intervals(claims: pd.DataFrame) -> list[str]:
-    return [f"{row.effect:+.3f} [{row.low:+.3f}, {row.high:+.3f}]" for row in claims.itertuples()]
+    cells = claims[["effect", "low", "high"]].to_numpy(float)
+    return ["" if np.isnan(row).any() else "{:+.3f} [{:+.3f}, {:+.3f}]".format(*row) for row in cells]
 
 
 def outcomes(claims: pd.DataFrame) -> pd.Series:

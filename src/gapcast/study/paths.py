@@ -9,7 +9,9 @@ from gapcast.sources import is_editable
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / "build"
 NOTEBOOKS = ROOT / "notebooks"
+LAST_NOTEBOOK = "14"  # those with a higher number are a reader's own
 RESULTS = Path("data/results")
+TRIALS = Path("data/trials")
 FIGURES = Path("figures")
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from gapcast.study.verdicts import DEPENDS, NOT_REPLICATED, REPLICATED, outcome
 
 KEY = ["claim", "series"]
-NOT_CHOICES = {*KEY, "effect", "low", "high", "verdict", "part", "criterion"}
+NOT_CHOICES = {*KEY, "effect", "low", "high", "verdict", "part", "criterion", "source_index"}
 NOT_CHOICES |= {"source", "statement", "claimed", "stand_in", "notebook"}
 
 
@@ -19,10 +19,15 @@ def choices(readings: pd.DataFrame) -> list[str]:
 
 
 def deciding_choice(readings: pd.DataFrame) -> str:
-    """The choice whose options lie furthest apart in their verdicts, among one claim's rows on one series."""
-    support = readings["verdict"].map({REPLICATED: 1, NOT_REPLICATED: -1}).fillna(0)
-    explained = {name: support.groupby(readings[name]).transform("mean").var() for name in choices(readings)}
-    return max(explained, key=explained.__getitem__, default="")
+    """Among one claim's rows on one series, the choice that most often changes the verdict by itself."""
+    support, names = readings["verdict"].map({REPLICATED: 1, NOT_REPLICATED: -1}).fillna(0), choices(readings)
+    change = {}
+    for name in names:
+        others = [readings[other] for other in names if other != name] or [readings["claim"]]
+        alike = support.groupby(others, dropna=False)
+        span = (alike.max() - alike.min())[alike.size() > 1]
+        change[name] = ((span == 2).mean(), span.mean()) if len(span) else (0, 0)  # reversals first, then any change
+    return max(change, key=change.__getitem__, default="")
 
 
 def with_outcomes(claims: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:

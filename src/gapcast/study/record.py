@@ -12,8 +12,11 @@ class Record:
     unit: str
     step: str
     stand_in: bool
-    values: Floats
+    values: Floats  # NaN where the record itself has a gap
+    kind: str = ""  # in the panel: "river", "temperature" or "other"
 
     @property
     def squared_unit(self) -> str:
-        return self.unit if self.unit == "dimensionless" else f"{self.unit}²"
+        if self.unit == "dimensionless":
+            return self.unit
+        return f"({self.unit})²" if " " in self.unit or "/" in self.unit else f"{self.unit}²"

@@ -3,12 +3,13 @@
 The colours come from the colour-blind-safe sets of Okabe and Ito and of Paul Tol. Markers repeat the distinction.
 """
 
-import zlib
+import io
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from cycler import cycler
+from matplotlib.colors import hsv_to_rgb, to_hex
 from matplotlib.figure import Figure
 
 WIDTH = 9.0
@@ -36,6 +37,8 @@ METHODS = {
     "autoregression": ("Linear AR", "#555555", "+"),
     "auto": ("gapcast default", "#000000", "8"),
 }
+SPARE = ("#EE3377", "#00BBCC", "#8B5A2B", "#66CC22", "#7755FF", "#FFCC00")
+_newcomers: dict[str, int] = {}
 
 SETTINGS: Any = {
     "font.size": 9,
@@ -54,7 +57,7 @@ SETTINGS: Any = {
 
 
 def label(method: str) -> str:
-    return _entry(method)[0]
+    return METHODS[method][0] if method in METHODS else method
 
 
 def colour(method: str) -> str:
@@ -67,9 +70,21 @@ def look(method: str) -> dict[str, Any]:
 
 
 def _entry(method: str) -> tuple[str, str, str]:
-    """A method that is not listed gets a look of its own, the same every time."""
-    code = zlib.crc32(method.encode())
-    return METHODS.get(method, (method, PALETTE[code % 8], MARKERS[code // 8 % 8]))
+    """A method that is not listed gets the next spare colour, and keeps it."""
+    if method not in METHODS:
+        place = _newcomers.setdefault(method, len(_newcomers))
+        # Past the spare colours, steps of the golden ratio round the hues never meet.
+        shade = SPARE[place] if place < len(SPARE) else to_hex(hsv_to_rgb((place * 0.618034 % 1, 0.75, 0.75)))
+        return method, shade, MARKERS[place % len(MARKERS)]
+    return METHODS[method]
+
+
+class Drawing(Figure):
+    """A figure that shows itself in a notebook, though pyplot does not know of it."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(drawn := io.BytesIO(), format="png")
+        return drawn.getvalue()
 
 
 def panels(count: int = 1, *, columns: int = 2, height: float = 3.0, **options: Any) -> tuple[Figure, list[Any]]:
@@ -77,17 +92,17 @@ def panels(count: int = 1, *, columns: int = 2, height: float = 3.0, **options: 
     mpl.rcParams.update(SETTINGS)
     columns = min(columns, count)
     rows = -(-count // columns)
-    figure = Figure(figsize=(WIDTH, height * rows + 0.6), layout="constrained")
+    figure = Drawing(figsize=(WIDTH, height * rows + 0.6), layout="constrained")
     axes = list(np.ravel(figure.subplots(rows, columns, **options)))
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]
 
 
-def legend(figure: Figure, *, columns: int = 6) -> None:
+def legend(figure: Figure, *, columns: int = 6, **options: Any) -> None:
     """One legend above all the panels, each label once."""
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(list(entries.values()), list(entries), loc="outside upper center", ncols=columns)
+    figure.legend(list(entries.values()), list(entries), loc="outside upper center", ncols=columns, **options)

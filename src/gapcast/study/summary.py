@@ -1,67 +1,61 @@
-"""The verdicts at a glance."""
+"""The outcomes at a glance, for the overview and the README."""
 
-import numpy as np
+import re
+from collections.abc import Callable
+from typing import Any
+
 import pandas as pd
-from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
-from gapcast.study.style import INK, panels
-from gapcast.study.verdicts import INCONCLUSIVE, NOT_REPLICATED, REPLICATED
+from gapcast.study.output import listing, outcomes
+from gapcast.study.verdicts import DEPENDS, FAILS, HOLDS, OPEN
 
-LOOKS = {REPLICATED: ("✓", "#8FC7EA"), NOT_REPLICATED: ("✗", "#F2B065"), INCONCLUSIVE: ("?", "#E2E2E2")}
-KEY = "† rests on a stand-in series. ‡ flips under another reading of the methods (notebook 07)."
+SIGNS = {HOLDS: "✓", DEPENDS: "◐", FAILS: "✗", OPEN: "?"}
+KEY = (
+    "✓ **holds**: replicated, and no reading refutes it. ◐ **depends**: some readings replicate it and some refute it. "
+    "✗ **fails**: refuted, and no reading replicates it. ? **open**: the evidence decides neither way. "
+    "† The Thai record is lost, so the outcome is that over many rivers or temperatures."
+)
 
 
-def flips(readings: pd.DataFrame, claims: pd.DataFrame, *, baseline: str) -> pd.Series:
-    """Which rows of `readings` are a clear verdict other than the full study's.
+def glance(claims: pd.DataFrame, link: Callable[[Any], str]) -> str:
+    """A Markdown table: each claim, its series under their outcomes, and the source's own criterion.
 
-    A change that the smaller design makes by itself, under the reading `baseline`, is no flip.
+    `link(row)` is the address of a row's evidence.
     """
-    key = ["claim", "series"]
-    full = readings[key].merge(claims, how="left", on=key)["verdict"].to_numpy()
-    small = readings[key].merge(readings[readings["reading"] == baseline], how="left", on=key)["verdict"].to_numpy()
-    verdict = readings["verdict"]
-    differs = pd.notna(full) & (verdict != INCONCLUSIVE) & (verdict != full)
-    return differs & (verdict != small)
-
-
-def glance(claims: pd.DataFrame, *, folder: str = "") -> str:
-    """A Markdown table: each claim, linked to its notebook in `folder`, and its series under their verdicts."""
-    marks = claims["stand_in"].map({True: "†", False: ""}) + claims["flips"].map({True: "‡", False: ""})
-    marked = claims["series"].str.removesuffix(" (stand-in)") + marks
-    lines = ["| Claim | ✓ Replicated | ✗ Not replicated | ? Inconclusive |", "|---|---|---|---|"]
-    for _, rows in claims.groupby("claim", sort=False):
-        first = rows.iloc[0]
-        cells = [", ".join(marked[rows.index][rows["verdict"] == verdict]) for verdict in LOOKS]
-        lines.append(f"| [{first['statement']}]({folder}{first['notebook']}.ipynb) | {' | '.join(cells)} |")
+    lines = ["| Claim | Outcome | By the source's own criterion |", "|---|---|---|"]
+    ordered = claims.assign(words=outcomes(claims), order=claims["outcome"].map(list(SIGNS).index))
+    for _, rows in ordered.groupby("claim", sort=False):
+        parts = []
+        for words, same in rows.sort_values("order", kind="stable").groupby("words", sort=False):
+            outcome, _, choice = str(words).partition(" ")
+            series = ", ".join(f'<a href="{link(row)}">{_short(row)}</a>' for row in same.itertuples())
+            parts.append(f"{SIGNS[outcome]} **{outcome}**{f' {choice}' if choice else ''}: {series}")
+        lines.append(f"| {rows['statement'].iloc[0]} | {'<br>'.join(parts)} | {total(rows['criterion'])} |")
     return "\n".join(lines)
 
 
+def anchor(row: Any) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", f"{row.claim} {row.series}".lower()).strip("-")
+
+
 def tally(claims: pd.DataFrame) -> str:
-    counts = claims["verdict"].value_counts()
-    return ", ".join(f"{counts.get(verdict, 0)} {verdict}" for verdict in LOOKS)
+    """Such as "3 hold, 1 depends on the reading and 2 are open"."""
+    words = {HOLDS: "hold{s}", DEPENDS: "depend{s} on the reading", FAILS: "fail{s}", OPEN: "{are} open"}
+    counts = claims["outcome"].value_counts()
+    forms = {True: {"s": "s", "are": "is"}, False: {"s": "", "are": "are"}}
+    return listing(
+        f"{counts[key]} {text.format(**forms[counts[key] == 1])}" for key, text in words.items() if key in counts
+    )
 
 
-def verdict_grid(readings: pd.DataFrame) -> Figure:
-    """Claims and series down, readings across; a ring marks a flip."""
-    rows, row_names = pd.factorize(readings["claim"] + ": " + readings["series"])
-    columns, column_names = pd.factorize(readings["reading"])
-    cells = np.full((len(row_names), len(column_names)), np.nan)
-    cells[rows, columns] = readings["verdict"].map(list(LOOKS).index)
-    figure, (axes,) = panels(height=1.6 + 0.2 * len(row_names))
-    shades = ListedColormap([shade for _, shade in LOOKS.values()])
-    axes.pcolormesh(cells, cmap=shades, vmin=0, vmax=2, edgecolors="white", lw=1)
-    for x, y, verdict, flipped in zip(columns + 0.5, rows + 0.5, readings["verdict"], readings["flips"], strict=True):
-        axes.text(x, y, LOOKS[verdict][0], ha="center", va="center_baseline", size=8)
-        if flipped:
-            axes.plot(x, y, "o", mfc="none", mec=INK, ms=11, label="flips")
-    axes.set_xticks(np.arange(len(column_names)) + 0.5, column_names, rotation=60, ha="left", rotation_mode="anchor")
-    axes.set_yticks(np.arange(len(row_names)) + 0.5, row_names)
-    axes.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=8)
-    axes.invert_yaxis()
-    axes.grid(False)
-    axes.spines[:].set_visible(False)
-    key = [Patch(color=shade, label=f"{sign} {verdict}") for verdict, (sign, shade) in LOOKS.items()]
-    figure.legend(handles=key + axes.lines[:1], loc="outside lower center", ncols=4)
-    return figure
+def total(criteria: pd.Series) -> str:
+    """Criteria of the form "5 of 6 things" are added up; any others are listed."""
+    given = criteria.dropna().loc[lambda texts: texts != ""].astype(str)
+    parts = given.str.extract(r"^(\d+) of (\d+) (.*)$")
+    if parts[2].isna().any() or parts[2].nunique() != 1:
+        return "; ".join(given.unique())
+    return f"{parts[0].astype(int).sum()} of {parts[1].astype(int).sum()} {parts[2].iloc[0]}"
+
+
+def _short(row: Any) -> str:
+    return re.sub(r" \((stand-in|synthetic)\)", "", row.series) + "†" * bool(row.outcome_over)

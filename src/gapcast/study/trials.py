@@ -1,5 +1,6 @@
 """Map a trial over a grid, in parallel, keeping each finished trial."""
 
+import hashlib
 import os
 import pickle
 import sys
@@ -17,7 +18,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from gapcast.atomic import replacing
-from gapcast.study import paths
+from gapcast.study import committed, paths
 from gapcast.study.keys import digest, refuse_edited_code
 
 Row = dict[str, Any]
@@ -42,25 +43,43 @@ def run_trials(trial: Callable[..., Row | list[Row]], grid: Mapping[str, Iterabl
         [(name, label, value, digest(value)) for label, value in _labelled(axis).items()] for name, axis in grid.items()
     ]
     points = list(product(*axes))
-    folder = paths.cache() / f"{trial.__name__}-{digest((trial, fixed))}"
-    folder.mkdir(parents=True, exist_ok=True)
-    files = [folder / joblib.hash(sorted(f"{name}={key}" for name, _, _, key in point)) for point in points]
-    waiting = {
-        file: (
-            ", ".join(f"{name} {label}" for name, label, _, _ in point),
-            {name: value for name, _, value, _ in point} | fixed,
-        )
-        for file, point in zip(files, points, strict=True)
-        if not file.exists()
-    }
+    cases = [", ".join(f"{name} {label}" for name, label, _, _ in point) for point in points]
+    shared = digest((trial, fixed))
+    keys = [_hash(shared, *sorted(f"{name}={key}" for name, _, _, key in point)) for point in points]
     refuse_edited_code()
-    if waiting:
-        _compute(trial, waiting)
+    if call := committed.replayed(_hash(trial.__name__, *cases)):
+        results = call["rows"]
+        if call["keys"] != keys:
+            print(f"  {trial.__name__}: the code or libraries have changed since it was committed", file=sys.stderr)
+    else:
+        arguments = [{name: value for name, _, value, _ in point} | fixed for point in points]
+        results = _finished(trial, keys, cases, arguments)
+        committed.log(_hash(trial.__name__, *cases), keys, results)
     return pd.DataFrame(
         {name: label for name, label, _, _ in point} | row
-        for file, point in zip(files, points, strict=True)
-        for row in pickle.loads(file.read_bytes())
+        for point, rows in zip(points, results, strict=True)
+        for row in rows
     )
+
+
+def _finished(
+    trial: Callable[..., Row | list[Row]], keys: list[str], cases: list[str], arguments: list[Row]
+) -> list[list[Row]]:
+    """Each case's rows: from the cache, else from the committed trials, else computed."""
+    folder = paths.cache() / trial.__name__
+    folder.mkdir(parents=True, exist_ok=True)
+    absent = {key: (case, given) for key, case, given in zip(keys, cases, arguments, strict=True)}
+    absent = {key: case for key, case in absent.items() if not (folder / key).exists()}
+    reused = committed.unchanged(list(absent)) if absent else {}
+    if reused:
+        print(f"  {trial.__name__}: {len(reused):,} unchanged trials come from the committed runs", file=sys.stderr)
+    if waiting := {folder / key: case for key, case in absent.items() if key not in reused}:
+        _compute(trial, waiting)
+    return [reused[key] if key in reused else pickle.loads((folder / key).read_bytes()) for key in keys]
+
+
+def _hash(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
 
 def _labelled(axis: Iterable[Any]) -> Mapping[Any, Any]:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from gapcast.arrays import Seed
+from gapcast.arrays import Floats, Seed
 from gapcast.study.indices import require_scores
 
 
@@ -75,13 +75,19 @@ def judge_cases(differences: ArrayLike, threshold: Threshold = BETTER, *, seed: 
 
 def all_of(parts: Mapping[str, Finding]) -> Finding:
     """Replicated if every part is; not replicated if a part is not, after Holm's correction. Shows the least effect."""
-    # Holm's procedure rejects something exactly when its first step does.
-    p_against = len(parts) * min(1.0 if part.verdict == REPLICATED else part.p_against for part in parts.values())
+    p_against = float(holm([1.0 if part.verdict == REPLICATED else part.p_against for part in parts.values()]).min())
     holds = all(part.verdict == REPLICATED for part in parts.values())
     verdict = REPLICATED if holds else NOT_REPLICATED if p_against < TAIL else INCONCLUSIVE
     name = min(parts, key=lambda name: parts[name].effect)
     part = ", ".join(filter(None, [name, parts[name].part]))
-    return parts[name]._replace(verdict=verdict, p_against=min(p_against, 1.0), part=part)
+    return parts[name]._replace(verdict=verdict, p_against=p_against, part=part)
+
+
+def holm(p_values: ArrayLike) -> Floats:
+    """The p values after Holm's correction for their number."""
+    p = np.asarray(p_values, float)
+    order = p.argsort()
+    return np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)[order.argsort()]
 
 
 def matters_little(effects: ArrayLike) -> Finding:

@@ -7,6 +7,8 @@ from matplotlib.figure import Figure
 from gapcast.arrays import Floats
 from gapcast.forecasters.ensemble import FIVE_FILLS
 from gapcast.imputers.wdc import Matches
+from gapcast.networks.fir import INPUT_TAPS, OUTPUT_TAPS
+from gapcast.networks.training import LAGS
 from gapcast.study.style import GREY, INK, PALETTE, colour, label, panels
 
 
@@ -60,6 +62,29 @@ def fi_gem_structure() -> Figure:
     for x, title in ((1.2, "Fill in"), (2.4, "Train"), (3.85, "Combine")):
         axes.text(x, 2.7, title, ha="center", weight="bold")
     axes.set(xlim=(-0.4, 4.4), ylim=(-2.5, 3))
+    axes.axis("off")
+    return figure
+
+
+def fir_unit() -> Figure:
+    figure, (axes,) = panels(height=2.3)
+
+    def node(at: tuple[float, float], name: str, depth: int) -> None:
+        axes.plot(*at, "o", ms=33, mfc="white", mec=PALETTE[depth], mew=2, zorder=3)
+        axes.text(*at, name, ha="center", va="center", size=9, zorder=4)
+
+    for lag in range(LAGS):
+        node((-lag, 0), f"$x_{{t-{lag}}}$" if lag else "$x_t$", 0)
+    for lag in range(OUTPUT_TAPS):
+        unit = (-lag - (INPUT_TAPS - 1) / 2, 1)
+        node(unit, f"$a_{{t-{lag}}}$" if lag else "$a_t$", 1)
+        for tap in range(INPUT_TAPS):
+            axes.plot((-lag - tap, unit[0]), (0, 1), color="#d8d8d8" if lag else INK, lw=0.8, zorder=2 - bool(lag))
+        _arrow(axes, unit, ((1 - LAGS) / 2, 2), shrink=17)
+    node(((1 - LAGS) / 2, 2), r"$\hat x_{t+1}$", 2)
+    axes.text(-1.6, 0.7, "Input taps $u_{jk}$")
+    axes.text(-4.2, 1.55, "Output taps $v_{jk}$")
+    axes.set(ylim=(-0.3, 2.3))
     axes.axis("off")
     return figure
 

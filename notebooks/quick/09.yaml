@@ -1,0 +1,9 @@
+runs: 1
+rates: [20]
+forecast_runs: 2
+forecast_rates: [5, 15]
+series: [plumtree_stage, fulda_flow, delhi_tmean, tunis_tmax]
+length: 200
+short_length: 120
+noise_levels: [0, 0.5]
+better_fill_runs: 2

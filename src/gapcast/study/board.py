@@ -1,0 +1,148 @@
+"""A benchmark's results: a ranked table, the effect against each rival, and their plots."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from html import escape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy import stats
+
+from gapcast.study import charts, style, tables
+from gapcast.study.indices import CASE, require_scores
+from gapcast.study.verdicts import TAIL, holm, judge
+
+PLAINEST = ("linear", "last-value")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Board:
+    """What `benchmark` returns. With one series its intervals are over the runs; with several, over the series."""
+
+    trials: pd.DataFrame
+    # One forecast may happen to be all but exact, so over several series a case is the mean error of its origins.
+    pooled: bool = False
+
+    @property
+    def runs(self) -> pd.DataFrame:
+        """A row per series, kind of gap, rate, run and method, with its `mse`."""
+        return self.trials.drop(columns=["wins", "errors"], errors="ignore")
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        """The MSEs, with a row per mask and a column per method."""
+        require_scores(self.trials)
+        return self.trials.pivot_table("mse", list(CASE), "method", sort=False)
+
+    @property
+    def base(self) -> str:
+        """The method that errors are relative to: linear interpolation or the last value, or else the first rival."""
+        return next((name for name in PLAINEST if name in self.errors), self.errors.columns[0])
+
+    @property
+    def sample(self) -> str:
+        """What the intervals are over: "series" or "run"."""
+        return "series" if self.trials["series"].nunique() > 1 else "run"
+
+    def where(self, **labels: str | float | Iterable[str | float]) -> "Board":
+        """A part of the board, such as `where(gaps="outages")` or `where(series="Sunspots", rate=[10, 20])`."""
+        kept = self.trials
+        for column, wanted in labels.items():
+            kept = kept[kept[column].isin(np.ravel([wanted if np.isscalar(wanted) else list(wanted)]))]  # type: ignore[arg-type]
+            if kept.empty:
+                raise ValueError(f"no {column} is {wanted!r}; there are {self.trials[column].unique().tolist()}")
+        return replace(self, trials=kept)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """By method, best first: its `relative_error`, from `low` to `high`; its mean `rank`; the cases that it `wins`.
+
+        The relative error is the geometric mean of the method's MSE over the base's, with its 95% interval.
+        """
+        ranks = self._cases.rank(axis=1)
+        table = np.exp(_intervals(self._logs.sub(self._logs[self.base], axis=0)))
+        table = table.assign(rank=ranks.mean(), wins=self._cases.eq(self._cases.min(axis=1), axis=0).sum())
+        return table.rename(columns={"effect": "relative_error"}).sort_values("relative_error", kind="stable")
+
+    def versus(self, method: str) -> pd.DataFrame:
+        """By rival: the `effect`, log(rival's MSE / method's MSE), with its 95% interval from `low` to `high`.
+
+        `p` is the two-sided p value after Holm's correction for the number of rivals, and `verdict` follows from it.
+        """
+        if method not in self.errors:
+            raise ValueError(f"there is no method {method!r}; there are {', '.join(self.errors)}")
+        effects = self._logs.drop(columns=method).sub(self._logs[method], axis=0)
+        table = _intervals(effects).rename_axis("rival")
+        t = table["effect"].abs() / effects.sem().clip(lower=1e-100)
+        table["p"] = holm(np.nan_to_num(2 * stats.t.sf(t, len(effects) - 1), nan=1))
+        clear = np.where(table["effect"] > 0, "better", "worse")
+        return table.assign(verdict=np.where(table["p"] < 2 * TAIL, clear, "not told apart"))
+
+    def plot(self) -> Figure:
+        """The mean ranks with their 95% intervals, and the relative errors by rate."""
+        figure, (left, right) = style.panels(2, height=max(2.6, 0.26 * self.errors.shape[1]))
+        ranks = _intervals(self._cases.rank(axis=1).groupby(self.sample).mean()).sort_values("effect", ascending=False)
+        charts.intervals_by_method(left, ranks)
+        left.set(title="Ranks", xlabel="Mean rank (1 is the best)", xlim=(0.5, len(ranks) + 0.5))
+        left.locator_params("x", integer=True)
+        logs = np.log(self._cases.div(self._cases[self.base], axis=0))
+        for method, by_rate in np.exp(logs.groupby("rate").mean()).items():
+            right.plot(by_rate, **style.look(str(method)))
+        charts.log_axis(right)
+        right.set(title="Errors by rate", xlabel=charts.RATE_LABEL, xticks=logs.index.unique("rate"))
+        right.set_ylabel(f"MSE relative to {style.label(self.base)}, log scale")
+        right.margins(x=0.15)
+        return figure
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        """The table as a reader sees it."""
+        table = self.table
+        spans = [f"{tables.number(low)} to {tables.number(high)}" for low, high in table[["low", "high"]].to_numpy()]
+        shown = {
+            "Relative MSE": tables.starred(table["relative_error"]),
+            "95% interval": pd.Series(spans, table.index).where(table["low"].notna(), ""),
+            "Mean rank": table["rank"].map("{:.1f}".format),
+            "Wins": table["wins"],
+        }
+        return pd.DataFrame(shown).rename(index=style.label).rename_axis("Method")
+
+    @property
+    def caption(self) -> str:
+        over = f"{len(self._logs)} {'series' if self.sample == 'series' else 'runs'}"
+        return (
+            f"Geometric mean MSE relative to {style.label(self.base)}, with its interval over {over}; "
+            f"the mean rank; and the wins among {len(self._cases)} cases. ★ marks the least error."
+        )
+
+    def to_latex(self, path: str | Path | None = None) -> str:
+        """The table for a paper, which needs the booktabs package. It is also written to `path`, if one is given."""
+        text = tables.as_latex(self.shown)
+        if path:
+            Path(path).write_text(text, encoding="utf-8")
+        return text
+
+    def __repr__(self) -> str:
+        return f"{self.caption}\n{tables.as_text(self.shown)}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self.caption)}</p>{tables.as_html(self.shown)}"
+
+    @property
+    def _cases(self) -> pd.DataFrame:
+        if self.pooled and self.sample == "series":
+            return self.errors.groupby(["series", "gaps", "rate"], sort=False).mean()
+        return self.errors
+
+    @property
+    def _logs(self) -> pd.DataFrame:
+        return np.log(self._cases).groupby(self.sample).mean()
+
+
+def _intervals(sample: pd.DataFrame) -> pd.DataFrame:
+    """Each column's mean and its 95% interval, which a sample of one leaves empty."""
+    found = pd.DataFrame([judge(sample[name])[:3] for name in sample], sample.columns, ["effect", "low", "high"])
+    return found.assign(effect=sample.mean())

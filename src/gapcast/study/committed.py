@@ -1,0 +1,97 @@
+"""The finished trials that are committed beside the results, so that redrawing a figure need not recompute them.
+
+A build logs each call of `run_trials`, and the log becomes data/trials/NOTEBOOK.json.xz. GAPCAST_COMMITTED says how the
+files are used: "ignore", for a real rebuild; a file's path, to replay it; or by default, wherever a trial's key is equal.
+"""
+
+import json
+import lzma
+import os
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gapcast.study import paths
+
+Rows = list[dict[str, Any]]
+IGNORE = "ignore"
+
+
+class NotCommittedError(RuntimeError):
+    """A notebook that is being redrawn asks for trials other than those committed."""
+
+
+def file_of(notebook: str, root: Path = paths.ROOT) -> Path:
+    return root / paths.TRIALS / f"{notebook}.json.xz"
+
+
+def unchanged(keys: list[str]) -> dict[str, Rows]:
+    """The committed rows of those trials whose code and arguments are the same."""
+    known = {} if os.environ.get("GAPCAST_COMMITTED") else _by_key()
+    return {key: known[key] for key in keys if key in known}
+
+
+def replayed(grid: str) -> dict[str, Any] | None:
+    """While a notebook is redrawn, the keys and rows of its next call, whatever the code has since become."""
+    if (file := os.environ.get("GAPCAST_COMMITTED", IGNORE)) == IGNORE:
+        return None
+    call = next(_calls(Path(file)), None)
+    if call is None or call["grid"] != grid or call["rows"] is None:
+        raise NotCommittedError("this notebook's trials are not the committed ones; run `make all` to compute them")
+    return call
+
+
+def log(grid: str, keys: list[str], rows: list[Rows]) -> None:
+    if file := os.environ.get("GAPCAST_TRIAL_LOG"):
+        try:
+            line = json.dumps({"grid": grid, "keys": keys, "rows": rows}, default=_encode)
+        except TypeError:  # rows of objects other than numbers, text and arrays are not kept
+            line = json.dumps({"grid": grid, "keys": [], "rows": None})
+        with Path(file).open("a", encoding="utf-8") as lines:
+            print(line, file=lines)
+
+
+def pack(log_file: Path, parameters: Mapping[str, Any], file: Path) -> None:
+    """The notebook's parameters on the first line, and then its log."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(lzma.compress(f"{_line(parameters)}\n".encode() + log_file.read_bytes()))
+
+
+def made_with(parameters: Mapping[str, Any], file: Path) -> bool:
+    return _lines(file)[0] == _line(parameters)
+
+
+def _line(parameters: Mapping[str, Any]) -> str:
+    return json.dumps(parameters, default=repr)
+
+
+def _lines(file: Path) -> list[str]:
+    return lzma.decompress(file.read_bytes()).decode().splitlines()
+
+
+@cache
+def _calls(file: Path) -> Iterator[dict[str, Any]]:
+    return _read(file)
+
+
+def _read(file: Path) -> Iterator[dict[str, Any]]:
+    return (json.loads(line, object_hook=_decode) for line in (_lines(file)[1:] if file.exists() else ()))
+
+
+@cache
+def _by_key() -> dict[str, Rows]:
+    calls = (call for file in sorted((paths.ROOT / paths.TRIALS).glob("*.json.xz")) for call in _read(file))
+    return {key: rows for call in calls for key, rows in zip(call["keys"], call["rows"] or (), strict=True)}
+
+
+def _encode(value: Any) -> Any:
+    if not isinstance(value, np.ndarray | np.generic):
+        raise TypeError
+    return {"__array__": value.tolist()} if isinstance(value, np.ndarray) else value.item()
+
+
+def _decode(fields: dict[str, Any]) -> Any:
+    return np.array(fields["__array__"]) if "__array__" in fields else fields

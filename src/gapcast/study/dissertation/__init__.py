@@ -1,0 +1,1 @@
+"""The experiments, claims and charts that are particular to the dissertation."""

@@ -1,0 +1,96 @@
+"""Chapter 3's trial: hide values in the history, train a network on each fill, and forecast the test part."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from gapcast.arrays import Floats
+from gapcast.forecasters.ensemble import FIVE_FILLS, Members, train_members
+from gapcast.forecasters.gasen import evolve, select
+from gapcast.forecasters.gem import gem
+from gapcast.imputers.linear import linear
+from gapcast.networks.autoregression import train_autoregression
+from gapcast.networks.training import Trainer
+from gapcast.study.indices import mse
+from gapcast.study.masks import hide_readings
+from gapcast.study.record import Record
+from gapcast.study.seeds import rng_for
+
+TEST_SHARE = 0.2
+
+
+def ensemble_trial(
+    series: Record,
+    rate: float,
+    run: int,
+    seed: int,
+    train: Trainer,
+    fills: Mapping[str, Callable[..., Floats]],
+    gaps: Callable[..., Floats],
+    units: Sequence[float],
+) -> dict[str, Any]:
+    """The test MSE of each network, of the first five and of all joined by each rule, and of two baselines."""
+    key = (seed, series.name, rate, run)
+    history, test = split(series.values)
+    gappy = hide_readings(history, gaps, rate, rng_for("mask", *key))
+    names = {fill: name for name, fill in fills.items()}  # members that share a fill compute it once
+    filled = {fill: fill(gappy, seed=rng_for(name, *key)) for fill, name in names.items()}
+    inputs = [filled[fill] for fill in fills.values()]
+    members = train_members(gappy, inputs, train, seed=rng_for("networks", *key), units=units)
+
+    each = one_step(members, test)
+    forecasts, evolved = dict(zip(fills, each.T, strict=True)), {}
+    for size in sorted({len(FIVE_FILLS), len(fills)}):
+        errors = members.errors[:, :size]
+        evolved[f"weights of {size}"] = weights = evolve(errors, seed=rng_for("gasen", *key))
+        forecasts |= {f"{rule} of {size}": each[:, :size] @ w for rule, w in combinations(errors, weights).items()}
+    forecasts |= baselines(gappy, test)
+    return {name: score(forecast, test) for name, forecast in forecasts.items()} | evolved
+
+
+def reference_trial(series: Record, run: int, seed: int, train: Trainer) -> dict[str, float]:
+    """The same network, trained with nothing hidden."""
+    history, test = split(series.values)
+    members = train_members(history, [linear(history)], train, seed=rng_for("reference", seed, series.name, run))
+    return {"reference": score(one_step(members, test)[:, 0], test)}
+
+
+def split(values: Floats) -> tuple[Floats, Floats]:
+    """The history (training and validation parts), where gaps fall, and the test part."""
+    cut = round((1 - TEST_SHARE) * len(values))
+    return values[:cut], values[cut:]
+
+
+def combinations(errors: Floats, evolved: Floats) -> dict[str, Floats]:
+    """The members' weights under each rule, from their validation errors and GASEN's evolved weights."""
+    kept = evolved * (select(evolved) > 0)
+    return {
+        "GEM": gem(errors),
+        "GASEN": select(evolved),
+        "GASEN, weighted": kept / kept.sum(),
+        "GASEN, threshold 0.5/N": select(evolved, threshold=0.5),
+        "GASEN, threshold 2/N": select(evolved, threshold=2),
+        "plain average": np.full(len(evolved), 1 / len(evolved)),
+    }
+
+
+def baselines(gappy: Floats, test: Floats) -> dict[str, Floats]:
+    """One-step forecasts by the last value, and by a linear autoregression on the linear fill."""
+    line = train_members(gappy, [linear(gappy)], train_autoregression, units=[1])
+    return {"last-value": _carried(gappy, test)[:-1], "autoregression": one_step(line, test)[:, 0]}
+
+
+def one_step(members: Members, test: Floats) -> Floats:
+    return members.predict(_carried(members.history, test)[1:])
+
+
+def score(forecast: Floats, test: Floats) -> float:
+    seen = ~np.isnan(test)
+    return mse(forecast[seen], test[seen])
+
+
+def _carried(history: Floats, test: Floats) -> Floats:
+    """The last reading and then the test part. A real gap repeats the reading before it: a line would look ahead."""
+    values = np.concatenate([history[~np.isnan(history)][-1:], test])
+    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]

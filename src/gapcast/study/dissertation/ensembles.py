@@ -1,0 +1,81 @@
+"""The three ensembles of chapter 3, and their trials as tables."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from gapcast.arrays import Floats
+from gapcast.forecasters.ensemble import FIVE_FILLS, UNITS
+from gapcast.forecasters.rmd_fse import SIX_FILLS
+from gapcast.networks.fir import train_fir
+from gapcast.networks.mlp import train_mlp
+from gapcast.networks.training import Trainer
+from gapcast.study.dissertation.ensemble_trial import ensemble_trial, reference_trial
+from gapcast.study.masks import scattered
+from gapcast.study.record import Record
+from gapcast.study.trials import run_trials
+
+Fills = Mapping[str, Callable[..., Floats]]
+BASELINES = ["autoregression", "last-value"]
+
+
+class Design(NamedTuple):
+    train: Trainer
+    fills: Fills  # what one trial trains: the two forms of RMD-FSE share their first five networks
+    members: list[str]
+    rule: str
+    series: tuple[str, ...]  # on which the dissertation tests it
+
+
+DESIGNS = {
+    "fi-gem": Design(train_mlp, FIVE_FILLS, list(FIVE_FILLS), "GEM", ("mackey-glass", "sunspots")),
+    "rmd-fse": Design(train_fir, SIX_FILLS, list(FIVE_FILLS), "GASEN", ("sunspots", "gauge-height")),
+    "extended-rmd-fse": Design(train_fir, SIX_FILLS, list(SIX_FILLS), "GASEN", ("sunspots", "gauge-height")),
+}
+
+
+class Trained(NamedTuple):
+    """An ensemble's trials, indexed by series, rate and run."""
+
+    name: str
+    trials: pd.DataFrame
+
+    def errors(self, rule: str = "") -> pd.DataFrame:
+        """Test MSEs, a column for each member, for the ensemble (under its own rule, or another) and each baseline."""
+        design = DESIGNS[self.name]
+        joined = self.trials[f"{rule or design.rule} of {len(design.members)}"].rename(self.name)
+        return pd.concat([self.trials[design.members], joined, self.trials[BASELINES]], axis=1).rename_axis(
+            columns="method"
+        )
+
+    def weights(self) -> pd.DataFrame:
+        """GASEN's evolved weights, a column for each member."""
+        members = pd.Index(DESIGNS[self.name].members, name="method")
+        return pd.DataFrame(self.trials[f"weights of {len(members)}"].tolist(), self.trials.index, members)
+
+
+def run_ensemble(
+    name: str,
+    records: Mapping[str, Record],
+    *,
+    rates: Iterable[float],
+    runs: int,
+    seed: int,
+    fills: Fills | None = None,
+    gaps: Callable[..., Floats] = scattered,
+    units: Sequence[float] = UNITS,
+) -> Trained:
+    """Run `ensemble_trial` over the grid. `fills` replaces the fills of the members that it names."""
+    design, grid = DESIGNS[name], {"series": records, "rate": rates, "run": range(runs)}
+    used = {member: (fills or {}).get(member, fill) for member, fill in design.fills.items()}
+    trials = run_trials(ensemble_trial, grid, seed=seed, train=design.train, fills=used, gaps=gaps, units=units)
+    return Trained(name, trials.set_index(list(grid)))
+
+
+def against_reference(trained: Trained, records: Mapping[str, Record], seed: int) -> pd.DataFrame:
+    """A row per series, rate, run and method, with its test `mse`, and that over the reference network's, `p_d`."""
+    runs = trained.errors().stack().rename("mse").reset_index()
+    grid = {"series": records, "run": runs["run"].unique().tolist()}
+    runs = runs.merge(run_trials(reference_trial, grid, seed=seed, train=DESIGNS[trained.name].train), how="left")
+    return runs.assign(p_d=runs["mse"] / runs["reference"])

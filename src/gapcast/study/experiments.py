@@ -1,0 +1,56 @@
+"""The two trials by which methods are compared. Every notebook and every reader's benchmark shares them."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gapcast.arrays import Floats
+from gapcast.study.indices import fill_scores
+from gapcast.study.masks import hide_readings
+from gapcast.study.record import Record
+from gapcast.study.seeds import rng_for
+
+Function = Callable[..., Any]
+FIRST_ORIGIN = 0.7  # of the series' length
+EXACT = 1e-12  # of the series' variance: what an exact answer scores, so that ratios of errors stay finite
+
+
+class Noted(NamedTuple):
+    """A method's answer, with facts about it that become columns of the trial's row."""
+
+    values: Floats
+    notes: dict[str, Any]
+
+
+def fill_trial(series: Record, gaps: Function, rate: float, run: int, method: Function, seed: int) -> dict[str, Any]:
+    """Hide, fill, score. The mask depends on the case alone, so every method meets the same gaps."""
+    gappy = mask_of(series, gaps, rate, run, seed)
+    filled, notes = _noted(method(gappy.copy(), seed=rng_for(seed, "fill", series.name, rate, run)))
+    scores = fill_scores(filled, gappy, series.values)
+    return scores | {"mse": max(scores["mse"], EXACT * np.nanvar(series.values))} | notes
+
+
+def mask_of(series: Record, gaps: Function, rate: float, run: int, seed: int) -> Floats:
+    """The gappy series of one case of `fill_trial`."""
+    return hide_readings(series.values, gaps, rate, rng_for(seed, "mask", series.name, rate, run))
+
+
+def forecast_trial(
+    series: Record, gaps: Function, rate: float, run: int, method: Function, seed: int, origins: int, horizon: int
+) -> dict[str, Any]:
+    """Forecast from a gappy history. A run is one of the origins, which are spread over the end of the series."""
+    seen = np.flatnonzero(~np.isnan(series.values[: len(series.values) - horizon + 1]))
+    origin = seen[int(np.interp(run, [0, max(origins - 1, 1)], [FIRST_ORIGIN * len(seen), len(seen) - 1]))]
+    history, truth = series.values[:origin], series.values[origin : origin + horizon]
+    gappy = hide_readings(history, gaps, rate, rng_for(seed, "history", series.name, rate, run))
+    forecast, notes = _noted(method(gappy, horizon, seed=rng_for(seed, "forecast", series.name, rate, run)))
+    errors, scored = np.abs(forecast - truth), ~np.isnan(truth)
+    row = {"mse": max(np.mean(errors[scored] ** 2), EXACT * np.nanvar(series.values)), "mae": np.mean(errors[scored])}
+    if "lower" in notes:
+        row["covered"] = np.mean(((notes["lower"] <= truth) & (truth <= notes["upper"]))[scored])
+    return row | {"errors": errors}
+
+
+def _noted(answer: Floats | Noted) -> Noted:
+    return answer if isinstance(answer, Noted) else Noted(answer, {})
