@@ -3,7 +3,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from gapcast.companions.pruning.svr_ensemble import PrunedSVREnsemble
+from gapcast.companions.pruning.svr_ensemble import Member, PrunedSVREnsemble
 
 STEPS = np.arange(260)
 WAVE = 0.2 * STEPS + 5 * np.sin(STEPS / 2) + np.random.default_rng(0).normal(scale=0.05, size=260)
@@ -80,3 +80,12 @@ def test_wrong_input_is_named(options, series, cause):
 def test_forecasting_needs_a_fit():
     with pytest.raises(NotFittedError):
         small().predict(FUTURE)
+
+
+@pytest.mark.parametrize("spread", [1, 0], ids=["noise", "constant, so no support vector"])
+def test_a_member_forecasts_as_its_svr_predicts(spread):
+    series = np.random.default_rng(0).normal(5, spread, 80)
+    member = Member(series[:60], 3, False, np.random.RandomState(0))
+    windows = (np.array([series[end - 3 : end] for end in range(71, 81)]) - member.centre) / member.scale
+    expected = member.centre + member.scale * member.svr.predict(windows)
+    np.testing.assert_allclose(member.forecast_after(series, 10), expected, atol=1e-12)

@@ -55,6 +55,7 @@ def test_scikit_learn_can_cross_validate_it(estimator):
     ("times", "y", "message"),
     [
         (np.ones((80, 2)), Y, "one column"),
+        (TIMES, Y + 1j, "real numbers"),
         (TIMES[1:], Y, "79 times but y has 80"),
         (TIMES // 2, Y, "time 0 has more than one reading"),
         (TIMES, np.where(TIMES < 4, Y, np.nan), "at least 5 readings; y has 4"),

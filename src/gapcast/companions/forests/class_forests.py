@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn import config_context
+from sklearn.tree import ExtraTreeRegressor
 
 from gapcast.arrays import Floats, Ints
 
@@ -23,6 +24,24 @@ def lagged_rows(series: Floats, lag: int) -> Floats:
     return padded[np.maximum(np.arange(len(series))[:, None] - np.arange(lag), 0)]
 
 
+class Forest:
+    """scikit-learn's ExtraTreesRegressor, tree for tree, without the checks that cost more than trees this small."""
+
+    def __init__(self, inputs: Floats, targets: Floats, *, trees: int, seed: int) -> None:
+        rows, rng = inputs.astype(np.float32), np.random.RandomState(seed)
+        grower = ExtraTreeRegressor(max_features=1 / 3, min_samples_leaf=3, random_state=rng)
+        self.trees = []
+        with config_context(skip_parameter_validation=True):
+            for tree_seed in rng.randint(2**31 - 1, size=trees):
+                rng.seed(tree_seed)
+                self.trees.append(grower.fit(rows, targets, check_input=False).tree_)
+
+    def predict(self, inputs: Floats) -> Floats:
+        """Return (rows, targets): the mean over the trees of each row's leaf."""
+        rows = inputs.astype(np.float32)
+        return np.mean([tree.value[tree.apply(rows), :, 0] for tree in self.trees], axis=0)
+
+
 class ClassForests:
     """Forests that predict each step of a series from its time index and its lags, fitted class by class.
 
@@ -38,12 +57,7 @@ class ClassForests:
         problems, lengths = self._regressions(cases)
         row_codes = np.repeat(codes, lengths)
         self.forests = [
-            [
-                ExtraTreesRegressor(trees, max_features=1 / 3, min_samples_leaf=3, random_state=seed).fit(
-                    inputs[rows], targets[rows, 0] if targets.shape[1] == 1 else targets[rows]
-                )
-                for inputs, targets in problems
-            ]
+            [Forest(inputs[rows], targets[rows], trees=trees, seed=seed) for inputs, targets in problems]
             for rows in (row_codes == code for code in range(codes.max() + 1))
         ]
 

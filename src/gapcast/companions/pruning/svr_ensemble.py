@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator
 from sklearn.svm import SVR
 from sklearn.utils import check_random_state, check_scalar
@@ -41,7 +42,10 @@ class Member:
         """Forecast the value that follows each of the last `count` values, from those up to it."""
         modelled = np.diff(series) if self.differences else series
         rows = sliding_window_view(modelled, self.window)[-count:]
-        predicted = self.centre + self.scale * self.svr.predict((rows - self.centre) / self.scale)
+        # The sum that SVR.predict takes, in a fraction of its time.
+        distances = cdist((rows - self.centre) / self.scale, self.svr.support_vectors_, "sqeuclidean")
+        standard = np.exp(-self.svr.gamma * distances) @ self.svr.dual_coef_[0] + self.svr.intercept_[0]
+        predicted = self.centre + self.scale * standard
         return series[-count:] + predicted if self.differences else predicted
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_array
+from sklearn.utils import assert_all_finite
 
 from gapcast.arrays import Floats, Ints
 
@@ -12,13 +12,16 @@ LEAST_READINGS = 5
 
 def as_column(values: Any, name: str, *, gaps: bool = False) -> Floats:
     """A vector of floats from a vector or a table of one column."""
-    if np.asarray(values).dtype.kind in "mM":
+    given = np.asarray(values)
+    if given.dtype.kind in "mM":
         raise ValueError(f"{name} must hold numbers, not dates; count the steps or days since the first")
-    finite = "allow-nan" if gaps else True
-    array = check_array(np.asarray(values), dtype=float, ensure_2d=False, ensure_all_finite=finite, input_name=name)
-    if array.ndim == 2 and array.shape[1] != 1:
-        raise ValueError(f"{name} must have one column, since a trend is a function of time alone; got {array.shape}")
-    return array.ravel()
+    if given.dtype.kind == "c":
+        raise ValueError(f"{name} must hold real numbers")
+    if given.shape[1:] not in ((), (1,)):
+        raise ValueError(f"{name} must have one column, since a trend is a function of time alone; got {given.shape}")
+    column = given.astype(float).ravel()
+    assert_all_finite(column, allow_nan=gaps, input_name=name)
+    return column
 
 
 def readings_in_order(X: Any, y: Any) -> tuple[Floats, Floats, Ints]:
