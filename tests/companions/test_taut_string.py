@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
 from scipy.optimize import linprog, lsq_linear
-from scipy.stats import binom
+from scipy.stats import binom, norm
 
-from gapcast.companions.trends.taut_string import TautString, least_absolute_string, string_through_tube
+from gapcast.companions.trends.taut_string import (
+    TautString,
+    least_absolute_string,
+    sign_tested_string,
+    string_through_tube,
+)
 
 
 def random_problem(seed):
@@ -58,8 +63,9 @@ def test_every_dyadic_block_of_residuals_looks_like_noise(seed):
     sigma = 1.4826 * np.median(np.abs(np.diff(y) - np.median(np.diff(y)))) / np.sqrt(2)
     for block in dyadic_blocks(y - TautString().fit(times, y).trend_):
         assert abs(block.sum()) <= sigma * np.sqrt(2.3 * np.log(300) * len(block))
+    level = norm.sf(np.sqrt(2 * np.log(300)))
     for block in dyadic_blocks(y - TautString(loss="absolute").fit(times, y).trend_):
-        assert binom.sf(max(np.sum(block > 0), np.sum(block < 0)) - 1, len(block), 0.5) > 1 / 300
+        assert binom.sf(max(np.sum(block > 0), np.sum(block < 0)) - 1, len(block), 0.5) > level
 
 
 @pytest.mark.parametrize("loss", ["squared", "absolute"])
@@ -82,3 +88,29 @@ def test_only_the_l1_string_ignores_a_spike():
 @pytest.mark.parametrize("y", [np.arange(50.0) / 7, np.repeat([0.1, 0.7], 25)], ids=["line", "step"])
 def test_noise_free_data_are_reproduced(y):
     np.testing.assert_allclose(TautString().fit(np.arange(50), y).trend_, y, atol=1e-6)
+
+
+@pytest.mark.parametrize(("width", "found"), [(8, False), (16, True)])
+def test_the_sign_test_sees_a_plateau_only_if_so_long_a_run_is_rarer_than_its_level(width, found):
+    y = np.zeros(200)
+    y[64 : 64 + width] = 100  # the level is 1/1760; a run of 8 has a chance of 1/256, and one of 16 of 1/65536
+    np.testing.assert_array_equal(sign_tested_string(y, radius=200), y if found else 0 * y)
+
+
+def test_the_l1_string_follows_a_noise_free_line_but_for_its_ends():
+    y = np.arange(200.0)
+    np.testing.assert_array_equal(sign_tested_string(y)[8:-8], y[8:-8])
+
+
+def test_the_l1_string_comes_closer_to_a_noisy_slope_than_from_a_constant_start():
+    trend = np.arange(200) / 5
+    draws = np.random.default_rng(0).normal(trend, 5, (10, 200))
+    usual, wide = (np.mean([(sign_tested_string(y, radius=r) - trend) ** 2 for y in draws]) for r in (None, 200))
+    assert usual < wide / 2
+
+
+@pytest.mark.parametrize("place", [0, 4, 9])
+def test_the_l1_string_ignores_a_spike_in_a_short_series(place):
+    y = np.random.default_rng(0).normal(size=10)
+    y[place] = 1000
+    assert np.abs(sign_tested_string(y)).max() < 3

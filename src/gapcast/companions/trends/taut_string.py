@@ -1,19 +1,22 @@
 """The taut string (Davies and Kovac 2001) and its absolute-loss twin (Dumbgen and Kovac 2009).
 
-Both minimise sum loss(y_i - f_i) + sum radius_i |f_{i+1} - f_i|. They start with radii so wide that f is constant,
-and halve them around every dyadic block whose residuals do not look like noise, until all blocks do.
+Both minimise sum loss(y_i - f_i) + sum radius_i |f_{i+1} - f_i|. They start with wide radii, and halve them around
+every dyadic block whose residuals do not look like noise, until all blocks do.
 """
 
 from collections.abc import Callable
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import binom, norm
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from gapcast.arrays import Bools, Floats, Ints, compiled
 from gapcast.companions.trends.inputs import as_column, readings_in_order
+
+# Ours. Below this the L1 string could follow a lone spike at either end of a short series.
+LEAST_FIRST_RADIUS = 2
 
 
 class TautString(RegressorMixin, BaseEstimator):
@@ -31,7 +34,7 @@ class TautString(RegressorMixin, BaseEstimator):
         if self.loss not in ("squared", "absolute"):
             raise ValueError(f"loss must be 'squared' or 'absolute'; got {self.loss!r}")
         self.times_, values, _ = readings_in_order(X, y)
-        self.trend_ = _fit_squared(values) if self.loss == "squared" else _fit_absolute(values)
+        self.trend_ = _fit_squared(values) if self.loss == "squared" else sign_tested_string(values)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -55,16 +58,22 @@ def _fit_squared(y: Floats) -> Floats:
     return y.mean() + _squeeze(centred, string_through_tube, np.abs(np.cumsum(centred)).max(), fails)
 
 
-def _fit_absolute(y: Floats) -> Floats:
-    """A block passes if neither sign is commoner than a fair coin would make it once in n tries."""
+def sign_tested_string(y: Floats, *, radius: float | None = None) -> Floats:
+    """The L1 string, squeezed from `radius` until the residuals' signs in every block could be a fair coin's.
+
+    The first radius and the test's level are the defaults of Kovac's R package ftnonpar. Signs cannot tell a coarse
+    step from a slope, so a start wide enough to be constant ends in a staircase, far from a smooth trend.
+    """
+    if radius is None:
+        radius = max(2 ** np.floor(np.log2(len(y))) / 16, LEAST_FIRST_RADIUS)
     starts, ends = _dyadic_blocks(len(y))
     sizes, size_of_block = np.unique(ends - starts, return_inverse=True)
-    limits = binom.isf(1 / len(y), sizes, 0.5)[size_of_block]
+    limits = binom.isf(norm.sf(np.sqrt(2 * np.log(len(y)))), sizes, 0.5)[size_of_block]
 
     def fails(residuals: Floats) -> Bools:
         return np.maximum(_block_sums(residuals > 0, starts, ends), _block_sums(residuals < 0, starts, ends)) > limits
 
-    return _squeeze(y, least_absolute_string, float(len(y)), fails)
+    return _squeeze(y, least_absolute_string, float(radius), fails)
 
 
 def _squeeze(
