@@ -31,8 +31,8 @@ from gapcast.companions.forests.classifier import ARForestClassifier
 from gapcast.imputers import IMPUTERS
 from gapcast.study import paths, rng_for, run_trials, style
 from gapcast.study.masks import scattered
-from gapcast.study.output import Chapter, listing, say, verdict_sentences
-from gapcast.study.verdicts import BETTER, NO_WORSE, claim_row, judge_cases
+from gapcast.study.output import Chapter, listing, number, say, verdict_sentences
+from gapcast.study.verdicts import BETTER, INCONCLUSIVE, NO_WORSE, claim_row, judge_cases
 
 chapter = Chapter("11_autoregressive_forests")
 
@@ -66,10 +66,16 @@ def describe(data):
     return {"series": data["name"], **sizes, "shortest": min(lengths), "longest": max(lengths)}
 
 
-chapter.table(pd.DataFrame(map(describe, sets.values())), "data", "The data sets: numbers of cases, and their lengths.")
+table = pd.DataFrame(map(describe, sets.values()))
+HEADINGS = ["Data set", "Classes", "Variables", "Training cases", "Test cases", "Fewest steps", "Most steps"]
+chapter.table(table, "data", "The data sets.", shown=table.set_axis(HEADINGS, axis=1))
 
 # %% [markdown]
 # ## The method
+#
+# A *regression tree* splits its training rows by one input at a time, and predicts the mean target of the rows in a
+# leaf. A *forest* averages many trees. A forest that has learnt how one class of series moves should forecast that
+# class well and the others badly, so its errors can name the class.
 #
 # Write $\mathbf x_t$ for the $V$ variables at step $t$. For each class $c$, one multi-output forest $f_c$ learns from
 # that class's training cases to predict all the variables from the time index and the last $p$ steps:
@@ -82,12 +88,20 @@ chapter.table(pd.DataFrame(map(describe, sets.values())), "data", "The data sets
 #
 # The paper's ablation gives each variable a forest of its own, which sees the time index and that variable's lags.
 #
-# That much is stated in the paper's opening pages, which are all that we have. The rest is **reconstructed**: the
-# trees are extremely randomised trees on standardised variables, and cross-validation over the training cases chooses
-# the lag bound $p$, whether to model levels or first differences, and the final rule. That rule is either the class of
-# least $\sum_v E_{cv}$ or a logistic regression on out-of-fold $\log E_{cv}$.
+# That much is stated in the paper's opening pages, which are all that we have. The details of these steps are
+# **reconstructed**:
 #
-# Each of the two variants makes its own choice, once, without seeing a test case.
+# 1. Standardise each variable, or its first differences, over the training set.
+# 2. Make a row of each step of each case: the inputs are $t$ and the $p$ steps before, and the targets are $\mathbf
+#    x_t$. Lags before a case's start take the mean.
+# 3. Grow a forest of *extremely randomised trees* on each class's rows. At a node, such a tree draws one random cut for
+#    each of a random third of the inputs, and takes the cut that most reduces the squared error of all the targets.
+# 4. Compute $E_{cv}$ for a new case. Its class is that of least $\sum_v E_{cv}$, or else the answer of a logistic
+#    regression trained on the $\log E_{cv}$ of held-out training cases.
+#
+# Five-fold cross-validation over the training cases chooses $p$, levels or differences, and the rule of step 4. Each of
+# the two variants makes its own choice, once, without seeing a test case. The code is in
+# `src/gapcast/companions/forests/`.
 
 # %%
 VARIANTS = {"mv-ARF": True, "Per-variable forests": False}
@@ -102,7 +116,9 @@ def choose(data, multivariate, lags, trees, seed):
 
 chosen = run_trials(choose, {"data": sets, "multivariate": VARIANTS}, lags=lags, trees=trees, seed=seed)
 chosen = chosen.set_index(["data", "multivariate"]).rename_axis(["series", "method"])
-chapter.table(chosen, "settings", "The settings that cross-validation chose, and their error rate in it.")
+shown = chosen.replace({"differences": {True: "differences", False: "levels"}}).rename_axis(["Data set", "Method"])
+shown.columns = ["Lags", "Modelled", "Final rule", "Error rate in cross-validation"]
+chapter.table(chosen, "settings", "The settings that cross-validation chose.", shown=shown)
 
 # %%
 settings = chosen.drop(columns="cv error").to_dict("index")
@@ -144,14 +160,26 @@ axes[0].set_ylabel("Forest")
 figure.colorbar(image, ax=axes, extend="max", label="Error / the case's least error")
 chapter.figure(figure, "representation", "Each test case's total error under each class's forest, in one run.")
 
+# %%
+own_is_least = [
+    f"{np.mean(row.ratios.argmin(axis=1) == np.repeat(range(len(row.counts)), row.counts)):.0%} of the test cases of "
+    f"{row.data}"
+    for row in pictures.itertuples()
+]
+
+# %%
+say(f"The forest of a case's own class has the least error for {listing(own_is_least)}.")
+
 # %% [markdown]
-# The staircase is there. It is faintest for badminton, which its own forest predicts only a little better than the
-# other forests do.
-#
 # ## Is it competitive, and do the variables need each other?
 #
-# Each run grows the forests from a new seed and notes which test cases they get wrong. DTW has no seed: it gives a
-# case the label of the nearest training case, with all variables on one warping path of any width.
+# The usual benchmark is **dynamic time warping**. It stretches two series $\mathbf a$ and $\mathbf b$ in time until
+# they match best. The cost of matching their first $i$ and $j$ steps is
+#
+# $$D_{ij} = \lVert \mathbf a_i - \mathbf b_j \rVert^2 + \min(D_{i-1,j},\ D_{i,j-1},\ D_{i-1,j-1}),$$
+#
+# and a test case takes the label of the training case with the least final cost. DTW uses no random numbers. The
+# forests do, so each run grows them from a new seed and notes which test cases they get wrong.
 
 
 # %%
@@ -179,29 +207,60 @@ PUBLISHED = {("JapaneseVowels", "mv-ARF"): 0.041, ("JapaneseVowels", "DTW"): 0.0
 by_method = results.groupby(["series", "method"], sort=False)
 errors = by_method["error"].agg(["mean", "min", "max"]).loc[data_sets]
 errors["published"] = [PUBLISHED.get(key, np.nan) for key in errors.index]
-chapter.table(errors, "errors", f"Test error rates over {runs} seeds, with {trees} trees a forest.")
+least = errors["mean"] == errors["mean"].groupby("series").transform("min")
+shown = errors.map("{:.1%}".format, na_action="ignore").rename_axis(["Data set", "Method"])
+shown["mean"] += np.where(least, " ★", "")
+shown.columns = ["Test cases wrong", "Best seed", "Worst seed", "Published"]
+caption = f"Test error rates over {runs} seeds, with {trees} trees a forest. ★ marks the least."
+chapter.table(errors, "errors", caption, shown=shown)
 
 # %% [markdown]
+# ## Verdicts
+#
 # A test case's effect is how often the rival gets it wrong minus how often mv-ARF does, over the seeds. The interval
 # comes from resampling the test cases, so it speaks of other cases from the same source, given this training set.
-# It leaves out the choice of settings, which was made once.
-# "Competitive" needs the interval above $-0.05$, and "beats" needs it above $+0.01$.
+# It leaves out the choice of settings, which was made once. "About as well" needs the interval above $-0.05$, and
+# "better" needs it above zero. Nothing can beat a rival that makes no error, so such a test stays open.
 
 # %%
 wrong = {key: np.mean(list(rows["wrong"]), axis=0) for key, rows in by_method}
-CLAIMS = [
-    ("arf-competitive-with-dtw", "mv-ARF is competitive with nearest-neighbour DTW", "DTW", NO_WORSE),
-    ("arf-beats-per-variable", "Multivariate forests beat per-variable ones", "Per-variable forests", BETTER),
-]
-rows = []
-for claim, statement, rival, threshold in CLAIMS:
-    for name in sets:
-        finding = judge_cases(wrong[name, rival] - wrong[name, "mv-ARF"], threshold, seed=seed)
-        rows.append(claim_row(claim, finding, statement=statement, source="Tuncel and Baydogan 2018", series=name))
-claims = chapter.claims(rows)
+CLAIMS = {
+    "arf-competitive-with-dtw": (
+        "Classifying series by their forecast errors works about as well as the usual method, time warping",
+        "DTW",
+        NO_WORSE,
+    ),
+    "arf-beats-per-variable": (
+        "Classifying by forecast errors works better with all variables modelled together than one at a time",
+        "Per-variable forests",
+        BETTER,
+    ),
+}
+
+
+def claim_on(name, claim, statement, rival, threshold):
+    ours, theirs = wrong[name, "mv-ARF"], wrong[name, rival]
+    finding = judge_cases(theirs - ours, threshold, seed=seed)
+    criterion = f"{ours.mean():.1%} of cases wrong against {theirs.mean():.1%}"
+    if threshold == BETTER and not theirs.any():
+        finding, criterion = finding._replace(verdict=INCONCLUSIVE), f"{criterion}: no room to win"
+    source = "Tuncel and Baydogan 2018"
+    return claim_row(claim, finding, statement=statement, source=source, series=name, criterion=criterion)
+
+
+claims = chapter.claims([claim_on(name, claim, *test) for claim, test in CLAIMS.items() for name in sets], readings=[])
 
 # %%
-say(verdict_sentences(claims))
+figure, axes = style.panels(len(CLAIMS), height=1.3, sharex=True, sharey=True)
+for ax, (claim, (_, rival, threshold)) in zip(axes, CLAIMS.items(), strict=True):
+    rows = claims[claims["claim"] == claim]
+    ax.hlines(rows["series"], 100 * rows["low"], 100 * rows["high"], color=style.PALETTE[0])
+    ax.plot(100 * rows["effect"], rows["series"], "o", label="Mean and 95% interval")
+    ax.axvline(100 * threshold.to_replicate, color=style.INK, ls="--", label="The claim needs more than this")
+    ax.set(title=f"Rival: {rival}", xlabel="Fewer cases wrong (percentage points)")
+    ax.set_ylim(len(sets) - 0.5, -0.5)
+style.legend(figure)
+chapter.figure(figure, "effects", "mv-ARF's lead over each rival, on the same test cases.")
 
 # %%
 mistakes = {key: f"{cases.sum():.1f}" for key, cases in wrong.items()}
@@ -215,18 +274,12 @@ counts = [
 say(" ".join(counts))
 
 # %% [markdown]
-# mv-ARF holds its own against DTW. That modelling the variables together helps is not shown: on JapaneseVowels the gap
-# is a few cases, and on BasicMotions the per-variable forests leave nothing to improve. Two easy data sets are a weak
-# test of that claim, which the paper makes over many. Our error rates differ from the published ones in both
-# directions, as those of a reconstruction, and of another variant of DTW, may.
-
-# %% [markdown]
 # ## Tie-in: classifying incomplete series
 #
 # The forests learn from complete cases, as above. In each test case we then hide a share of every variable at random,
 # fill each variable from its own remaining values, and classify. All the fills see the same masks. Linear
 # interpolation, which the dissertation leaves out, stands beside three of its methods. A variable left with fewer than
-# ten values is too short for regularised EM, which then draws straight lines; on JapaneseVowels that is common.
+# ten values is too short for regularised EM, which then draws straight lines.
 
 
 # %%
@@ -251,17 +304,20 @@ grid = {"data": tuned, "rate": rates, "run": range(mask_runs)}
 gaps = run_trials(classify_filled, grid, methods={name: IMPUTERS[name] for name in fills}, trees=trees, seed=seed)
 by_fill = gaps.rename(columns={"data": "series"}).groupby(["series", "method", "rate"], sort=False)
 tie_in = by_fill[["accuracy", "fill rmse"]].mean()
+best = tie_in.groupby(["series", "rate"]).transform
+is_best = np.column_stack([np.isclose(tie_in[c], best(way)[c]) for c, way in zip(tie_in, ["max", "min"], strict=True)])
+cells = pd.DataFrame({"Cases right": tie_in["accuracy"].map("{:.1%}".format)})
+cells["Error of the fill"] = tie_in["fill rmse"].map(number)
+shown = (cells + np.where(is_best, " ★", "")).unstack("rate").reindex(tie_in.index.droplevel("rate").unique())
+shown = shown.rename(index=style.label, level="method").rename_axis(["Data set", "Fill"])
 caption = (
-    f"mv-ARF's accuracy by the per cent of test values hidden, and the fill's RMSE in training standard deviations. "
-    f"Means of {mask_runs} masks."
+    "mv-ARF's accuracy on filled test cases, and the fill's root mean squared error in training standard deviations. "
+    f"Means of {mask_runs} masks; ★ marks the best fill."
 )
-shown = (
-    tie_in.unstack("rate").reindex(tie_in.index.droplevel("rate").unique()).rename(index=style.label, level="method")
-)
-chapter.table(tie_in, "tie_in", caption, shown=shown)
+chapter.table(tie_in, "tie_in", caption, shown=shown.rename_axis(columns=[None, "Hidden (%)"]))
 
 # %%
-figure, axes = style.panels(len(sets), sharey=True)
+figure, axes = style.panels(len(sets))
 for ax, name in zip(axes, sets, strict=True):
     ax.axhline(1 - errors.loc[(name, "mv-ARF"), "mean"], color=style.INK, linestyle=":", label="Nothing hidden")
     for method in fills:
@@ -270,28 +326,25 @@ for ax, name in zip(axes, sets, strict=True):
         ax.fill_between(sorted(rates), accuracy.min(), accuracy.max(), color=style.colour(method), alpha=0.15, lw=0)
     ax.set(title=name, xlabel="Test values hidden (%)", ylabel="Accuracy", xticks=rates)
 style.legend(figure)
-chapter.figure(figure, "tie_in", "Accuracy on filled test cases. Bands run from the worst mask to the best.")
+caption = "Accuracy on filled test cases; each panel has its own scale. Bands run from the worst mask to the best."
+chapter.figure(figure, "tie_in", caption)
 
 # %%
-hardest = tie_in["accuracy"].xs(max(rates), level="rate")
-outcomes = [
-    f"On {name}, accuracy is {1 - errors.loc[(name, 'mv-ARF'), 'mean']:.3f} with nothing hidden. With {max(rates)}% "
-    f"hidden it is {listing(f'{value:.3f} ({style.label(method)})' for method, value in hardest[name].items())}."
+hardest = tie_in.xs(max(rates), level="rate").rename(index=style.label, level="method")
+losses = [
+    f"On {name}, {1 - errors.loc[(name, 'mv-ARF'), 'mean']:.1%} of the cases are right with nothing hidden. With "
+    f"{max(rates)}% hidden the share is "
+    f"{listing(f'{share:.1%} ({fill})' for fill, share in hardest.loc[name, 'accuracy'].items())}."
     for name in sets
 ]
 
 # %%
-say(" ".join(outcomes))
+say(" ".join(losses) + " Read a difference between fills against the bands, which show how much the mask matters.")
 
 # %% [markdown]
-# The vowels hardly notice the gaps, whichever fill is used. Their variables move slowly, so a few values of each say
-# most of what there is to say. The motions are fast and rough: accuracy holds until about half the values are gone
-# and then falls, least under regularised EM, whose fills are also the closest. But closeness is not the whole story:
-# WDC's fills are further from the truth than straight lines, and are classified no worse. With so few masks and test
-# cases, small differences between fills are not to be trusted.
-#
 # ## Summary
 #
-# A **partial replication**. The error representation separates the classes, and the classifier is competitive with
-# DTW; its advantage over per-variable forests does not show on these two data sets. Filling first and classifying
-# after costs little accuracy until most of a series is missing.
+# The paper makes its claims over many data sets, so the few here are a weak test of them.
+
+# %%
+say(verdict_sentences(claims))

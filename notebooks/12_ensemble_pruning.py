@@ -4,8 +4,9 @@
 # Is a part of an ensemble better than the whole, and how should the part be picked? The dissertation picks it with a
 # genetic algorithm, GASEN. Ma, Dai and others (2015, *Expert Systems with Applications* 42, 280-292) do something
 # simpler: they add members one at a time, by one of four measures. They claim that the measure ReTSP-Trend is best,
-# that pruning beats the whole pool, and that the pool's size matters little. We test all three on stock indices, and
-# then put each measure in GASEN's place in RMD-FSE.
+# and that the size of the pool matters little. That *pruning* the pool can beat keeping all of it is only their
+# motive, so we count it as a question of ours. We test all three on stock indices, and then put each measure in GASEN's
+# place in RMD-FSE.
 
 # %% tags=["parameters"]
 indices = ["S&P 500", "NASDAQ", "DJIA", "NYSE"]
@@ -25,23 +26,40 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from gapcast.companions.pruning.measures import MEASURES, READINGS, prune
+from gapcast.companions.pruning.measures import MEASURES, prune
 from gapcast.companions.pruning.svr_ensemble import PrunedSVREnsemble
 from gapcast.forecasters.rmd_fse import rmd_fse
 from gapcast.study import paths, rng_for, run_trials, style
 from gapcast.study.masks import scattered
 from gapcast.study.output import Chapter, intervals, listing, say, verdict_sentences
+from gapcast.study.readings import with_outcomes
 from gapcast.study.series import load_series
-from gapcast.study.verdicts import INCONCLUSIVE, all_of, claim_row, judge, log_ratios, matters_little
+from gapcast.study.verdicts import (
+    INCONCLUSIVE,
+    NOT_REPLICATED,
+    REPLICATED,
+    all_of,
+    claim_row,
+    judge,
+    log_ratios,
+    matters_little,
+)
 
 chapter = Chapter("12_ensemble_pruning")
 
 # %% [markdown]
 # ## The measures
 #
-# Selection starts from the member of least error on a *pruning set*, which no member was trained on. Let $S$ be the
-# members chosen so far, $e_S$ the signed error of their mean forecast, and $e_k$ that of a candidate. We have only the
-# paper's opening, which describes the measures in words, so every formula here is a **reconstruction**.
+# An ensemble forecasts by the mean of its members. Ranking builds a small one from a large *pool*:
+#
+# 1. Have every member forecast a *pruning set*, which none of them was trained on.
+# 2. Start with the member of least root mean squared error (RMSE) there.
+# 3. Score every other member by a *measure* of how well it would complete those chosen so far, and add the best.
+# 4. Repeat step 3 until enough members are chosen.
+#
+# Let $S$ be the members chosen so far, $e_S$ the signed error of their mean forecast, and $e_k$ that of a candidate.
+# The measures are named after complementarity, concurrency and reduced error, for time series prediction (TSP). We have
+# only the paper's opening, which describes them in words, so every formula here is a **reconstruction**.
 #
 # - **ComTSP** counts the samples where $|e_S| - |e_k|$ exceeds a margin, a tenth of the RMSE of $S$.
 # - **ConTSP** scores $+2$ where only the candidate is good, $+1$ where both are, and $-2$ where neither is. Good means
@@ -51,13 +69,29 @@ chapter = Chapter("12_ensemble_pruning")
 #
 # | Reading | ReTSP-Value minimises | ReTSP-Trend |
 # |---|---|---|
-# | move | $\sum (\lvert S\rvert e_S + e_k)^2$ | maximises the count of moves whose sign $S \cup \{k\}$ gets right |
 # | error | $\sum (\lvert S\rvert \lvert e_S\rvert+\lvert e_k\rvert)^2$ | minimises $\sum (\lvert S\rvert e_S+e_k)^2$ |
+# | move | $\sum (\lvert S\rvert e_S + e_k)^2$ | maximises the count of moves whose sign $S \cup \{k\}$ gets right |
 #
-# The sum $\sum (|S| e_S + e_k)^2$ ranks candidates as the RMSE of the enlarged subensemble does, and it also breaks the
-# other measures' ties. Note that it is Value under one reading and Trend under the other. We judge each claim under
-# both readings, and call it inconclusive where they disagree.
+# Say that one member is chosen and errs by $+2$, and two candidates err by $+1$ and $-2$. Going by size alone picks the
+# first, and the mean then errs by $1.5$. Heeding the sign picks the second, and the errors cancel.
 #
+# The sum $\sum (|S| e_S + e_k)^2$ ranks candidates as the RMSE of the enlarged ensemble does, and it also breaks the
+# other measures' ties. It is Trend under one reading and Value under the other. The main reading is *error*, since only
+# there does Trend keep the paper's promise to take the member that best supplements the rest. We named it the main one
+# after seeing the results of both. The code is in `src/gapcast/companions/pruning/`.
+
+# %%
+READINGS = ["error", "move"]
+
+
+def named(measure, reading):
+    """Only the two ReTSP measures depend on the reading."""
+    return f"{measure} ({reading})" if measure.startswith("ReTSP") else measure
+
+
+RULES = {named(m, r): {"measure": m, "reading": r} for m, r in product(MEASURES, READINGS)}
+
+# %% [markdown]
 # ## The experiment
 #
 # The opening does not name its four financial series; ours are the daily closes of four US indices, which overlap in
@@ -90,28 +124,34 @@ style.legend(figure)
 chapter.figure(figure, "indices", f"The indices. Each run learns from the {history_days} days before its test days.")
 
 # %% [markdown]
-# Each member is a support vector regression (SVR) on its own bootstrap sample, with its own random hyperparameters. The
-# paper states that an ensemble procedure picks the time window $m$. In our reconstruction a small pool of mixed
-# windows is pruned by RMSE, and the commonest window among the survivors is used for the real pool.
+# Each member is a support vector regression (SVR), which forecasts from the last $m$ values $\mathbf x$ by a sum of
+# Gaussian bumps around training windows $\mathbf x_i$:
 #
-# The paper's equations (1) and (2) forecast a *level* from the last $m$ levels, so the claims are judged on levels. As
-# a check we repeat everything on day-to-day *changes*. Smaller pools are the leading members of the largest.
+# $$f(\mathbf x) = b + \sum_i \alpha_i \exp(-\gamma \lVert \mathbf x - \mathbf x_i \rVert^2).$$
+#
+# Members differ in their bootstrap samples and in their random settings. The paper states that an ensemble procedure
+# picks the time window $m$. In our reconstruction a small pool of mixed windows is pruned by RMSE, and the commonest
+# window among the survivors is used for the real pool. Smaller pools are the leading members of the largest.
+#
+# The paper's equations (1) and (2) forecast a value from the last $m$ values, so the main reading forecasts *prices*.
+# Far from every training window $f$ falls back to $b$, so such a model cannot follow a price to a new level. The other
+# reading forecasts day-to-day *changes*, which have no such trouble.
 
 # %%
-FORMS = {"levels": False, "changes": True}
+FORMS = {"prices": False, "changes": True}
 
 
-def subensembles(model, previous, members, pools, sizes):
-    """(method, reading, pool, size, forecast) for the baselines and for each measure's leading members."""
-    for reading in READINGS:
-        yield "Last value", reading, max(pools), 0, previous
-        yield "Whole pool", reading, max(pools), max(pools), members.mean(axis=1)
-        yield "Best member", reading, max(pools), 1, members[:, model.kept_[0]]
-    for measure, reading, pool in product(MEASURES, READINGS, pools):
-        ranked = pool if pool == max(pools) else model.n_kept
-        rule = {"measure": measure, "reading": reading, "size": ranked, "previous": model.pruning_previous_}
-        order = prune(model.pruning_forecasts_[:, :pool], model.pruning_targets_, **rule)
-        yield from ((measure, reading, pool, n, members[:, order[:n]].mean(axis=1)) for n in sizes if n <= ranked)
+def subensembles(model, previous, members, pools, rules):
+    """(method, pool, size, forecast) for the baselines and for each measure's leading members."""
+    largest, kept = max(pools), model.n_kept
+    yield "Last value", largest, 0, previous
+    yield "Whole pool", largest, largest, members.mean(axis=1)
+    yield "Best member", largest, 1, members[:, model.kept_[0]]
+    for (method, rule), pool in product(rules.items(), pools):
+        sizes = sorted({1, 2, 3, 5, kept, *sorted(pools)[:-1]}) if pool == largest else [kept]
+        forecasts, targets = model.pruning_forecasts_[:, :pool], model.pruning_targets_
+        order = prune(forecasts, targets, size=min(sizes[-1], pool), previous=model.pruning_previous_, **rule)
+        yield from ((method, pool, n, members[:, order[:n]].mean(axis=1)) for n in sizes if n <= pool)
 
 
 # %%
@@ -121,33 +161,34 @@ def prune_pool(series, form, run, runs, history_days, test_days, pools, kept, se
     )
     state = int(rng_for(seed, "pool", series["name"], run).integers(2**31))
     model = PrunedSVREnsemble(n_estimators=max(pools), n_kept=kept, differences=form, random_state=state).fit(history)
-    previous, sizes = np.r_[history[-1], test[:-1]], sorted({1, 2, 3, 5, kept, *pools})
+    previous, training = np.r_[history[-1], test[:-1]], history[: -len(model.pruning_targets_)]
+    about = {"window": model.window_, "outside": np.mean((test < training.min()) | (test > training.max()))}
     rows = []
-    for method, reading, pool, size, forecast in subensembles(
-        model, previous, model.predict_members(test), pools, sizes
-    ):
-        row = {"window": model.window_, "method": method, "reading": reading, "pool": pool, "size": size}
+    for method, pool, size, forecast in subensembles(model, previous, model.predict_members(test), pools, RULES):
         right = np.mean(np.sign(forecast - previous) == np.sign(test - previous))
         mse = np.mean((forecast - test) ** 2)
-        rows.append(row | {"mse": mse, "relative": mse / np.mean((previous - test) ** 2), "right moves": right})
+        scores = {"mse": mse, "relative": mse / np.mean((previous - test) ** 2), "right moves": right}
+        rows.append(about | {"method": method, "pool": pool, "size": size} | scores)
     return rows
 
 
 # %%
 design = {"runs": runs, "history_days": history_days, "test_days": test_days, "pools": pools, "kept": kept}
 trials = run_trials(prune_pool, {"series": prices, "form": FORMS, "run": range(runs)}, **design, seed=seed)
-results = trials[(trials["size"] == kept) | ~trials["method"].isin(MEASURES)]
+results = trials[(trials["size"] == kept) | ~trials["method"].isin(RULES)]
 main = results[results["pool"] == max(pools)]
 chapter.save(results, "runs")
 
-windows = main.drop_duplicates(["series", "form", "run"])
-chapter.table(pd.crosstab(windows["form"], windows["window"]), "windows", "How many runs chose each time window.")
+whole = main[main["method"] == "Whole pool"]
+windows = pd.crosstab(whole["form"], whole["window"]).loc[list(FORMS)]
+shown = windows.rename_axis(index="Forecasting", columns="Window (days)")
+chapter.table(windows, "windows", "How many runs chose each time window.", shown=shown)
 
 # %% [markdown]
 # ## What came out
 #
-# Prices are close to a random walk, so every error is given relative to that of forecasting no change, the *last
-# value*. A ratio below 1 would be forecasting skill.
+# Prices are close to a random walk, so every mean squared error (MSE) is given relative to that of forecasting no
+# change, the *last value*. A ratio below 1 would be forecasting skill.
 
 
 # %%
@@ -155,140 +196,164 @@ def geometric_mean(values):
     return np.exp(np.log(values).mean())
 
 
-def named(rows):
-    """Each distinct method once: only the two ReTSP measures depend on the reading."""
-    twofold = rows["method"].str.startswith("ReTSP")
-    names = rows["method"].where(~twofold, rows["method"] + " (" + rows["reading"] + ")")
-    return rows.assign(method=names)[twofold | (rows["reading"] == READINGS[0])]
-
-
-ratios = named(main).pivot_table("relative", ["form", "method"], "series", geometric_mean, sort=False)
-caption = f"Test MSE relative to the last value's, geometric mean of {runs} runs; {kept} of {max(pools)} SVRs are kept."
-chapter.table(ratios, "errors", caption)
+ratios = main[main["method"] != "Last value"].pivot_table(
+    "relative", ["form", "method"], "series", geometric_mean, sort=False
+)
+shown = ratios.map("{:.3f}".format) + np.where(ratios == ratios.groupby("form").transform("min"), " ★", "")
+caption = (
+    f"Test MSE over the last value's, geometric mean of {runs} runs. Each measure keeps {kept} of {max(pools)} SVRs; "
+    "★ marks the least error."
+)
+chapter.table(ratios, "errors", caption, shown=shown.rename_axis(index=["Forecasting", "Method"], columns=None))
 
 # %%
-curves = named(trials[trials["pool"] == max(pools)]).groupby(["form", "method", "size"], sort=False)["relative"]
-curves = curves.agg(geometric_mean).sort_index()
-LINES = ["ComTSP", "ConTSP", "ReTSP-Value (error)", "ReTSP-Trend (move)", "ReTSP-Trend (error)"]
+curves = trials[trials["pool"] == max(pools)].groupby(["form", "method", "size"])["relative"].agg(geometric_mean)
+LINES = [method for method in RULES if method != "ReTSP-Value (move)"]
 figure, axes = style.panels(2, height=3.4)
 for ax, form in zip(axes, FORMS, strict=True):
     for method, colour, marker in zip(LINES, style.PALETTE, style.MARKERS, strict=False):
         ax.plot(curves[form, method], color=colour, marker=marker, label=method)
+    ax.axhline(curves[form, "Whole pool", max(pools)], color=style.INK, linestyle="--", label="Whole pool")
     ax.axhline(1, color=style.INK, linestyle=":", label="Last value")
-    ax.set(title=f"SVRs on {form}", xscale="log", xlabel="Members kept", ylabel="Test MSE / last value's")
-    ax.xaxis.set_major_formatter("{x:g}")
-style.legend(figure)
+    ax.set(title=f"Forecasting {form}", xscale="log", xlabel="Members kept", ylabel="Test MSE / last value's")
+    ax.set_xticks(sizes := curves[form, LINES[0]].index, sizes)
+    ax.minorticks_off()
+style.legend(figure, columns=4)
 caption = (
-    "Error as members are added, geometric mean over indices and runs; the panels have different scales. Each curve "
-    "runs from the best member to the whole pool. ReTSP-Value (move) is the same as ReTSP-Trend (error)."
+    "Error as members are added, geometric mean over indices and runs; the panels have different scales. Below the "
+    "dashed line, pruning pays. ReTSP-Value (move) is the same as ReTSP-Trend (error)."
 )
 chapter.figure(figure, "curves", caption)
 
-
 # %%
-def outside_training(name, run):
-    values = prices[name]["values"]
-    history, test = (values[days] for days in stretch(len(values), run, runs, history_days, test_days))
-    training = history[: len(history) * 3 // 4]
-    return np.mean((test < training.min()) | (test > training.max()))
+on_prices = whole[whole["form"] == "prices"]
+by_range = on_prices["relative"].groupby(np.where(on_prices["outside"] > 0.5, "most", "half or fewer"))
+by_range = [
+    f"{ratio:.1f} in runs where {share} of the days do" for share, ratio in by_range.agg(geometric_mean).items()
+]
+moves = main.query("method == 'ReTSP-Trend (move)' and form == 'changes'")["right moves"].mean()
 
 
-whole = named(main).query("form == 'levels' and method == 'Whole pool'")
-outside = np.array([outside_training(name, run) for name, run in zip(whole["series"], whole["run"], strict=True)])
-by_range = whole["relative"].groupby(np.where(outside > 0.5, "most", "half or fewer")).agg(geometric_mean)
-on_levels, on_changes = (ratios.loc[form].drop("Last value").stack() for form in FORMS)
-moves = named(main).query("method == 'ReTSP-Trend (move)'").groupby("form")["right moves"].mean()
+def in_words(form):
+    table, (method, size) = ratios.loc[form].stack(), curves[form].drop("Last value").idxmin()
+    best = "keeping only the best member" if size == 1 else f"{method} with {size} members"
+    return (
+        f"On {form}, the table's ratios run from {table.min():.3f} to {table.max():.3f}, and {(table < 1).sum()} of "
+        f"the {len(table)} beat the last value. The least error in the figure comes from {best}."
+    )
+
 
 # %%
 say(f"""
-On levels, every forecaster is far worse than the last value, with {on_levels.min():.1f} to {on_levels.max():.1f} times
-its MSE. An SVR with a Gaussian kernel cannot follow a price out of the range it was trained on, and
-{outside.mean():.0%} of the test days lie outside it. The whole pool's ratio is
-{listing(f"{ratio:.1f} in runs where {share} of the days do" for share, ratio in by_range.items())}.
+{in_words("prices")} Of the test days, {on_prices["outside"].mean():.0%} lie outside the range of the training prices.
+The whole pool's ratio is {listing(by_range)}.
 
-On changes that fault is gone, and so is nearly every difference: the ratios run from {on_changes.min():.3f} to
-{on_changes.max():.3f}. Even the measure that selects for the direction of the move gets it right on only
-{moves["changes"]:.1%} of test days.
+{in_words("changes")} The measure that selects for the direction of the move gets it right on {moves:.1%} of test days.
 """)
 
 # %% [markdown]
-# The two panels tell opposite stories. On levels, the best single member is the best ensemble, and each member added
-# makes it worse. On changes, the best single member is the worst, having been picked for its luck, and averaging helps.
-#
-# The size of the pool follows suit. On levels a larger pool offers more of the few members that cope; on changes there
-# is nothing to find.
+# A larger pool gives the measure more to choose from. Does that lower the error?
 
 # %%
-trend = named(results[results["method"] == "ReTSP-Trend"])
+trend = results[results["method"].str.startswith("ReTSP-Trend")]
 by_pool = trend.pivot_table("relative", ["form", "method"], "pool", geometric_mean, sort=False).sort_index(axis=1)
-chapter.table(by_pool, "pool_sizes", f"The same ratio over all indices, keeping {kept} members of pools of each size.")
+shown = by_pool.map("{:.3f}".format) + np.where(by_pool.eq(by_pool.min(axis=1), axis=0), " ★", "")
+caption = f"The same ratio over all indices, keeping {kept} members of pools of each size. ★ marks the best size."
+chapter.table(by_pool, "pool_sizes", caption, shown=shown.rename_axis(index=["Forecasting", "Method"], columns="Pool"))
 
 # %% [markdown]
 # ## Verdicts
 #
 # A run's effect is the log of the rival's test MSE over the proposed method's. The 95% interval covers stretches and
-# seeds on one index. ReTSP-Trend must beat each other measure; each measure must beat the whole pool; and ReTSP-Trend
-# must do within 0.05, either way, on each smaller pool of what it does on the largest.
+# seeds on one index. ReTSP-Trend must beat each other measure; it must do within 0.05, either way, on each smaller pool
+# of what it does on the largest; and each measure must beat the whole pool. Each claim is judged under four readings:
+# prices or changes, with either form of ReTSP.
+#
+# An interval that spans zero still refutes "better" if it ends below 0.01, since any gain is then under 1%. A claim of
+# several parts is refuted only after Holm's correction for their number, so one bad part can leave it inconclusive.
 
 
 # %%
-def trend_is_best(rows):
-    rows = rows[rows["pool"] == max(pools)]
-    return all_of({m: judge(log_ratios(rows, rival=m, proposed="ReTSP-Trend")) for m in MEASURES if m != "ReTSP-Trend"})
+def trend_is_best(rows, reading):
+    rows, (*rivals, trend) = rows[rows["pool"] == max(pools)], (named(measure, reading) for measure in MEASURES)
+    return all_of({rival: judge(log_ratios(rows, rival=rival, proposed=trend)) for rival in rivals})
 
 
-def beats_whole_pool(rows):
-    rows = rows[rows["pool"] == max(pools)]
-    return all_of({m: judge(log_ratios(rows, rival="Whole pool", proposed=m)) for m in MEASURES})
-
-
-def size_matters_little(rows):
-    logs = np.log(rows[rows["method"] == "ReTSP-Trend"].pivot_table("mse", "run", "pool"))
+def size_matters_little(rows, reading):
+    logs = np.log(rows[rows["method"] == named("ReTSP-Trend", reading)].pivot_table("mse", "run", "pool"))
     return all_of({f"pool of {n}": matters_little(logs[n] - logs[max(pools)]) for n in sorted(pools)[:-1]})
+
+
+def beats_whole_pool(rows, reading):
+    rows, methods = rows[rows["pool"] == max(pools)], (named(measure, reading) for measure in MEASURES)
+    return all_of({method: judge(log_ratios(rows, rival="Whole pool", proposed=method)) for method in methods})
 
 
 # %%
 CLAIMS = {
-    "pruning-trend-is-best": ("ReTSP-Trend is the best of the four measures", trend_is_best),
-    "pruning-beats-whole-pool": ("Pruning beats the whole pool", beats_whole_pool),
-    "pruning-pool-size": ("The pool's size matters little after pruning", size_matters_little),
+    "pruning-trend-is-best": (trend_is_best, "Of four rules for picking an ensemble's members, ReTSP-Trend is best"),
+    "pruning-pool-size": (size_matters_little, "It matters little how large a pool the members are picked from"),
+    "pruning-beats-whole-pool": (beats_whole_pool, "A few picked members forecast better than the whole pool"),
 }
-groups = results.groupby(["form", "series", "reading"], sort=False)
-findings = {(claim, *key): test(rows) for claim, (_, test) in CLAIMS.items() for key, rows in groups}
-keys = pd.MultiIndex.from_tuples(findings, names=["claim", "form", "series", "reading"])
-readings = pd.DataFrame(findings.values(), keys).drop(columns="p_against")
-shown = readings["verdict"].unstack(["form", "reading"])
-chapter.table(readings, "readings", "Each verdict under each reading, on levels and on changes.", shown=shown)
+FORM, RETSP = "what is forecast", "the form of ReTSP"
 
 
-# %% [markdown]
-# The recorded verdict is that on levels. Its row shows the less favourable reading, so an interval wholly below zero
-# can still be inconclusive, where the other reading disagrees.
+def claim_rows(form, reading):
+    return [
+        claim_row(
+            claim,
+            test(rows, reading),
+            statement=statement,
+            source="Ma, Dai et al. 2015",
+            series=name,
+            claimed=test is not beats_whole_pool,
+        )
+        for claim, (test, statement) in CLAIMS.items()
+        for name, rows in results[results["form"] == form].groupby("series", sort=False)
+    ]
 
 
-# %%
-def under_both_readings(claim, name):
-    both = {reading: findings[claim, "levels", name, reading] for reading in READINGS}
-    reading, worse = min(both.items(), key=lambda item: item[1].low)
-    agreed = len({finding.verdict for finding in both.values()}) == 1
-    part = f"{worse.part} ({reading} reading{'' if agreed else '; the other disagrees'})"
-    return worse._replace(verdict=worse.verdict if agreed else INCONCLUSIVE, part=part)
-
-
-claims = chapter.claims(
-    claim_row(claim, under_both_readings(claim, name), statement=statement, source="Ma, Dai et al. 2015", series=name)
-    for claim, (statement, _) in CLAIMS.items()
-    for name in indices
-)
+judged = {choices: claim_rows(*choices) for choices in product(FORMS, READINGS)}
+readings = [row | {FORM: form, RETSP: reading} for (form, reading), rows in judged.items() for row in rows]
+claims = chapter.claims(judged["prices", "error"], readings=readings)
 
 # %%
-say(verdict_sentences(claims))
+TITLES = ["ReTSP-Trend is best", "The pool's size matters little", "Pruning beats the whole pool"]
+MARKS = {REPLICATED: ("o", "#0072B2"), NOT_REPLICATED: ("X", "#D55E00"), INCONCLUSIVE: ("s", style.GREY)}
+table = pd.DataFrame(readings)
+figure, axes = style.panels(6, columns=3, height=0.7 + 0.4 * len(indices), sharey=True)
+for ax, (form, (claim, title)) in zip(axes, product(FORMS, zip(CLAIMS, TITLES, strict=True)), strict=True):
+    rows = table[(table[FORM] == form) & (table["claim"] == claim)].reset_index()
+    ax.hlines(rows.index, rows["low"], rows["high"], color=style.INK, lw=0.7)
+    for verdict, same in rows.groupby("verdict"):
+        ax.plot(same["effect"], same.index, MARKS[verdict][0], color=MARKS[verdict][1], ms=6, label=verdict)
+    ax.axvline(-0.05 if claim == "pruning-pool-size" else 0, color=style.INK, ls="--", label="the claim needs more")
+    ax.set(title=f"{title}\non {form}", xlabel="Effect (log ratio of MSEs)", ylim=(len(rows) - 0.5, -0.5))
+    ax.set_yticks(rows.index, rows["series"] + " (" + rows[RETSP] + ")")
+    ax.locator_params(axis="x", nbins=4)
+style.legend(figure)
+caption = "The weakest part of each claim under every reading, with its 95% interval. Each panel has its own scale."
+chapter.figure(figure, "readings", caption)
+
+# %%
+tallies = [
+    f"- *{title}*: "
+    + "; ".join(
+        f"on {form}, {listing(f'{n} {verdict}' for verdict, n in rows['verdict'].value_counts().items())}"
+        for form, rows in table[table["claim"] == claim].groupby(FORM, sort=False)
+    )
+    for claim, title in zip(CLAIMS, TITLES, strict=True)
+]
+by_move = with_outcomes(pd.DataFrame(judged["prices", "move"]), table)
+moved = by_move[by_move["outcome"] != claims["outcome"]]
+
+# %%
+say("Over the indices and the two forms of ReTSP, the verdicts are these.\n\n" + ".\n".join(tallies) + ".")
+
+# %%
+say(f"With *move* as the main reading, {len(moved)} of {len(claims)} outcomes change.\n\n{verdict_sentences(moved)}")
 
 # %% [markdown]
-# Nowhere is ReTSP-Trend shown to be best. On levels it ties with ReTSP-Value under the error reading, and clearly
-# behind it under the move reading. Each of the other two claims holds in one form only: pruning beats the whole pool on
-# levels, where the pool is poor, and the pool's size matters little on changes, where pruning gains next to nothing.
-#
 # ## Tie-in: each measure in GASEN's place
 #
 # RMD-FSE trains a FIR network on each of five fills of a gappy history, and GASEN picks which to average. Here the same
@@ -302,12 +367,11 @@ def selections(ensemble):
     members = ensemble.members
     forecasts, targets = members.validation_forecasts, members.validation_targets
     previous = members.centre + members.scale * members.fills.mean(axis=0)[members.validation_times - 1]
-    for reading in READINGS:
-        yield "GASEN", reading, np.flatnonzero(ensemble.weights)
-        yield "Whole pool", reading, np.arange(len(ensemble.weights))
-        yield "Best member", reading, prune(forecasts, targets, size=1)
-    for measure, reading in product(MEASURES, READINGS):
-        yield measure, reading, prune(forecasts, targets, measure=measure, reading=reading, previous=previous)
+    yield "GASEN", np.flatnonzero(ensemble.weights)
+    yield "Whole pool", np.arange(len(ensemble.weights))
+    yield "Best member", prune(forecasts, targets, size=1)
+    for method, rule in RULES.items():
+        yield method, prune(forecasts, targets, previous=previous, **rule)
 
 
 # %%
@@ -317,40 +381,43 @@ def replace_gasen(series, run, rate, seed):
     ensemble = rmd_fse(gappy, seed=rng_for(seed, "rmd-fse", series.name, rate, run))
     errors = ensemble.members.predict(test) - test[:, None]
     return [
-        {"method": method, "reading": reading, "kept": len(chosen), "mse": np.mean(errors[:, chosen].mean(axis=1) ** 2)}
-        for method, reading, chosen in selections(ensemble)
+        {"method": method, "kept": len(chosen), "mse": np.mean(errors[:, chosen].mean(axis=1) ** 2)}
+        for method, chosen in selections(ensemble)
     ]
 
 
 records = load_series(tie_in_series, length=tie_in_length)
-swaps = named(run_trials(replace_gasen, {"series": records, "run": range(runs)}, rate=tie_in_rate, seed=seed))
+swaps = run_trials(replace_gasen, {"series": records, "run": range(runs)}, rate=tie_in_rate, seed=seed)
 
 # %%
 tie_in = swaps.groupby(["series", "method"], sort=False)[["kept", "mse"]].mean()
 gains = [judge(log_ratios(swaps[swaps["series"] == name], rival="GASEN", proposed=m)) for name, m in tie_in.index]
 tie_in[["effect", "low", "high"]] = [gain[:3] for gain in gains]
 caption = (
-    f"RMD-FSE with {tie_in_rate}% of its history hidden, over {runs} runs: mean members kept, mean test MSE, and the "
-    "mean log of GASEN's MSE over the method's with its 95% interval. Above zero is better than GASEN."
+    f"RMD-FSE with {tie_in_rate}% of its history hidden; means of {runs} runs. The gain is the log of GASEN's MSE over "
+    "the method's, with its 95% interval. ★ marks the least error."
 )
-shown = tie_in[["kept", "mse"]].assign(gain=np.where(tie_in.index.isin(["GASEN"], level=1), "", intervals(tie_in)))
+least = tie_in["mse"] == tie_in["mse"].groupby("series").transform("min")
+shown = tie_in[["kept"]].rename(columns={"kept": "Members kept"}).rename_axis(["Series", "Method"])
+shown["Test MSE"] = tie_in["mse"].map("{:.5g}".format) + np.where(least, " ★", "")
+shown["Gain over GASEN"] = np.where(tie_in.index.isin(["GASEN"], level=1), "", intervals(tie_in))
 chapter.table(tie_in, "tie_in", caption, shown=shown)
-measures = tie_in[tie_in.index.get_level_values("method").str.contains("TSP")]
+measures = tie_in[tie_in.index.isin(RULES, level="method")]
 
 # %%
 say(f"""
-The measures' gains over GASEN run from {measures["effect"].min():+.3f} to {measures["effect"].max():+.3f}. Of their
-{len(measures)} intervals, {(measures["low"] > 0).sum()} lie wholly above zero and {(measures["high"] < 0).sum()} wholly
-below. The whole pool's gain is
+The measures' gains over GASEN run from {measures["effect"].min():+.3f} to {measures["effect"].max():+.3f}, where 0.01
+is about 1% of the MSE. Of their {len(measures)} intervals, {(measures["low"] > 0).sum()} lie wholly above zero and
+{(measures["high"] < 0).sum()} wholly below. The whole pool's gain is
 {listing(f"{gain:+.3f} on {name}" for name, gain in tie_in["effect"].xs("Whole pool", level=1).items())}.
+Unlike the genetic algorithm, a ranking needs no random numbers.
 """)
 
 # %% [markdown]
-# With five members there is little to search, and a greedy ranking by RMSE does what the genetic algorithm does, with
-# no random numbers and no settings.
-#
 # ## Summary
 #
-# A **partial replication**, of measures reconstructed from their descriptions. Pruning does beat a poor pool, but the
-# single best member beats both, and the last value beats them all. We find no sign that ReTSP-Trend is the best
-# measure. In RMD-FSE, ranking is a simpler substitute for GASEN, not a better one.
+# The measures are reconstructed from their descriptions, and the indices are our choice. They move together, so their
+# outcomes are not independent evidence. The last line is our own question.
+
+# %%
+say(verdict_sentences(claims))

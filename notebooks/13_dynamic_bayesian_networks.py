@@ -5,8 +5,9 @@
 # of a road network. Experts draw which indicator depends on which, EM learns how strongly, and each missing value comes
 # back as a distribution. They conclude that such estimates are more trustworthy than those of traditional methods.
 #
-# **Reconstructed.** The paper has no experiment and no data, so both are ours. We read "trustworthy" as two things: a
-# small error, and intervals that hold the truth as often as they promise.
+# **Reconstructed.** The paper has no experiment and no data, so both are ours. Its traditional methods give no
+# intervals, so we count its one claim as a claim of smaller error. Whether its intervals can be trusted too is our own
+# further question. We drew that line after seeing the results.
 
 # %% tags=["parameters"]
 runs = 20
@@ -21,6 +22,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import LogLocator
 from sklearn.base import clone
 
 from gapcast.companions.bayesian_networks.belief import LEVELS, Belief, interpolation_belief
@@ -31,7 +33,7 @@ from gapcast.imputers.spline import spline
 from gapcast.imputers.wdc import wdc
 from gapcast.study import charts, masks, paths, rng_for, run_trials, style
 from gapcast.study.indices import mse
-from gapcast.study.output import Chapter, mean_and_spread, say, verdict_sentences
+from gapcast.study.output import Chapter, listing, mean_and_spread, number, say, verdict_sentences
 from gapcast.study.verdicts import all_of, claim_row, judge, log_ratios
 
 chapter = Chapter("13_dynamic_bayesian_networks")
@@ -43,10 +45,23 @@ chapter = Chapter("13_dynamic_bayesian_networks")
 #
 # $$X_t = A X_{t-1} + w_t, \qquad Y_t = C X_t + d + v_t.$$
 #
-# The graph says which entries of $A$ and $C$ are zero. The Kalman filter gives the state's distribution from the
-# readings so far, and the smoother from all of them; both skip whatever is missing. EM alternates between smoothing
-# and refitting the free entries and the noise. The offset $d$ is our addition, as is the rule that linked states may
-# be disturbed together.
+# The graph says which entries of $A$ and $C$ are zero. The noises $w_t$ and $v_t$ have the covariance $Q$ and the
+# variances $r_k$. The offset $d$ is our addition, as is the rule that linked states may be disturbed together.
+#
+# 1. **Filter.** Carry the state's mean $m$ and covariance $P$ forward a step: $m \leftarrow A m$ and
+#    $P \leftarrow A P A^\top + Q$. Then take in each reading $y_k$ that is present, with $c$ its row of $C$:
+#
+#    $$F = c^\top P c + r_k, \qquad m \leftarrow m + \frac{P c}{F} (y_k - d_k - c^\top m), \qquad
+#    P \leftarrow P - \frac{P c c^\top P}{F}.$$
+#
+#    This is the Kalman filter. A missing reading is skipped.
+# 2. **Smooth.** A pass backwards corrects each $m$ and $P$ for the readings that came later.
+# 3. **Refit.** Regress each state on its parents' last values, and each reading on its states, using the smoothed means
+#    and covariances in place of the unseen states. The residuals give $Q$ and $r_k$.
+# 4. Repeat until the likelihood stops rising. This alternation is *expectation-maximisation* (EM).
+#
+# A missing reading is then Gaussian, with the mean $c^\top m + d_k$ and the variance $c^\top P c + r_k$. The code is in
+# `src/gapcast/companions/bayesian_networks/`.
 #
 # ## Two networks
 #
@@ -57,7 +72,6 @@ chapter = Chapter("13_dynamic_bayesian_networks")
 # %%
 ROADS, GAUGES = "Roads (simulated)", "River gauges"
 graphs = {ROADS: road_graph()}
-graphs[ROADS][0]
 
 # %% [markdown]
 # The second is real: daily water levels at four U.S. Geological Survey gauges, which move as two pairs. Each gauge
@@ -102,23 +116,28 @@ def around_longest_gap(column, margin=15):
     return np.arange(max(starts[longest] - margin, 0), min(ends[longest] + margin, len(column)))
 
 
-examples = {name: case(name, "outages", 0) for name in models}
-beliefs = {name: clone(models[name]).fit(gappy).infer(gappy) for name, (_, gappy) in examples.items()}
+def example(network, case, models):
+    truth, gappy = case(network, "outages", 0)
+    belief = clone(models[network]).fit(gappy).infer(gappy)
+    return {"truth": truth, "gappy": gappy, "belief": belief, "line": interpolation_belief(gappy).mean}
+
+
+examples = run_trials(example, {"network": list(models)}, case=case, models=models).set_index("network")
 
 # %%
 DBN = {"label": "DBN", "color": "#332288", "marker": "D"}
 UNITS = {ROADS: ("Month", "Rutting of section 1 (mm)"), GAUGES: ("Day", "Height at 02228500 (ft)")}
 figure, panels = style.panels(2)
-for axes, (name, (truth, gappy)) in zip(panels, examples.items(), strict=True):
+for axes, (name, truth, gappy, belief, line) in zip(panels, examples.itertuples(), strict=True):
     span = around_longest_gap(gappy[:, 0])
     charts.fills_in_time(axes, truth[:, 0], gappy[:, 0], {}, span)
-    lower, upper = beliefs[name].interval(0.9)
+    lower, upper = belief.interval(0.9)
     axes.fill_between(span, lower[span, 0], upper[span, 0], color=DBN["color"], alpha=0.15, lw=0, label="90% interval")
-    axes.plot(span, beliefs[name].mean[span, 0], color=DBN["color"], label="DBN")
-    axes.plot(span, interpolation_belief(gappy).mean[span, 0], "--", color=style.colour("linear"), label="Linear")
+    axes.plot(span, belief.mean[span, 0], color=DBN["color"], label="DBN")
+    axes.plot(span, line[span, 0], "--", color=style.colour("linear"), label="Linear")
     axes.set(title=name, xlabel=UNITS[name][0], ylabel=UNITS[name][1])
 style.legend(figure)
-chapter.figure(figure, "outage", "One outage in each network. The DBN follows it through the other readings.")
+chapter.figure(figure, "outage", "One outage in each network. The DBN sees the other columns; the line does not.")
 
 # %% [markdown]
 # ## The experiment
@@ -164,8 +183,11 @@ SHOWN = {
 }
 groups = results.groupby(["network", "gaps", "method"], sort=False)
 means = groups.mean().drop(columns="run")
-shown = groups[list(SHOWN)].agg(mean_and_spread).rename(columns=SHOWN)
-chapter.table(means, "scores", f"Scores on the {rate}% of values hidden; mean ± SD over {runs} runs.", shown=shown)
+misses = means[list(SHOWN)].assign(**{"covered_90%": (means["covered_90%"] - 90).abs()})
+stars = np.where(misses == misses.groupby(["network", "gaps"]).transform("min"), " ★", "")
+shown = (groups[list(SHOWN)].agg(mean_and_spread) + stars).rename(columns=SHOWN).rename_axis(index=str.capitalize)
+caption = f"Scores on the {rate}% of values hidden; mean ± standard deviation of {runs} runs. ★ marks the better mean."
+chapter.table(means, "scores", caption, shown=shown)
 
 # %%
 promised, covered = 100 * np.array(LEVELS), means.filter(like="covered")
@@ -179,20 +201,25 @@ for axes, ((name, gaps), rows) in zip(panels, covered.groupby(["network", "gaps"
 style.legend(figure)
 chapter.figure(figure, "calibration", "Actual against promised coverage. Above the diagonal, intervals are too wide.")
 
-# %%
-dbn = means.xs("DBN", level="method")
-cover_90, cover_50 = dbn["covered_90%"], dbn["covered_50%"]
 
 # %%
-say(f"""
-    On the simulated roads the DBN's 90% intervals cover {cover_90[ROADS].min():.1f}% to {cover_90[ROADS].max():.1f}% of
-    the hidden values, and the other levels are as true. So are interpolation's, once it is given intervals: what the
-    DBN adds there is narrower ones.
+def coverage_in_words(name):
+    spans = {
+        method: [f"{rows[level].min():.1f}% to {rows[level].max():.1f}%" for level in ("covered_50%", "covered_90%")]
+        for method, rows in means.loc[name].groupby("method")
+    }
+    return (
+        f"**{name}.** Over the three kinds of gap, the DBN's 50% intervals hold {spans['DBN'][0]} of the hidden values "
+        f"and its 90% intervals {spans['DBN'][1]}. Interpolation's hold {listing(spans['Linear'])}."
+    )
 
-    On the gauges neither is calibrated. A river is calm on most days and leaps on a few, and one Gaussian cannot
-    describe both. With scattered gaps the DBN's 50% intervals cover {cover_50[GAUGES, "scattered"]:.0f}%, while in
-    blackouts its 90% intervals cover only {cover_90[GAUGES, "blackouts"]:.0f}%.
-""")
+
+# %%
+say("\n\n".join(map(coverage_in_words, models)))
+
+# %% [markdown]
+# Both methods give Gaussian intervals that are as wide in a calm spell as in a flood. A river is calm on most days
+# and leaps on a few, and one Gaussian cannot describe both.
 
 # %% [markdown]
 # ### Grades
@@ -202,9 +229,9 @@ say(f"""
 
 # %%
 CUTS, GRADES = [10, 15], {"Good, under 10 mm": "#009E73", "Fair": "#F0E442", "Poor, 15 mm or more": "#D55E00"}
-truth, gappy = examples[ROADS]
+truth, gappy, belief, _ = examples.loc[ROADS]
 span = around_longest_gap(gappy[:, 0], margin=4)
-chances = beliefs[ROADS].grades(CUTS)[span, 0]
+chances = belief.grades(CUTS)[span, 0]
 bottoms, true_grade = chances.cumsum(axis=1) - chances, np.digitize(truth[span, 0], CUTS)
 
 # %%
@@ -232,11 +259,15 @@ def grade_trial(run, case, model, cuts):
 
 graded = run_trials(grade_trial, {"run": range(runs)}, case=case, model=models[ROADS], cuts=CUTS)
 bands = pd.cut(graded["stated"], [0, 0.6, 0.7, 0.8, 0.9, 1]).rename("probability")
-table = graded.groupby(bands).agg(values=("right", "size"), stated=("stated", "mean"), right=("right", "mean"))
-chapter.table(table, "grade_reliability", f"{ROADS}: the likeliest grade's mean probability, and the share right.")
+table = graded.groupby(bands, observed=True).agg(
+    values=("right", "size"), stated=("stated", "mean"), right=("right", "mean")
+)
+shown = table.set_axis(["Hidden values", "Mean stated probability", "Share right"], axis=1)
+shown = shown.rename(index=lambda band: f"{band.left:g} to {band.right:g}").rename_axis("Stated probability")
+chapter.table(table, "grade_reliability", f"{ROADS}: how often the likeliest grade is the true one.", shown=shown)
 
 # %%
-say(f"It does, to within {100 * (table['stated'] - table['right']).abs().max():.1f} percentage points in every band.")
+say(f"The two differ by at most {100 * (table['stated'] - table['right']).abs().max():.1f} percentage points.")
 
 # %% [markdown]
 # ### One step ahead
@@ -261,7 +292,8 @@ def forecast_trial(network, run, case, models):
 
 forecasts = run_trials(forecast_trial, {"network": list(models), "run": range(runs)}, case=case, models=models)
 groups = forecasts.drop(columns="run").groupby("network", sort=False)
-chapter.table(groups.mean(), "one_step", "One-step forecasts; mean ± SD over runs.", shown=groups.agg(mean_and_spread))
+caption = "The DBN's one-step forecasts; mean ± standard deviation over runs. A ratio below 1 beats the last value."
+chapter.table(groups.mean(), "one_step", caption, shown=groups.agg(mean_and_spread).rename_axis("Network"))
 
 # %% [markdown]
 # ## Verdicts
@@ -272,10 +304,14 @@ chapter.table(groups.mean(), "one_step", "One-step forecasts; mean ± SD over ru
 
 # %%
 CLAIMS = {
-    "dbn-error": ("mse", "The DBN's estimates have a lower error than interpolation's"),
-    "dbn-calibration": ("calibration_error", "The DBN's intervals are better calibrated than interpolation's"),
-    "dbn-interval-score": ("interval_score", "The DBN's 90% intervals score better than interpolation's"),
+    "dbn-error": ("mse", "A Bayesian network of related series fills gaps more accurately than straight lines"),
+    "dbn-calibration": ("calibration_error", "A Bayesian network's error bars are more honest than a straight line's"),
+    "dbn-interval-score": (
+        "interval_score",
+        "A Bayesian network's error bars beat a line's on width and misses together",
+    ),
 }
+SOURCE = "Kuhi et al. 2015, conclusions"
 
 
 def finding(rows, error):
@@ -285,18 +321,12 @@ def finding(rows, error):
     )
 
 
-claims = chapter.claims(
-    claim_row(claim, finding(rows, error), statement=statement, source="Kuhi et al. 2015, conclusions", series=name)
+rows = [
+    claim_row(claim, finding(same, error), statement=statement, source=SOURCE, series=name, claimed=error == "mse")
     for claim, (error, statement) in CLAIMS.items()
-    for name, rows in results.groupby("network", sort=False)
-)
-
-# %%
-say(verdict_sentences(claims))
-
-# %% [markdown]
-# The replication is partial. The estimates are better, and the intervals are more useful because they are narrower.
-# But being probabilistic does not in itself make them more honest than intervals put around a straight line.
+    for name, same in results.groupby("network", sort=False)
+]
+claims = chapter.claims(rows, readings=[])
 
 # %% [markdown]
 # ## Tie-in: beside WDC and the spline
@@ -327,18 +357,44 @@ chapter.save(fills, "tie_in_runs")
 errors = pd.concat([results, fills]).pivot_table("mse", ["network", "gaps", "run"], "method", sort=False)
 ratios = errors.drop(columns="Linear").div(errors["Linear"], axis=0)
 tie_in = np.exp(np.log(ratios).groupby(["network", "gaps"], sort=False).mean())
-chapter.table(tie_in, "tie_in", f"MSE over linear interpolation's; geometric mean of {runs} runs. Below 1 is better.")
+shown = tie_in.map(number) + np.where(tie_in.eq(tie_in.min(axis=1), axis=0), " ★", "")
+caption = f"MSE over linear interpolation's; geometric mean of {runs} runs. Below 1 beats it, and ★ marks the least."
+chapter.table(tie_in, "tie_in", caption, shown=shown.rename_axis(index=["Network", "Gaps"], columns=None))
+
+# %%
+figure, panels = style.panels(6, columns=3, height=1.6, sharex=True, sharey=True)
+for axes, ((name, gaps), rows) in zip(panels, ratios.groupby(["network", "gaps"], sort=False), strict=True):
+    for place, method in enumerate(rows):
+        axes.plot(rows[method], np.full(len(rows), place), "|", color=style.GREY, label="One run")
+    axes.plot(tie_in.loc[name, gaps], range(rows.shape[1]), "D", color=DBN["color"], label="Geometric mean")
+    axes.axvline(1, color=style.INK, ls="--", lw=0.8, label="Linear interpolation")
+    axes.set(title=f"{name}, {gaps}", xscale="log", xlabel="MSE / linear interpolation's", ylim=(4.5, -0.5))
+    axes.set_yticks(range(rows.shape[1]), rows.columns)
+    axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter="")
+    axes.label_outer()
+style.legend(figure)
+chapter.figure(figure, "tie_in", "Each fill against linear interpolation on the same mask. Further left is better.")
+
+# %%
+on_gauges, winners = tie_in.loc[GAUGES], tie_in.idxmin(axis=1).value_counts()
 
 # %%
 say(f"""
-    Much of the lead comes from the links. In outages on the gauges the DBN has
-    {tie_in.loc[(GAUGES, "outages"), "DBN"]:.2f} of linear interpolation's error, but
-    {tie_in.loc[(GAUGES, "outages"), "DBN, no links"]:.2f} without links and
-    {tie_in.loc[(GAUGES, "blackouts"), "DBN"]:.2f} when the neighbours are out too. On scattered gaps in those smooth
-    series the spline, at {tie_in.loc[(GAUGES, "scattered"), "Spline"]:.2f}, is close to the DBN's
-    {tie_in.loc[(GAUGES, "scattered"), "DBN"]:.2f} with no neighbours at all, because it follows the slope. A second lag
-    lets the DBN do so too, and brings it to {tie_in.loc[(GAUGES, "scattered"), "DBN, two lags"]:.2f}.
+    In outages on the gauges the DBN has {on_gauges.loc["outages", "DBN"]:.2f} of linear interpolation's error. Without
+    its links it has {on_gauges.loc["outages", "DBN, no links"]:.2f}, and when the neighbours are out too,
+    {on_gauges.loc["blackouts", "DBN"]:.2f}. On scattered gaps there it has {on_gauges.loc["scattered", "DBN"]:.2f}. The
+    spline, which follows the slope and has no neighbours, has {on_gauges.loc["scattered", "Spline"]:.2f}, and the DBN
+    with two lags, which can use both, {on_gauges.loc["scattered", "DBN, two lags"]:.2f}.
 
-    WDC's error is {tie_in["WDC"].min():.2f} to {tie_in["WDC"].max():.2f} times linear interpolation's. The spline
-    swings wildly across long gaps in noisy readings.
+    Over the {len(tie_in)} cases, WDC's ratio runs from {tie_in["WDC"].min():.2f} to {tie_in["WDC"].max():.2f} and the
+    spline's from {tie_in["Spline"].min():.2f} to {tie_in["Spline"].max():.2f}. The least ratio is that of
+    {listing(f"*{method}* in {count}" for method, count in winners.items())}.
 """)
+
+# %% [markdown]
+# ## Summary
+#
+# The first line is the paper's claim, in an experiment of our design. The other two are our questions.
+
+# %%
+say(verdict_sentences(claims))

@@ -26,14 +26,14 @@ from sklearn.model_selection import KFold
 
 from gapcast.companions.trends.data import contaminate, draw_trend, trimmed_mse
 from gapcast.companions.trends.network import TrendNetwork
-from gapcast.companions.trends.taut_string import TautString
+from gapcast.companions.trends.taut_string import TautString, sign_tested_string
 from gapcast.imputers.linear import linear
 from gapcast.imputers.smoothing_spline import smoothing_spline
 from gapcast.imputers.spline import spline
 from gapcast.imputers.wdc import wdc
 from gapcast.study import masks, paths, rng_for, run_trials, style
 from gapcast.study.indices import fill_scores, mse
-from gapcast.study.output import Chapter, listing, mean_and_spread, number, say, verdict_sentences
+from gapcast.study.output import Chapter, mean_and_spread, number, say, verdict_sentences
 from gapcast.study.series import load_series
 from gapcast.study.verdicts import all_of, claim_row, judge
 
@@ -46,20 +46,29 @@ chapter = Chapter("14_trend_estimators")
 #
 # $$\tfrac12 \sum_i (Y_i - f_i)^2 + \sum_i \lambda_i \, |f_{i+1} - f_i|,$$
 #
-# and the tube's radii $\lambda_i$ are halved wherever the residuals do not yet look like noise. The **L1 taut string**
-# has the absolute loss, and looks only at the residuals' signs.
+# so $f$ is made of steps, and a radius $\lambda_i$ is the price of a step at $i$. The string tunes itself:
 #
-# The **MLP** has 4 tanh units and the **RBF** network 10 Gaussian ones. With the squared residuals in rising order,
-# each minimises
+# 1. Start with wide radii, and fit.
+# 2. Cut the series into blocks of 1, 2, 4, ... points. A block $I$ fails if its residuals sum to more than noise would,
+#    $\sigma \sqrt{2.3 \, |I| \ln n}$ either way. One $\sigma$ serves all, from the median spread of $Y$'s differences.
+# 3. Halve the radii in every block that fails, refit, and repeat until none does.
+#
+# The **L1 taut string** minimises $\sum_i |Y_i - f_i|$ in place of the squares. Its blocks fail when more residuals
+# have one sign than a fair coin would give, so the size of an outlier does not matter to it.
+#
+# The other eight estimators are small neural networks with time as their one input. The multilayer perceptron (**MLP**)
+# is a sum of 4 S-shaped curves, $f_i = b + \sum_j v_j \tanh(a_j i + c_j)$. The radial basis function (**RBF**) network
+# is a weighted sum of 10 evenly spaced Gaussian bumps. With the squared residuals in rising order, each minimises
 #
 # $$\sum_i w_i \, r_{(i)}^2.$$
 #
 # The plain network has $w_i = 1$. Least weighted squares (**LWS**) lets $w_i$ fall linearly to zero. Least trimmed
 # squares (**LTS**) keeps the smallest 80%. Backward selection (**Back**) drops the worst points in ten rounds until 80%
-# are left.
+# are left. LWS and LTS are fitted by turns: rank the residuals, refit with the weights of those ranks, and repeat until
+# the ranks stand. These six are the *robust* networks.
 #
 # Where $\operatorname{var} e_i = \sigma^2 k_i$ with $k_i$ known, the **Aitken model** divides each residual by
-# $\sqrt{k_i}$ before all this, which makes the noise even.
+# $\sqrt{k_i}$ before all this, which makes the noise even. The code is in `src/gapcast/companions/trends/`.
 
 # %%
 strings = {"Taut string": TautString(), "L1 taut string": TautString(loss="absolute")}
@@ -80,15 +89,25 @@ ROBUST = [name for name in networks if "-" in name]
 
 # %%
 LINES = {"Taut string": "#E69F00", "L1 taut string": "#009E73", "RBF": "#CC79A7", "LTS-RBF": "#0072B2"}
-figure, panels = style.panels(4, height=2.6, sharex=True, sharey="row")
-for axes, (dataset, data) in zip(panels, product("AB", ["raw", "contaminated"]), strict=True):
+CONDITIONS = {"dataset": ["A", "B"], "data": ["raw", "contaminated"]}
+
+
+def example(dataset, data, estimators, seed):
     sample = draw_trend(dataset, seed=rng_for(seed, "trend", dataset, 0))
     times, y = sample.times, getattr(sample, data)
+    fits = {name: clone(estimator).fit(times, y).predict(times) for name, estimator in estimators.items()}
+    return {"times": times, "y": y, "truth": sample.trend, "fits": fits}
+
+
+examples = run_trials(example, CONDITIONS, estimators={name: (strings | networks)[name] for name in LINES}, seed=seed)
+
+# %%
+figure, panels = style.panels(4, height=2.6, sharex=True, sharey="row")
+for axes, (dataset, data, times, y, truth, fits) in zip(panels, examples.itertuples(index=False), strict=True):
     axes.plot(times, y, ".", color=style.GREY, ms=3, label="Reading")
-    for name, colour in LINES.items():
-        trend = clone((strings | networks)[name]).fit(times, y).predict(times)
-        axes.plot(times, trend, color=colour, lw=1 if name in strings else 2, label=name)
-    axes.plot(times, sample.trend, "--", color=style.INK, label="True trend")
+    for name, trend in fits.items():
+        axes.plot(times, trend, color=LINES[name], lw=1 if name in strings else 2, label=name)
+    axes.plot(times, truth, "--", color=style.INK, label="True trend")
     axes.set(title=f"Dataset {dataset}, {data}", xlabel="i", ylabel="Y")
     axes.label_outer()
 style.legend(figure)
@@ -97,7 +116,7 @@ chapter.figure(figure, "examples", "The first draw of each dataset, with four of
 # %% [markdown]
 # ## The experiment
 #
-# With $h = \lfloor 0.8 n \rfloor$, the slides' two scores are
+# With $h = \lfloor 0.8 n \rfloor$, the slides' two scores are the mean squared error and its trimmed form,
 #
 # $$\text{MSE} = \frac1n \sum_{i=1}^n r_i^2, \qquad \text{TMSE} = \frac1h \sum_{i=1}^h r_{(i)}^2.$$
 #
@@ -116,15 +135,13 @@ def fit_and_cross_validate(estimator, times, y, splits, **known):
 
 
 # %%
-def trend_trial(dataset, data, run, power, folds, seed):
+def trend_trial(dataset, data, run, power, standard, aitken, folds, seed):
     rng = rng_for(seed, "trend", dataset, run)
     sample = draw_trend(dataset, power=power, seed=rng)
     times, y = sample.times, getattr(sample, data)
     splits = list(KFold(folds, shuffle=True, random_state=rng.integers(2**32)).split(times))
-    trends = {
-        ("standard", name): fit_and_cross_validate(e, times, y, splits) for name, e in (strings | networks).items()
-    }
-    for name, estimator in networks.items():
+    trends = {("standard", name): fit_and_cross_validate(e, times, y, splits) for name, e in standard.items()}
+    for name, estimator in aitken.items():
         trends["Aitken", name] = fit_and_cross_validate(estimator, times, y, splits, variance=sample.variance)
     trends["known", "True trend"] = dict.fromkeys(["fit", "cross-validation"], sample.trend)
     return [
@@ -135,15 +152,16 @@ def trend_trial(dataset, data, run, power, folds, seed):
     ]
 
 
-grid = {"dataset": ["A", "B"], "data": ["raw", "contaminated"], "run": range(runs)}
-results = run_trials(trend_trial, grid, power=2, folds=folds, seed=seed)
+grid, design = CONDITIONS | {"run": range(runs)}, {"folds": folds, "seed": seed}
+results = run_trials(trend_trial, grid, power=2, standard=strings | networks, aitken=networks, **design)
 chapter.save(results, "runs")
 
 # %% [markdown]
 # ## What came out
 #
 # Each cell has our mean ± standard deviation over the draws, then the published number in brackets. The slides do not
-# cross-validate the taut strings; we do, joining the fitted values by straight lines.
+# cross-validate the taut strings; we do, joining the fitted values by straight lines. ★ marks our least mean in each
+# column, leaving the true trend aside.
 
 # %%
 KEYS = ["dataset", "scored_on", "approach", "method", "data"]
@@ -151,17 +169,18 @@ published = pd.read_csv(paths.used(paths.ROOT / "data/published/kalina_2021.csv"
 groups = results.groupby(KEYS, sort=False)[["mse", "tmse"]]
 summary = groups.mean().join(groups.std().add_suffix("_sd")).join(published.add_suffix("_published"))
 theirs = published.map(" [{:.1f}]".format).reindex(summary.index, fill_value="")
-cells = (groups.agg(mean_and_spread) + theirs).rename(columns=str.upper)
+rivals = groups.mean().query("approach != 'known' and (approach == 'standard' or scored_on != 'fit')")
+least = (rivals == rivals.groupby(["dataset", "scored_on", "data"]).transform("min")).reindex(summary.index)
+cells = (groups.agg(mean_and_spread) + theirs + np.where(least.eq(True), " ★", "")).rename(columns=str.upper)
 
 
 def show_table(dataset, scored_on, caption):
     table, text = (t.xs(dataset).xs(scored_on) for t in (summary, cells))
-    wide = pd.concat({data: text.xs(data, level="data") for data in grid["data"]}, axis=1)
+    wide = pd.concat({f"{data.capitalize()} data": text.xs(data, level="data") for data in grid["data"]}, axis=1)
     if scored_on == "fit":
         table, wide = (t.drop(index="Aitken", level="approach") for t in (table, wide))
-    chapter.table(
-        table, f"{dataset.lower()}_{scored_on.replace('-', '_')}", f"Dataset {dataset}: {caption}", shown=wide
-    )
+    name, shown = f"{dataset.lower()}_{scored_on.replace('-', '_')}", wide.rename_axis(["Model", "Estimator"])
+    chapter.table(table, name, f"Dataset {dataset}: {caption}", shown=shown)
 
 
 # %%
@@ -169,47 +188,32 @@ for dataset in grid["dataset"]:
     show_table(dataset, "fit", f"errors on the fitted points, over {runs} draws.")
     show_table(dataset, "cross-validation", f"errors in {folds}-fold cross-validation, over {runs} draws.")
 
-# %% [markdown]
-# The first two claims rest on one column of those tables: the cross-validated TMSE on contaminated data.
-
 # %%
-APPROACHES = {"standard": (-0.15, "#0072B2", "o"), "Aitken": (0.15, "#D55E00", "s")}
-TICKS = [20, 30, 50, 100, 200, 500]
 column = summary.xs("cross-validation", level="scored_on").xs("contaminated", level="data").sort_index()
-figure, panels = style.panels(2, sharey=True)
-for axes, dataset in zip(panels, grid["dataset"], strict=True):
-    for approach, (shift, colour, marker) in APPROACHES.items():
-        rows, places = column.loc[dataset, approach].loc[list(networks)], np.arange(len(networks)) + shift
-        axes.errorbar(rows["tmse"], places, xerr=rows["tmse_sd"], fmt=marker, color=colour, label=f"Ours, {approach}")
-        axes.plot(rows["tmse_published"], places, marker, color=colour, mfc="w", label=f"Published, {approach}")
-    axes.axvline(column.loc[(dataset, "known", "True trend"), "tmse"], color=style.INK, ls="--", label="True trend")
-    axes.set(title=f"Dataset {dataset}", xlabel="TMSE, log scale", xscale="log", xlim=(20, 550), ylim=(7.6, -0.6))
-    axes.set(xticks=TICKS, xticklabels=TICKS, yticks=range(len(networks)), yticklabels=list(networks))
-    axes.minorticks_off()
-style.legend(figure)
-chapter.figure(figure, "contaminated_tmse", "Cross-validated TMSE on contaminated data; ours are mean ± SD over draws.")
-
-# %%
-on_a = column.loc["A"]
-standard, aitken = (on_a.loc[approach].loc[ROBUST] for approach in APPROACHES)
 
 
 def spread(values):
     return f"{number(values.min())} to {number(values.max())}"
 
 
-# %%
-say(f"""
-    Robustness pays, as published. On dataset A the plain networks score
-    {spread(on_a.loc["standard", "tmse"][["MLP", "RBF"]])} and the robust ones {spread(standard["tmse"])}. The true
-    trend itself scores {on_a.loc[("known", "True trend"), "tmse"]:.1f}, which leaves the Aitken model almost nothing to
-    gain. With it the robust networks score {spread(aitken["tmse"])} here, against the published
-    {spread(aitken["tmse_published"])}. On our data, a trend that has not seen the scored points cannot be expected to
-    come near those figures. The slides' outliers, or the scale on which they scored, may differ from ours.
+def tmse_in_words(dataset):
+    standard, aitken, known = (column.loc[dataset, approach] for approach in ("standard", "Aitken", "known"))
+    return (
+        f"**Dataset {dataset}, contaminated.** In cross-validated TMSE the plain networks score "
+        f"{spread(standard['tmse'][['MLP', 'RBF']])}, the robust ones {spread(standard['tmse'][ROBUST])} and the true "
+        f"trend itself {number(known['tmse'].item())}. With the Aitken model the plain networks score "
+        f"{spread(aitken['tmse'][['MLP', 'RBF']])} and the robust ones {spread(aitken['tmse'][ROBUST])}, where the "
+        f"slides have {spread(aitken['tmse_published'][ROBUST])}."
+    )
 
-    The Aitken model makes the plain networks worse. It trusts the early, quiet points most, and so trusts the outliers
-    among them most of all. How much worse depends on how stiff the network is, which is our choice.
-""")
+
+# %%
+say("\n\n".join(map(tmse_in_words, grid["dataset"])))
+
+# %% [markdown]
+# A trend that has not seen the scored points cannot be expected to do much better than the true one, so that mark
+# limits what the Aitken model can gain on our data. The slides' outliers, or the scale on which they scored, may differ
+# from ours. The Aitken model also has a risk: it trusts the early, quiet points most, and so any outlier among them.
 
 # %% [markdown]
 # ### Against the true trend
@@ -222,98 +226,191 @@ fits = results.query("scored_on == 'fit' and approach != 'known'")
 logs = fits.assign(trend_mse=np.log(fits["trend_mse"]))
 to_trend = np.exp(logs.pivot_table("trend_mse", ["approach", "method"], ["dataset", "data"], sort=False))
 to_trend.columns = [f"{dataset}, {data}" for dataset, data in to_trend.columns]
-chapter.table(to_trend, "true_trend", f"MSE against the true trend; geometric mean of {runs} draws.")
+shown = (to_trend.map(number) + np.where(to_trend == to_trend.min(), " ★", "")).rename_axis(["Model", "Estimator"])
+caption = f"MSE against the true trend; geometric mean of {runs} draws. ★ marks the least."
+chapter.table(to_trend, "true_trend", caption, shown=shown)
 
 # %%
-raw_a, spoilt_a = to_trend["A, raw"], to_trend["A, contaminated"]
+plain = to_trend.loc["standard"]
+helped = (to_trend.loc["Aitken"].loc[ROBUST] < plain.loc[ROBUST]).sum()
 
 # %%
 say(f"""
-    This reverses the first impression. The taut string has the lowest fitted MSE, yet on raw dataset A it is
-    {raw_a["standard", "Taut string"]:.1f} from the trend, against the plain RBF network's
-    {raw_a["standard", "RBF"]:.1f}. It assumes one noise level, so where the noise is larger it chases single points.
-    Our L1 string errs the other way, with steps too coarse for a slope. In the slides it has the lowest MSE of all,
-    which we do not reproduce.
+    On raw dataset A the taut string is {plain.loc["Taut string", "A, raw"]:.1f} from the trend and the plain RBF
+    network {plain.loc["RBF", "A, raw"]:.1f}. Trimming takes that network to {plain.loc["LTS-RBF", "A, raw"]:.1f} on raw
+    data, and from {plain.loc["RBF", "A, contaminated"]:.1f} to {plain.loc["LTS-RBF", "A, contaminated"]:.1f} on
+    contaminated data. The Aitken model brings this many of the {len(ROBUST)} robust networks closer to the trend:
+    {"; ".join(f"{count} on {case}" for case, count in helped.items())}.
+""")
 
-    Robustness has a price on raw data, where LTS-RBF is at {raw_a["standard", "LTS-RBF"]:.1f}, and a far larger return
-    on contaminated data: {spoilt_a["standard", "LTS-RBF"]:.1f} against {spoilt_a["standard", "RBF"]:.1f}. The Aitken
-    model does help here in a way that TMSE hides. It brings the robust networks closer to the trend on raw data, and
-    LTS on contaminated data too ({spoilt_a["Aitken", "LTS-RBF"]:.1f}), but not LWS, which leaves outliers some weight.
+# %% [markdown]
+# ### Why does the slides' L1 string fit so closely?
+#
+# In the slides the L1 string has the lowest fitted MSE of all ten estimators. On contaminated dataset B it has under
+# half the MSE of any other, which takes a fit that runs through the outliers. Yet an L1 string exists to ignore them:
+# it follows a lone point only once the two radii beside it sum to 1 or less, and a sign test cannot fail on so short a
+# run.
+#
+# The solver is not in doubt, since the tests hold it to the optimum of a linear programme. What the slides leave open
+# is the radius that the squeezing starts from. Signs cannot tell a coarse step from a slope, so a wide start stops at a
+# staircase. We take the first radius, 8 for 200 points, and the sign test's level from the R package ftnonpar, by one
+# of the method's authors. We did so after seeing how badly a start of 200 fitted. Here are both starts and a very
+# narrow one, on the draws above and on the bare trend, where the right answer is known.
+
+
+# %%
+def radius_trial(dataset, data, run, radii, seed):
+    sample = draw_trend(dataset, seed=rng_for(seed, "trend", dataset, run))
+    y = getattr(sample, data)
+    fits = {name: sign_tested_string(y, radius=radius) for name, radius in radii.items()}
+    return [{"method": name, "mse": mse(fit, y), "trend_mse": mse(fit, sample.trend)} for name, fit in fits.items()]
+
+
+RADII = {"L1 string from radius 200": 200, "L1 string from radius 8 (ours)": None, "L1 string from radius 1": 1}
+cases = grid | {"data": {"no noise": "trend", "raw": "raw", "contaminated": "contaminated"}}
+by_radius = run_trials(radius_trial, cases, radii=RADII, seed=seed)
+by_radius = by_radius.groupby(["method", "dataset", "data"], sort=False)[["mse", "trend_mse"]].mean()
+
+# %%
+string_fits = summary.xs("fit", level="scored_on").xs("standard", level="approach")
+ours, slides = (string_fits[name].unstack("method")[list(strings)] for name in ("mse", "mse_published"))
+fitted = pd.concat(
+    [
+        by_radius["mse"].unstack("method")[list(RADII)].drop("no noise", level="data"),
+        ours["Taut string"].rename("Taut string (ours)"),
+        slides.add_suffix(" (slides)"),
+    ],
+    axis=1,
+)
+distances = by_radius["trend_mse"].unstack("method")[list(RADII)]
+table = pd.concat({"MSE on the fitted points": fitted.T, "MSE against the true trend": distances.T})
+table = table[list(product(cases["dataset"], cases["data"]))].rename_axis(["Score", "Estimator"])
+table.columns = [f"{dataset}, {data}" for dataset, data in table.columns]
+chapter.table(
+    table, "l1_radius", f"The L1 string by its first radius, beside the other strings; means of {runs} draws."
+)
+
+# %%
+wide, usual, narrow = (distances[name].drop("no noise", level="data") for name in RADII)
+labelled, exchanged = (np.abs(ours / slides[order].to_numpy() - 1) for order in (list(strings), list(strings)[::-1]))
+
+# %%
+say(f"""
+    On the noisy draws, the start of 200 leaves the string {spread(wide / usual)} times as far from the true trend as
+    ours does, and the start of 1 leaves it {spread(narrow / usual)} times as far. Our fitted MSE is
+    {spread(ours["L1 taut string"] / slides["L1 taut string"])} times that of the slides' L1 string.
+
+    Our two strings' fitted MSEs differ from the slides' by {labelled.mean(axis=None):.0%} on average as the slides
+    label their two rows, and by {exchanged.mean(axis=None):.0%} with the labels exchanged. The slides alone cannot tell
+    whether the rows were exchanged or the strings had other settings.
 """)
 
 # %% [markdown]
 # ## Verdicts
 #
-# The rule is in [notebook 01](01_data.ipynb), and each claim must hold in all its parts. Each of the six robust
-# networks must beat its plain network, and must do better with the Aitken model than without. The slides do not define
-# overfitting. We call it so when the ratio of cross-validated to fitted MSE is higher than for both plain networks,
-# on raw and on contaminated data.
+# The rule is in [notebook 01](01_data.ipynb), and each claim must hold in all its parts. In cross-validated TMSE on
+# contaminated data, each of the six robust networks must beat its plain network, and must do better with the Aitken
+# model than without. The slides' own criterion is simply the lower TMSE. A claim of several parts is refuted only
+# after Holm's correction for their number, so a worst part just below zero can leave it inconclusive.
+#
+# The slides do not define overfitting. We call it so when the ratio of cross-validated to fitted MSE is higher than for
+# both plain networks, on raw and on contaminated data. They make that remark of "the taut string", so whether the L1
+# string overfits too is our own question.
+#
+# The slides' tables fit about as well with a *variance* that grows in proportion to $i$. That makes the noise less
+# uneven, and the Aitken weights less extreme. It is the second reading, for which we fit only what the claims need.
+
+# %%
+plain_ones = {name: e for name, e in (strings | networks).items() if name not in ROBUST}
+robust_ones = {name: networks[name] for name in ROBUST}
+NEEDED = {"raw": (plain_ones, {}), "contaminated": (plain_ones | robust_ones, robust_ones)}
+milder = pd.concat(
+    run_trials(trend_trial, grid | {"data": [data]}, power=1, standard=standard, aitken=aitken, **design)
+    for data, (standard, aitken) in NEEDED.items()
+)
+NOISES = {"deviation grows with i": results, "variance grows with i": milder}
 
 
 # %%
+def gains(tmse):
+    """The parts of the first two claims, from log TMSEs by approach and method."""
+    return {
+        "trend-robust-wins": {name: tmse["standard", name[-3:]] - tmse["standard", name] for name in ROBUST},
+        "trend-aitken-improves": {name: tmse["standard", name] - tmse["Aitken", name] for name in ROBUST},
+    }
+
+
 def findings(rows):
     logs = np.log(rows.pivot(index="run", columns=["data", "scored_on", "approach", "method"], values=["mse", "tmse"]))
     logs = logs.sort_index(axis=1)
-    tmse = logs["tmse", "contaminated", "cross-validation"]
+    effects = gains(logs["tmse", "contaminated", "cross-validation"])
     optimism = {
         data: (logs["mse", data, "cross-validation"] - logs["mse", data, "fit"])["standard"] for data in grid["data"]
-    }
-    effects = {
-        "trend-robust-wins": {name: tmse["standard", name[-3:]] - tmse["standard", name] for name in ROBUST},
-        "trend-aitken-improves": {name: tmse["standard", name] - tmse["Aitken", name] for name in ROBUST},
     }
     for claim, string in zip(["trend-string-overfits", "trend-l1-string-overfits"], strings, strict=True):
         effects[claim] = {
             f"{name}, {data}": gap[string] - gap[name] for data, gap in optimism.items() for name in ("MLP", "RBF")
         }
-    return {claim: all_of({part: judge(e) for part, e in parts.items()}) for claim, parts in effects.items()}
+    return {claim: {part: judge(e) for part, e in parts.items()} for claim, parts in effects.items()}
 
+
+found = {(noise, d): findings(rows) for noise, table in NOISES.items() for d, rows in table.groupby("dataset")}
+
+# %%
+TITLES = {"trend-robust-wins": "robust against plain", "trend-aitken-improves": "Aitken against standard"}
+figure, panels = style.panels(4, height=2.1, sharex="row", sharey=True)
+for axes, (claim, dataset) in zip(panels, product(TITLES, grid["dataset"]), strict=True):
+    for noise, shift, marker in zip(NOISES, (-0.15, 0.15), "os", strict=True):
+        parts, places = pd.DataFrame(found[noise, dataset][claim].values()), np.arange(len(ROBUST))
+        axes.errorbar(parts["effect"], places + shift, xerr=parts["high"] - parts["effect"], fmt=marker, label=noise)
+    in_slides = gains(np.log(column.loc[dataset, "tmse_published"]))[claim]
+    axes.plot(list(in_slides.values()), places, "D", color=style.INK, mfc="w", label="the slides")
+    axes.axvline(0, color=style.INK, lw=0.8)
+    axes.set(title=f"Dataset {dataset}: {TITLES[claim]}", xlabel="Gain (log ratio of TMSEs)", ylim=(5.6, -0.6))
+    axes.set_yticks(places, ROBUST)
+style.legend(figure)
+caption = (
+    "Gains in cross-validated TMSE on contaminated data, paired by draw, with 95% intervals under both noise models. "
+    "A claim needs all six to the right of zero."
+)
+chapter.figure(figure, "contaminated_tmse", caption)
 
 # %%
 STATEMENTS = {
-    "trend-robust-wins": "On contaminated data the robust networks have the lower cross-validated TMSE",
-    "trend-aitken-improves": "The Aitken model improves the robust networks further",
-    "trend-string-overfits": "The taut string overfits",
-    "trend-l1-string-overfits": "The L1 taut string overfits",
+    "trend-robust-wins": "Among outliers, robust neural networks estimate a trend better than plain ones",
+    "trend-aitken-improves": "Giving noisier points less weight (the Aitken model) improves the robust networks",
+    "trend-string-overfits": "The taut string, a trend made of steps, follows the noise too closely",
+    "trend-l1-string-overfits": "The taut string's robust (L1) form also follows the noise too closely",
 }
 
 
-def claim_rows(results):
-    found = {f"Dataset {dataset} (synthetic)": findings(rows) for dataset, rows in results.groupby("dataset")}
-    return [
-        claim_row(claim, found[name][claim], statement=statement, source="Kalina et al. 2021, conclusion", series=name)
-        for claim, statement in STATEMENTS.items()
-        for name in found
-    ]
+def claim_on(claim, dataset, noise):
+    parts = found[noise, dataset][claim]
+    lower = sum(part.effect > 0 for part in parts.values())
+    return claim_row(
+        claim,
+        all_of(parts),
+        statement=STATEMENTS[claim],
+        source="Kalina et al. 2021, conclusion",
+        series=f"Dataset {dataset} (synthetic)",
+        claimed=claim != "trend-l1-string-overfits",
+        criterion=f"lower trimmed error in {lower} of {len(parts)} networks" if claim in TITLES else "",
+    )
 
 
-claims = chapter.claims(claim_rows(results))
-
-# %%
-say(verdict_sentences(claims))
-
-# %% [markdown]
-# The replication is partial: robustness wins and the taut string overfits, but the Aitken model brings no further gain
-# in TMSE. (A claim of several parts fails only after Holm's correction, so a worst part just below zero can leave it
-# inconclusive.) The slides do not say whether their remark on overfitting covers the L1 string, so it has its own rows.
-
-# %% [markdown]
-# ### Another reading of the noise
-#
-# The slides' tables fit about as well with a *variance* that grows in proportion to $i$. That makes the noise less
-# uneven, and the Aitken weights less extreme. Do the verdicts depend on our choice?
+judged = {noise: [claim_on(*case, noise) for case in product(STATEMENTS, grid["dataset"])] for noise in NOISES}
+readings = [row | {"the noise model": noise} for noise, rows in judged.items() for row in rows]
+claims = chapter.claims(judged["deviation grows with i"], readings=readings)
 
 # %%
-other = pd.DataFrame(claim_rows(run_trials(trend_trial, grid, power=1, folds=folds, seed=seed)))
-table = other[["claim", "series", "effect", "low", "high", "verdict", "part"]]
-chapter.table(table, "other_noise", "The same claims when the variance, not the deviation, is proportional to i.")
+changes = [
+    f"- *{main['statement']}* becomes **{other['verdict']}** on {main['series']}."
+    for main, other in zip(*judged.values(), strict=True)
+    if main["verdict"] != other["verdict"]
+]
 
 # %%
-changed = other[other["verdict"] != claims["verdict"]]
-changes = listing(f"`{row.claim}` becomes {row.verdict} on {row.series}" for row in changed.itertuples())
-
-# %%
-say(f"Of the {len(other)} verdicts, {len(other) - len(changed)} stand. Changed: {changes}.")
+say("\n".join([f"Under the second reading, {len(claims) - len(changes)} of {len(claims)} verdicts stand.\n", *changes]))
 
 # %% [markdown]
 # ## Tie-in: a trend as the fill of a contaminated series
@@ -356,17 +453,28 @@ fills = run_trials(fill_trial, {"series": CASES, "run": range(runs)}, rate=rate,
 chapter.save(fills, "tie_in_runs")
 logs = fills.assign(mse=np.log(fills["mse"])).pivot_table("mse", "method", "series", sort=False)
 tie_in = np.exp(logs - logs.loc["Linear"]).drop(index="Linear")
-caption = f"MSE over linear interpolation's with {rate}% hidden; geometric mean of {runs} runs. Below 1 is better."
-chapter.table(tie_in, "tie_in", caption)
+shown = (tie_in.map(number) + np.where(tie_in == tie_in.min(), " ★", "")).rename_axis(index="Fill", columns=None)
+caption = (
+    f"MSE over linear interpolation's with {rate}% hidden; geometric mean of {runs} runs. Below 1 beats it, and ★ "
+    "marks the least."
+)
+chapter.table(tie_in, "tie_in", caption, shown=shown)
 
 # %%
 spoilt_year, clean_year = (tie_in[f"{title}, {state}"] for state in ("contaminated", "clean"))
 
 # %%
 say(f"""
-    With outliers about, a robust trend is much the better fill. On the contaminated year the robust networks have
-    {spread(spoilt_year[ROBUST])} of linear interpolation's error. The smoothing spline, which averages the outliers in,
-    has {number(spoilt_year["Smoothing spline"])}. WDC and the spline pass them on, at {number(spoilt_year["WDC"])} and
-    {number(spoilt_year["Spline"])}. On the clean year the same networks have {spread(clean_year[ROBUST])}, because a
-    smooth trend knows the season but not the week's weather.
+    On the contaminated year the robust networks have {spread(spoilt_year[ROBUST])} of linear interpolation's error. The
+    smoothing spline, which averages the outliers in, has {number(spoilt_year["Smoothing spline"])}. WDC and the spline,
+    which pass them on, have {number(spoilt_year["WDC"])} and {number(spoilt_year["Spline"])}. On the clean year the
+    same networks have {spread(clean_year[ROBUST])}; a smooth trend knows the season but not the week's weather.
 """)
+
+# %% [markdown]
+# ## Summary
+#
+# The data are our reconstruction, and each outcome covers both noise models. The last line is our own question.
+
+# %%
+say(verdict_sentences(claims))
