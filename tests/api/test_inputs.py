@@ -72,7 +72,7 @@ def test_bad_series_are_refused_by_cause_and_place(call, y, message):
         ({"level": 90}, "level must lie between 0 and 1"),
         ({"level": np.nan}, "level must"),
         ({"max_gap": -1}, "max_gap must be a whole number"),
-        ({"max_gap": "3h"}, "max_gap must be a whole number"),
+        ({"max_gap": "soon"}, "max_gap must be a whole number"),
         ({"seed": None}, "seed must"),
         ({"bounds": 0}, "must be a pair"),
         ({"bounds": (5, 1)}, "lower bound must be less"),

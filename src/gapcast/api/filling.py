@@ -10,7 +10,7 @@ import pandas as pd
 
 from gapcast.api.bounds import Bounds, Limits, choose_limits
 from gapcast.api.columns import each_column, share_out
-from gapcast.api.inputs import Values, check_count, check_level, prepare
+from gapcast.api.inputs import MaxGap, Values, check_count, check_level, count_steps, prepare
 from gapcast.api.results import Filled
 from gapcast.api.summary import Column
 from gapcast.arrays import Floats
@@ -28,7 +28,9 @@ def fill(
     *,
     method: str = ...,
     level: float = ...,
-    max_gap: int | None = ...,
+    quantity: str = ...,
+    ends: bool = ...,
+    max_gap: MaxGap = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
     together: bool = ...,
@@ -40,7 +42,9 @@ def fill(
     *,
     method: str = ...,
     level: float = ...,
-    max_gap: int | None = ...,
+    quantity: str = ...,
+    ends: bool = ...,
+    max_gap: MaxGap = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
     together: bool = ...,
@@ -51,7 +55,9 @@ def fill(
     *,
     method: str = "auto",
     level: float = 0.9,
-    max_gap: int | None = None,
+    quantity: str = "auto",
+    ends: bool = True,
+    max_gap: MaxGap = None,
     bounds: Bounds = None,
     step: GivenStep | None = None,
     together: bool = False,
@@ -66,7 +72,9 @@ def fill(
         method: "auto" measures the candidates on readings it hides and combines them. Any name that `compare` lists,
             such as "linear" or "wdc", runs that method alone.
         level: The share of true values that the intervals should hold.
-        max_gap: A gap of more steps than this is left wholly empty.
+        quantity: "level", "amount", "counter", "angle" or "class". By default it is told from the readings.
+        ends: Whether to fill before a column's first reading and after its last.
+        max_gap: A longer gap is left wholly empty. It is a count of steps, or a duration such as "6h" or "1 month".
         bounds: (low, high) for fills and intervals, with None for an open side, or such pairs by column name.
             By default zero is a floor where the readings show it to be one.
         step: Moves readings onto a grid of this step, such as "15min", "1D" or "month", averaging those that meet.
@@ -78,11 +86,10 @@ def fill(
     """
     check_level(level)
     check_count("seed", seed, least=0)
-    if max_gap is not None:
-        check_count("max_gap", max_gap, least=0)
     if together and method != "auto":
         raise ValueError(f"filling together chooses its own methods, so it cannot use the method {method!r}")
-    table = prepare(y, step=step)
+    table = prepare(y, step=step, quantity=quantity)
+    longest = count_steps(max_gap, table.index)
     limits = choose_limits(table.columns, bounds)
     if together and len(table.columns) > 1:
         side_by_side, pairs = np.column_stack(list(table.columns.values())), [limit.pair for limit in limits]
@@ -92,17 +99,17 @@ def fill(
     else:
         estimates = each_column(fill_series, table, limits, level=level, method=method, seed=seed)
     columns = [
-        filled_column(name, readings, estimate, limit, max_gap)
+        filled_column(name, readings, estimate, limit, longest, ends)
         for (name, readings), estimate, limit in zip(table.columns.items(), estimates, limits, strict=True)
     ]
     return Filled(table, columns, table.index, level)
 
 
-def filled_column(name: Hashable, y: Floats, estimate: Estimate, limits: Limits, max_gap: int | None) -> Column:
+def filled_column(name: Hashable, y: Floats, estimate: Estimate, limits: Limits, longest: float, ends: bool) -> Column:
     missing = np.isnan(y)
     supplied = missing.copy()
-    if max_gap is not None:
-        starts, ends = find_runs(missing)
-        supplied[missing] = np.repeat(ends - starts <= max_gap, ends - starts)
+    starts, stops = find_runs(missing)
+    inside = (starts > 0) & (stops < len(y))
+    supplied[missing] = np.repeat((stops - starts <= longest) & (inside | ends), stops - starts)
     values, lower, upper = (np.where(supplied, part, y) for part in (estimate.values, estimate.lower, estimate.upper))
     return Column(name, y, replace(estimate, values=values, lower=lower, upper=upper), limits)

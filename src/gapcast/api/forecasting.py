@@ -26,6 +26,7 @@ def forecast(
     *,
     method: str = ...,
     level: float = ...,
+    quantity: str = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
     seed: int = ...,
@@ -37,6 +38,7 @@ def forecast(
     *,
     method: str = ...,
     level: float = ...,
+    quantity: str = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
     seed: int = ...,
@@ -47,13 +49,14 @@ def forecast(
     *,
     method: str = "auto",
     level: float = 0.9,
+    quantity: str = "auto",
     bounds: Bounds = None,
     step: GivenStep | None = None,
     seed: int = 0,
 ) -> Forecast[Any]:
     """Forecast a series with gaps, or each column of a frame alone, with intervals.
 
-    `y`, `level`, `bounds`, `step` and `seed` are as in `fill`, and so are the errors raised.
+    `y`, `level`, `quantity`, `bounds`, `step` and `seed` are as in `fill`, and so are the errors raised.
 
     Args:
         horizon: How many steps to forecast. They follow the last row, even if that row is empty.
@@ -63,7 +66,7 @@ def forecast(
     check_count("horizon", horizon, least=1, most=MAX_HORIZON)
     check_level(level)
     check_count("seed", seed, least=0)
-    table = prepare(y, step=step)
+    table = prepare(y, step=step, quantity=quantity)
     future = future_labels(table.index, table.grid, horizon)
     limits = choose_limits(table.columns, bounds)
     fan = [inner for inner in FAN_LEVELS if inner < level]

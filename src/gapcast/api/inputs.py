@@ -12,12 +12,16 @@ from numpy.typing import NDArray
 
 from gapcast.api.grid import as_labels
 from gapcast.arrays import Floats
+from gapcast.auto.quantity import QUANTITIES
 from gapcast.grid.layout import lay_out
-from gapcast.grid.moving import GivenStep
-from gapcast.grid.rules import Grid
+from gapcast.grid.moving import GivenStep, parse_step
+from gapcast.grid.rules import DAY, Grid
 from gapcast.grid.words import show_label
 
 Values = NDArray[Any] | Sequence[float | None]
+MaxGap = int | GivenStep | None
+
+LONGEST_MONTH = 31 * DAY
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,9 @@ class Table:
         return columns[0]
 
 
-def prepare(y: Any, *, step: GivenStep | None) -> Table:
+def prepare(y: Any, *, step: GivenStep | None, quantity: str = "auto") -> Table:
+    if quantity not in QUANTITIES:
+        raise ValueError(f"unknown quantity {quantity!r}; choose from {', '.join(QUANTITIES)}")
     given = [column for _, column in y.items()] if isinstance(y, pd.DataFrame) else [as_series(y)]
     names = pd.Index([column.name for column in given], dtype=object, tupleize_cols=False)
     if names.empty:
@@ -52,7 +58,9 @@ def prepare(y: Any, *, step: GivenStep | None) -> Table:
     if names.has_duplicates:
         raise ValueError(f"two columns are named {names[names.duplicated()][0]!r}")
     frame = pd.DataFrame(np.column_stack([as_floats(column) for column in given]), as_labels(given[0].index), names)
-    regular, grid, moved = lay_out(frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0], step=step)
+    regular, grid, moved = lay_out(
+        frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0], step=step, summed=quantity == "amount"
+    )
     columns = np.array(regular.to_numpy().T, order="C", ndmin=2)
     return Table(dict(zip(names, columns, strict=True)), regular.index, grid, moved, y)
 
@@ -101,6 +109,26 @@ def check_count(name: str, value: Any, *, least: int, most: float = np.inf) -> N
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
         allowed = f"of at least {least}" if most == np.inf else f"from {least} to {most:,}"
         raise ValueError(f"{name} must be a whole number {allowed}, not {value!r}")
+
+
+def count_steps(max_gap: MaxGap, index: pd.Index) -> float:
+    """The most steps that a gap may have. A duration counts the usual steps that fit into it."""
+    if max_gap is None:
+        return np.inf
+    if isinstance(max_gap, Real) and not isinstance(max_gap, np.timedelta64):
+        check_count("max_gap", max_gap, least=0)
+        return float(max_gap)
+    try:
+        duration = parse_step(max_gap)
+    except ValueError:
+        raise ValueError(f"max_gap must be a whole number of steps or a duration such as 6h, not {max_gap!r}") from None
+    times = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
+    if not isinstance(times, pd.DatetimeIndex | pd.TimedeltaIndex):
+        raise ValueError(f"the rows are not labelled by times, so max_gap must be a whole number, not {max_gap!r}")
+    step = (times[1:] - times[:-1]).median() if len(times) > 1 else DAY
+    if duration.months and step >= 28 * DAY:
+        return duration.months // round(step / LONGEST_MONTH)
+    return (duration.months * LONGEST_MONTH or duration.length) // step
 
 
 def check_level(level: Any) -> None:

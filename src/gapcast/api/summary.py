@@ -49,9 +49,12 @@ def tell_gaps(readings: Floats, index: pd.Index) -> str:
 
 
 def tell_left_empty(values: Floats) -> str:
-    empty = np.isnan(values)
-    gaps = len(find_runs(empty)[0])
-    return f"{counted(int(empty.sum()), 'value')} in {counted(gaps, 'gap')} longer than max_gap" if gaps else ""
+    starts, ends = find_runs(np.isnan(values))
+    if not len(starts):
+        return ""
+    outer = (starts == 0) | (ends == len(values))
+    where = " or ".join(words for words, gaps in (("longer than max_gap", ~outer), ("at an end", outer)) if gaps.any())
+    return f"{counted(int((ends - starts).sum()), 'value')} in {counted(len(starts), 'gap')} {where}"
 
 
 def tell_model(column: Column, measure: str) -> dict[str, str]:

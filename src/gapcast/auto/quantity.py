@@ -1,0 +1,3 @@
+"""Kinds of quantity."""
+
+QUANTITIES = ("auto", "level", "amount", "counter", "angle", "class")
