@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11
   - make
   - pip
-  - charset-normalizer>=3.4.0
+  - chardet>=7.4.3
   - distributed>=2024.8
   - ipykernel>=6.29
   - joblib>=1.4

@@ -12,11 +12,17 @@ import typer
 from typer import Option
 
 import gapcast
+from gapcast.atomic import replacing, unwinding_on_sigterm
 
 if TYPE_CHECKING:
     import pandas as pd
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
+# Names that promise something other than CSV.
+OTHER_FORMATS = (
+    ".xlsx .xlsm .xls .ods .tsv .parquet .pq .feather .arrow .orc .json .jsonl .xml .html .nc .h5 .hdf .hdf5 .zarr "
+    ".pkl .pickle .npy .npz .mat .rds .rdata .dta .sav .db .sqlite .gz .bz2 .xz .zst .zip .jpg .jpeg .png .svg .pdf"
+)
 
 
 def examples(*commands: str) -> str:
@@ -42,10 +48,12 @@ READING = {
     "timezone": (Text, option("ZONE", "The zone of times that follow daylight saving, such as Europe/Berlin.")),
     "decimal": (Text, option("MARK", "The decimal mark: . or ,")),
     "censored": (Literal["limit", "half", "missing"] | None, Option(help="What to take for a value such as <0.5.")),
-    "by": (Texts, option("NAME", "The column that names each row's station or series.")),
+    "by": (Texts, option("NAME", "A column that names each row's station or series; repeatable.")),
     "separator": (Text, option("CHAR", "The character between cells, or tab or space.")),
     "encoding": (Text, option("NAME", "The text's encoding, such as cp1250.")),
     "sheet": (Text, option("NAME", "The workbook's sheet.")),
+    "skip": (int | None, option("LINES", "Pass over so many lines at the top.", min=0)),
+    "quantity": (Text, option("KIND", "level, amount, counter, angle or class. Default: told from the readings.")),
 }
 
 
@@ -65,6 +73,11 @@ class Job:
         frame = gapcast.read(self.file, **self.reading)
         tell(frame.attrs["understood"] + "\n")
         return frame
+
+    @property
+    def modelling(self) -> dict[str, Any]:
+        """The keywords that `fill` and `forecast` share."""
+        return {"quantity": self.reading["quantity"] or "auto", "bounds": pair(self.low, self.high), "seed": self.seed}
 
 
 app = typer.Typer(
@@ -122,7 +135,7 @@ def command(*usage: str) -> Callable[[Callable[..., None]], None]:
 
 @command(
     "fill gauge.csv -o filled.csv --plot filled.png",
-    "fill logger.dat --column AirT --max-gap 12",
+    "fill logger.dat --column AirT --max-gap 6h --no-ends",
     "fill monthly.txt --time 1,2 --column 5 --missing=-1",
     "fill stations.xlsx --together --date-format %d/%m/%Y",
 )
@@ -130,7 +143,8 @@ def fill(
     job: Job,
     plot: Plot = None,
     method: Annotated[str, option("NAME", "auto, or one that 'compare' lists, such as linear or wdc.")] = "auto",
-    max_gap: Annotated[int | None, option("N", "Leave gaps of more than N steps empty.", min=0)] = None,
+    max_gap: Annotated[str | None, option("N", "Leave gaps longer than N steps, or a time such as 6h, empty.")] = None,
+    no_ends: Annotated[bool, Option("--no-ends", help="Fill only between a column's first and last reading.")] = False,
     together: Annotated[bool, Option("--together", help="Let the columns inform each other.")] = False,
     level: Level = 0.9,
 ) -> None:
@@ -138,9 +152,15 @@ def fill(
 
     Writes CSV with one row a step: time, NAME, NAME_lower, NAME_upper and NAME_filled for each column.
     """
-    frame, bounds = job.read(plot), pair(job.low, job.high)
+    longest = gap_limit(max_gap)
     result = gapcast.fill(
-        frame, method=method, level=level, max_gap=max_gap, bounds=bounds, together=together, seed=job.seed
+        job.read(plot),
+        method=method,
+        level=level,
+        max_gap=longest,
+        ends=not no_ends,
+        together=together,
+        **job.modelling,
     )
     deliver(result, job.output, plot)
 
@@ -160,8 +180,7 @@ def forecast(
 
     Writes CSV with one row a future step: time, NAME, NAME_lower and NAME_upper for each column.
     """
-    frame, bounds = job.read(plot), pair(job.low, job.high)
-    result = gapcast.forecast(frame, horizon, method=method, level=level, bounds=bounds, seed=job.seed)
+    result = gapcast.forecast(job.read(plot), horizon, method=method, level=level, **job.modelling)
     deliver(result, job.output, plot)
 
 
@@ -178,6 +197,12 @@ def pair(low: float | None, high: float | None) -> tuple[float | None, float | N
     return None if low is None and high is None else (low, high)
 
 
+def gap_limit(text: str | None) -> int | str | None:
+    if text and text.startswith("-"):
+        raise typer.BadParameter(f"--max-gap takes a count of steps or a duration such as 6h, not {text!r}")
+    return int(text) if text and text.isdecimal() else text
+
+
 def tell(message: object) -> None:
     print(message, file=sys.stderr)
 
@@ -186,7 +211,7 @@ def check_outputs(file: Path, output: Path | None, plot: Path | None) -> None:
     """Refuse now what would otherwise fail, or do harm, after the work is done."""
     if plot and plot.suffix.lower() not in PLOT_FORMATS:
         raise ValueError(f"--plot takes a name that ends in {', '.join(PLOT_FORMATS)}, not {plot.name!r}")
-    if output and output.suffix.lower() in (".xlsx", ".xls", *PLOT_FORMATS):
+    if output and output.suffix.lower() in OTHER_FORMATS.split():
         raise ValueError(f"the output is CSV, so it cannot be named {output.name!r}")
     if output and plot and output.resolve() == plot.resolve():
         raise ValueError("--output and --plot name the same file")
@@ -202,8 +227,6 @@ def check_outputs(file: Path, output: Path | None, plot: Path | None) -> None:
 
 
 def deliver(result: "gapcast.Filled[Any] | gapcast.Forecast[Any]", output: Path | None, plot: Path | None) -> None:
-    from gapcast.atomic import replacing
-
     tell(result)
     if plot:
         with replacing(plot) as draft:
@@ -223,6 +246,7 @@ def write(frame: "pd.DataFrame", output: Path | None) -> None:
     sys.stdout.flush()
 
 
+@unwinding_on_sigterm()
 def main(arguments: list[str] | None = None) -> int:
     """Run a command. A user's mistake ends in one line and a status of 1, or of 2 if it is in the command itself."""
     arguments = sys.argv[1:] if arguments is None else arguments

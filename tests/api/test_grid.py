@@ -27,6 +27,15 @@ def between(index, opens, closes):
     return index[index.indexer_between_time(opens, closes)]
 
 
+def local_days(start, zone):
+    return pd.date_range(start, periods=90).tz_localize(zone, nonexistent="shift_forward")
+
+
+def on_days(*days):
+    return YEARS[YEARS.day.isin(days)][:90]
+
+
+YEARS = pd.date_range("2018-01-01", "2025-12-31")
 HOURS = pd.date_range("2021-03-01", periods=24 * 42, freq="h", tz="America/New_York")
 CALENDARS = {
     "minutes": (pd.date_range("2020-01-01 00:07", periods=90, freq="15min"), "15 minutes"),
@@ -42,6 +51,15 @@ CALENDARS = {
     ),
     "weekday hours": (HOURS[HOURS.day_of_week < 5], "1 hour, weekdays only"),
     "office hours": (between(HOURS[HOURS.day_of_week < 5], "9:00", "16:00"), "1 hour, weekdays only, 09:00 to 16:00"),
+    "days without a midnight": (local_days("2024-03-15", "Africa/Cairo"), "1 day"),
+    "days to a skipped midnight": (local_days("2022-06-16", "America/Santiago"), "1 day"),
+    "twice a month": (on_days(14, 28), "2 days of each month"),
+    "mid-months and ends": (pd.date_range("2020-01-01", periods=90, freq="SME"), "2 days of each month"),
+    "dekads": (on_days(1, 11, 21), "3 days of each month"),
+    "eight-day composites": (YEARS[YEARS.day_of_year % 8 == 1][20:110], "46 days of each year"),
+    "last business days": (pd.date_range("2015-01-01", periods=90, freq="BME"), "1 month"),
+    "first business days": (pd.date_range("2015-01-01", periods=90, freq="BMS"), "1 month"),
+    "last business days of quarters": (pd.date_range("2000-01-01", periods=90, freq="BQE"), "1 quarter"),
     "month starts": (pd.date_range("1749-01-01", periods=90, freq="MS"), "1 month"),
     "month ends": (pd.date_range("2020-01-01", periods=90, freq="ME"), "1 month"),
     "mid-months": (pd.date_range("2020-01-01", periods=90, freq="MS") + pd.Timedelta(days=14), "1 month"),
@@ -109,6 +127,60 @@ def test_stamps_that_wander_in_the_month_keep_their_labels():
     regular = regularise(series(last_trading_days.delete(20)))
     assert regular.dropna().index.equals(last_trading_days.delete(20))
     assert regular.index[regular.isna()].to_period("M").tolist() == [pd.Period("2016-09")]
+
+
+@pytest.mark.parametrize(
+    ("index", "step"),
+    [
+        (HOURS[HOURS.hour.isin([9, 10, 11, 14, 15])], "5 times a day, 09:00 to 15:00"),
+        (HOURS[HOURS.hour.isin([7, 14, 21])], "3 times a day, 07:00 to 21:00"),
+        (HOURS[HOURS.hour != 12].tz_localize(None)[-500:], "23 times a day, 00:00 to 23:00"),
+        (YEARS[YEARS.strftime("%m-%d").isin(["03-01", "06-15", "10-01"])], "3 days of each year"),
+        (YEARS[(YEARS.day == 1) & (YEARS.month <= 4)], "4 days of each year"),
+    ],
+)
+def test_times_that_never_have_a_row_are_no_gap(index, step):
+    regular, grid, _ = lay_out(series(index[:-4].delete([5, 11])))
+    assert (grid.step, int(regular.isna().sum())) == (step, 2)
+    assert list(regular.index) + list(future_labels(regular.index, grid, 4)) == list(index)
+
+
+@pytest.mark.parametrize("freq", ["10min", "h", "D", "W", "MS"])
+@pytest.mark.parametrize("seed", range(8))
+def test_rows_absent_by_chance_make_no_timetable(freq, seed):
+    index = pd.date_range("2020-01-01", periods={"10min": 1500, "h": 260}.get(freq, 60), freq=freq)
+    kept = np.random.default_rng(seed).random(len(index)) < 0.65
+    kept[[0, -1]] = True
+    assert regularise(series(index[kept])).index.equals(index)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_irregular_visits_are_no_grid(seed):
+    visits = YEARS[np.random.default_rng(seed).integers(12, 30, 70).cumsum()]
+    with pytest.raises(GridError, match="give the step"):
+        regularise(series(visits))
+
+
+@pytest.mark.parametrize(("start", "zone"), [("2024-04-01", "Africa/Cairo"), ("2022-08-17", "America/Santiago")])
+def test_a_declared_day_goes_on_past_a_skipped_midnight(start, zone):
+    regular, grid, _ = lay_out(series(pd.date_range(start, periods=20, tz=zone)))
+    assert future_labels(regular.index, grid, 70).equals(local_days(start, zone)[20:])
+
+
+def test_steps_from_a_day_with_no_midnight():
+    data = series(pd.date_range("2024-04-26 01:00", periods=47, freq="h", tz="Africa/Cairo"))
+    assert regularise(data, step="1D").tolist() == [11, 34.5]
+    assert set(regularise(data, step="6h").index[1:].hour) == {0, 6, 12, 18}
+
+
+@pytest.mark.parametrize(
+    ("quantity", "readings", "joined"),
+    [("level", [1, 2, 6], 3), ("amount", [1, 2, 6], 9), ("angle", [340, 350, 0], 350), ("class", [7, 1, 7], 7)],
+)
+def test_readings_that_meet_are_joined_as_their_quantity_asks(quantity, readings, joined):
+    data = pd.Series([*readings, np.nan, np.nan, np.nan, 5], pd.date_range("2020-01-01", periods=7, freq="8h"))
+    np.testing.assert_allclose(regularise(data, step="1D", quantity=quantity), [joined, np.nan, 5])
+    np.testing.assert_allclose(regularise(data.to_frame(), step="1D", quantity=quantity)[0], [joined, np.nan, 5])
 
 
 def test_rounded_decimal_years():

@@ -55,6 +55,55 @@ def test_fill_writes_the_table_and_tells_what_it_understood(gauge, run):
         assert fact in err
 
 
+@pytest.mark.parametrize(("limit", "empty"), [("2", 3), ("3", 0), ("2D", 3), ("72h", 0)])
+def test_max_gap_is_a_count_or_a_duration(limit, empty, gauge, run):
+    assert pd.read_csv(io.StringIO(run("fill", gauge, *QUICK, "--max-gap", limit)[1]))["stage"].isna().sum() == empty
+
+
+def test_a_max_gap_that_is_neither(gauge, run):
+    status, out, err = run("fill", gauge, "--max-gap", "long")
+    assert (status, out) == (1, "")
+    assert err.endswith("a duration such as 6h, not 'long'\n")
+
+
+def test_no_ends_fills_only_inside_the_record(save, run):
+    file = save("step,v\n1,\n2,1.5\n3,\n4,3.5\n5,4.5\n6,\n")
+    table = pd.read_csv(io.StringIO(run("fill", file, *QUICK, "--no-ends")[1]))
+    np.testing.assert_array_equal(table["v"], [np.nan, 1.5, 2.5, 3.5, 4.5, np.nan])
+
+
+@pytest.mark.parametrize(("options", "value", "told"), [([], 0.5, "averaged"), (["--quantity=amount"], 12, "summed")])
+def test_amounts_are_summed_onto_a_step(options, value, told, save, run):
+    hours = pd.date_range("2021-01-01", periods=96, freq="h")
+    file = save(pd.Series(np.where(hours.hour == 5, 12, 0), hours, name="rain").to_csv())
+    _, out, err = run("fill", file, *QUICK, "--step", "1D", *options)
+    assert pd.read_csv(io.StringIO(out))["rain"].tolist() == [value] * 4
+    assert f"were {told}" in err
+
+
+@pytest.mark.parametrize("names", [["stage"], ["=a", "Höhe"], ["id", "7", "month"]])
+def test_a_filled_file_reads_back_as_its_readings(names, gauge, run):
+    frame = pd.concat(dict.fromkeys(names, gapcast.read(gauge)["stage"]), axis=1)
+    frame.iloc[5, 0] = 9999  # a reading, as after --keep
+    out = gauge.with_name("out.csv")
+    write_csv(gapcast.fill(frame, method="linear", max_gap=2).to_frame(), out)
+    pd.testing.assert_frame_equal(gapcast.read(out), frame)
+
+
+def test_a_forecast_reads_back_as_one_series(read_text):
+    assert read_text("time,v,v_lower,v_upper\n2021-01-01,2,1,3\n2021-01-02,4,2,6\n").to_dict("list") == {"v": [2, 4]}
+
+
+def test_sigterm_leaves_no_draft(gauge):
+    code = (
+        "import os, signal, sys; from gapcast.cli import main; from gapcast.files import writing\n"
+        "writing.print_csv = lambda *_: os.kill(os.getpid(), signal.SIGTERM)\n"
+        "sys.exit(main(['fill', 'series.csv', '--method=linear', '-o', 'out.csv']))"
+    )
+    ended = subprocess.run([sys.executable, "-c", code], cwd=gauge.parent, capture_output=True, check=False)
+    assert (ended.returncode, list(gauge.parent.iterdir())) == (130, [gauge])
+
+
 def test_forecast_writes_the_future_alone(gauge, run):
     status, out, _ = run("forecast", gauge, "--horizon", 3, "--max", 6.5)
     table = pd.read_csv(io.StringIO(out), index_col=0)
@@ -77,7 +126,8 @@ def test_every_reading_option_reaches_the_reader(gauge, run, monkeypatch):
 
     names = sorted(gapcast.read.__kwdefaults__)
     monkeypatch.setattr(gapcast, "read", spy, raising=False)
-    options = [f"--{name.replace('columns', 'column').replace('_', '-')}=half" for name in names]
+    options = [f"--{name.replace('columns', 'column').replace('_', '-')}=half" for name in names if name != "skip"]
+    options.append("--skip=1")
     for command in (["fill"], ["forecast", "--horizon=1"], ["compare"]):
         assert run(*command, gauge, *options)[2] == f"gapcast: {names}\n"
 
@@ -100,6 +150,10 @@ def test_every_reading_option_reaches_the_reader(gauge, run, monkeypatch):
         ("fill series.csv --keep many", "'many'"),
         ("fill series.csv -o absent/out.csv", "no folder 'absent'"),
         ("fill series.csv -o out.xlsx", "the output is CSV"),
+        ("fill series.csv -o out.parquet", "the output is CSV"),
+        ("fill series.csv -o out.csv.gz", "the output is CSV"),
+        ("fill series.csv --quantity size", "choose from"),
+        ("fill series.csv --skip=-1", "--skip"),
         ("fill series.csv -o .", "is a folder"),
         ("fill series.csv --plot out.doc", "--plot takes"),
         ("forecast series.csv", "--horizon"),

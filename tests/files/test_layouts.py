@@ -1,5 +1,10 @@
 """Small tables laid out as exports are. In the expectations, None is a missing reading."""
 
+import datetime as dt
+import re
+
+import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -98,6 +103,34 @@ TABLES = {
         f"year,month,{','.join(map(str, range(1, 32)))}\n2021,2{',1' * 28},,,\n2021,3{',2' * 31}\n",
         {"value": [1] * 28 + [2] * 31},
     ),
+    "a water year that names both its years": (
+        "Water year,Oct,Nov,Dec,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep\n"
+        + "".join(f"{2000 + y}/0{y + 1},{','.join(str(12 * y + m) for m in range(12))}\n" for y in range(3)),
+        {"value": list(range(36))},
+    ),
+    "two counts, no header": (
+        "2021-01-13,12,130\n2021-01-14,14,95\n",
+        {"column 2": [12, 14], "column 3": [130, 95]},
+    ),
+    "an evenly rising first column": ("x,v\n0,1\n5,4\n10,2\n15,8\n20,3\n", {"v": [1, 4, 2, 8, 3]}),
+    "a meter first": ("kWh,v\n3,1\n5,4\n10,2\n13,8\n20,3\n", {"kWh": [3, 5, 10, 13, 20], "v": [1, 4, 2, 8, 3]}),
+    "elapsed time": ("Elapsed (s),v\n0,1\n5,4\n10,2\n20,3\n", {"v": [1, 4, 2, None, 3]}),
+    "the end of each interval": (
+        "from,to,v\n" + "".join(f"{1610496000 + 600 * i},{1610496600 + 600 * i},{i * i}\n" for i in range(4)),
+        {"v": [0, 1, 4, 9]},
+    ),
+    "a meter as large as a MATLAB day": (
+        "date,m\n2021-01-13,738000\n2021-01-14,738100\n2021-01-15,738205\n2021-01-16,738301\n",
+        {"m": [738000, 738100, 738205, 738301]},
+    ),
+    "clocks in every row": (
+        "date,rise,noon,set,v\n" + DAYS.replace(",", ",08:10,12:30,16:50,"),
+        V,
+    ),
+    "own output saved by a spreadsheet": (
+        "time;v;v_lower;v_upper;v_filled\n13.01.2021;1,5;1,5;1,5;FALSCH\n14.01.2021;2;1;3;WAHR\n",
+        {"v": [1.5, None]},
+    ),
     "merged year cells": (
         "Year,Month,v\n2020,Nov,1.5\n,Dec,2.5\n2021,Jan,3.5\n,Feb,\n,Mar,\n",
         {"v": [*V["v"], None, None]},
@@ -122,7 +155,18 @@ REFUSED = {
     "two stray quotes": ('date,v,n\n2021-01-13,1,"a\n2021-01-14,2,\n2021-01-15,3,b"\n', "row 2 opens a quote"),
     "short unaligned row": ("date a b\n2021-01-13 1.25 20\n2021-01-14 3\n2021-01-15 100 2.5\n", "row 3 has fewer"),
     "second table": ("date,v\n" + DAYS + "\ndate,w\n2021-01-16,9\n", "row 6 starts a second table"),
-    "times along the header": ("country,2018,2019,2020,2021\nA,1,2,3,4\nB,5,6,2,1\n", "transpose"),
+    "times along the header": ("country,2018,2019,2020,2021\nA,1,2,3,4\nB,5,6,2,1\n", "along the header"),
+    "decimal commas, no header": (DAYS.replace(".", ","), "row 1: '1,5' may be one number or two"),
+    "a first column that may be the time": ("x,v\n0,1\n5,4\n10,2\n25,8\n30,3\n35,1\n", "--time 1 if it is"),
+    "dates in another code page": (
+        "date,v\n27 ก.พ. 2563,1\n28 ก.พ. 2563,2\n29 ก.พ. 2563,4\n".encode("cp874"),
+        "row 2, .*is not a time.*--encoding",
+    ),
+    "a title of numbers": ("11.5,42.5\nx,v\n1,2,3\n", "row 3 has more cells.*--skip"),
+    "a filled flag that is neither": (
+        "time,v,v_lower,v_upper,v_filled\n1,2,2,2,False\n2,3,2,4,perhaps\n",
+        "row 3, .*neither True nor False",
+    ),
     "two readings at a time": ("date,v\n" + DAYS + "2021-01-14,9\n", "row 5: two different readings"),
     "old workbook": (b"\xd0\xcf\x11\xe0" + bytes(50), "save it as .xlsx"),
     "damaged workbook": (b"PK\x03\x04" + bytes(50), "not an .xlsx workbook"),
@@ -135,6 +179,105 @@ def test_refusal_names_the_cause(name, read_text):
     text, cause = REFUSED[name]
     with pytest.raises(ValueError, match=cause):
         read_text(text)
+
+
+def wide(first, labels, names):
+    rng = np.random.default_rng(0)
+    rows = [[label, *rng.normal(50, 9, len(names)).round(1)] for label in labels]
+    return "\n".join(",".join(map(str, row)) for row in [[first, *names], *rows][first is None :])
+
+
+def numbered(form, last, first=1):
+    return [form.format(number) for number in range(first, last + 1)]
+
+
+DATES, HOURS = (pd.date_range("2021-01-13", periods=9, freq=step) for step in "Dh")
+PLACES, YEARS = ["Aa", "Bb", "Cc", "Dd"], range(2001, 2010)
+
+
+@pytest.mark.parametrize(
+    ("first", "labels", "names"),
+    [
+        ("area", PLACES, [1990, 2000, 2010, 2015]),
+        ("area", PLACES, [2021, 2020, 2019]),
+        ("area", PLACES, [*numbered("{0} [YR{0}]", 2009, 2001), "Change since 2001"]),
+        ("id", range(1, 9), numbered("pop_{}", 2005, 2001)),
+        ("area", PLACES, numbered("2021-0{}", 3)),
+        ("area", PLACES, numbered("1/{}/21", 22, 13)),
+        ("area", PLACES, numbered("2021Q{}", 4)),
+        ("area", PLACES, ["Jan", "Feb", "Mar", "Apr"]),
+        ("month", ["Jan", "Feb", "Mar"], YEARS),
+        ("year", YEARS, numbered("Q{}", 4)),
+        ("year", YEARS, ["May", "June", "July"]),
+        ("year", YEARS, numbered("W{}", 52)),
+        ("period", numbered("2021-0{}", 6), numbered("{}", 31)),
+        ("week", pd.date_range("2021-01-04", periods=5, freq="7D"), ["Mon", "Tue", "Wed", "Thu", "Fri"]),
+        ("date", DATES, numbered("{}", 23, 0)),
+        ("date", DATES, [*numbered("HE{:02}", 24), "Total"]),
+        ("date", DATES, numbered("Hour {}", 18, 6)),
+        ("date", DATES, numbered("{:02}:30", 23, 0)),
+        (None, DATES, range(48)),
+    ],
+)
+def test_times_along_the_header_are_refused_in_one_short_line(first, labels, names, read_text):
+    with pytest.raises(ValueError, match="give each time a row") as refusal:
+        read_text(wide(first, labels, names))
+    assert len(str(refusal.value)) < 200
+
+
+@pytest.mark.parametrize(
+    ("first", "labels", "names", "options"),
+    [
+        ("date", DATES, numbered("S{:02}", 24), {}),
+        ("date", DATES, numbered("station {}", 24), {}),
+        ("date", DATES, numbered("h{}", 5), {}),
+        ("date", DATES, numbered("Q{}", 4), {}),
+        ("date", DATES, numbered("well {}", 2004, 2001), {}),
+        ("date", DATES, ["Jan", "May", "June"], {}),
+        ("date", HOURS, numbered("H{}", 24), {}),
+        ("date", DATES, numbered("H{}", 24), {"time": "date"}),
+    ],
+)
+def test_numbered_series_are_no_times(first, labels, names, options, read_text):
+    assert list(read_text(wide(first, labels, names), **options)) == names
+
+
+def test_a_refusal_lists_only_a_few_columns(read_text):
+    with pytest.raises(ValueError, match=r"'S7' and 53 more$"):
+        read_text(wide("date", DATES, numbered("S{}", 60)), columns="rain")
+
+
+@pytest.mark.parametrize("first", [4, 10])
+@pytest.mark.parametrize("count", [12, 36])
+@pytest.mark.parametrize("direction", [1, -1])
+def test_water_years_are_refused_and_calendar_years_are_not(first, count, direction, read_text):
+    months = pd.date_range(f"2001-{first}", periods=count, freq="MS")[::direction]
+    by_end = months.year + (months.month >= first)
+    table = pd.DataFrame({"year": months.year, "month": months.month, "v": np.arange(count) ** 2})
+    assert read_text(table.to_csv(index=False)).index.equals(months.sort_values())
+    with pytest.raises(ValueError, match="January follows December"):
+        read_text(table.assign(year=by_end).to_csv(index=False))
+    with pytest.raises(ValueError, match="January follows December"):
+        read_text(wide("year", YEARS, months.sort_values()[:12].month_name()))
+
+
+def test_skipped_lines_still_count_as_rows(read_text, tmp_path):
+    text = '"Hilltop\n11.5,42.5,310\n' + "date,v\n" + DAYS
+    frame = read_text(text, skip=2)
+    assert listed(frame) == V
+    assert "names in row 3; data in rows 4 to 6" in frame.attrs["understood"]
+    pd.DataFrame([[11.5, 42.5], ["step", "v"], [1, 5], [2, 7]]).to_excel(tmp_path / "b.xlsx", header=False, index=False)
+    assert "names in row 2; data in rows 3 to 4" in read(tmp_path / "b.xlsx", skip=1).attrs["understood"]
+
+
+@pytest.mark.parametrize("midnight", [dt.timedelta(days=1), dt.datetime(1900, 1, 1)])
+def test_a_workbook_s_24_00(midnight, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["date", "time", "v"])
+    for clock in (dt.time(22), dt.time(23), midnight):
+        book.active.append([dt.datetime(2021, 1, 13), clock, 1.5])
+    book.save(tmp_path / "book.xlsx")
+    assert read(tmp_path / "book.xlsx").index.equals(pd.date_range("2021-01-13 22:00", periods=3, freq="h"))
 
 
 def test_columns_are_found_by_name_case_unit_and_position(read_text):
@@ -160,13 +303,20 @@ def test_one_station_of_several_is_chosen_by_its_name(read_text):
         ("nivå µS", "cp1252", None),
         ("уровень воды", "cp1251", "cp1251"),
         ("przepływ", "cp1250", "cp1250"),
-        ("ระดับน้ำ", "cp874", None),
+        ("ระดับน้ำ", "cp874", "cp874"),
+        ("Cost €", "utf-8", None),
+        ("Cost €", "cp1252", None),
+        ("水位", "utf-8", None),
+        ("Cost €", "utf-8-sig", "utf-8-sig"),
+        ("Cost €", "utf-8-sig", "UTF8"),
     ],
 )
 @pytest.mark.parametrize("repeats", [1, 300])
 def test_names_survive_code_pages(name, encoding, option, repeats, read_text):
     text = f"date;{name}\n" + DAYS.replace(",", ";") * repeats
-    assert list(read_text(text.encode(encoding), encoding=option)) == [name]
+    frame = read_text(text.encode(encoding), encoding=option)
+    assert list(frame) == [name]
+    assert bool(re.search("cp1252 assumed.*--encoding", frame.attrs["understood"])) == (encoding == "cp1252")
 
 
 def test_a_workbook_with_two_tables_needs_a_sheet(tmp_path):

@@ -40,6 +40,14 @@ def numbers(read_text):
         ("1.5|<0.5|>9", {"censored": "half"}, [1.5, 0.25, 9]),
         ("1.5|< 0.5|>9", {"censored": "limit"}, [1.5, 0.5, 9]),
         ("1.5|<0.5|>9", {"censored": "missing"}, [1.5, NAN, NAN]),
+        ("150|0.5B|0.4B|120", {}, [150, 0.5, 0.4, 120]),
+        ("0|8.3e21|1.2e22|9.97e36|2.6e22", {}, [0, 8.3e21, 1.2e22, NAN, 2.6e22]),
+        ("0|2|997|4", {}, [0, 2, NAN, 4]),
+        ("0.00|2.51|99.99|0.40", {}, [0, 2.51, NAN, 0.4]),
+        ("1e19|2e19|1e20", {}, [1e19, 2e19, 1e20]),
+        ("0|0|1e20|0", {}, [0, 0, NAN, 0]),
+        ("20.5|999|21.5|-3.5", {}, [20.5, NAN, 21.5, -3.5]),
+        ("20.5|unavailable|Unknown|21.5", {}, [20.5, NAN, NAN, 21.5]),
         ("1.5|0|-1|2.5", {}, [1.5, 0, -1, 2.5]),
         ("1.5|T|0|Trace|2.5", {}, [1.5, 0, 0, 0, 2.5]),
         ("1,5|-999.9|2,5", {}, [1.5, NAN, 2.5]),
@@ -62,8 +70,15 @@ def test_numbers(cells, options, expected, numbers):
         ("1.5|Ice|3.5", "row 3, .*--missing=Ice"),
         ("1.5|about 2|3.5", "'about 2' is not a number"),
         ("1.5|1O|3.5", "'1O' is not a number"),
-        ("900|1.2k|950", "'1.2k' is not a number"),
-        ("90 cm|1.2 m|95 cm|97 cm", "'1.2 m' is not a number"),
+        ("900|1.2k|950", "'1.2k' is in another unit"),
+        ("90 cm|1.2 m|95 cm|97 cm", "'1.2 m' is in another unit"),
+        ("950.5M|1.2B|870.1M|990.2M", "'1.2B' is in another unit"),
+        ("950.5M|1.2B|1.3B|1.4B", "'950.5M' is in another unit"),
+        ("950000000|1.2B|870000000", "'1.2B' is in another unit"),
+        ("0|3|12|0|99|22|4|0", "--keep=99 "),
+        ("12|30|25|999|41|18", "--keep=999 "),
+        ("0.0|35.5|0.0|888|1.2", "--keep=888 "),
+        ("99.0|99.0|99.0", "--keep=99 "),
         ("90 cm|1.2|95 cm|97 cm", "'1.2' has no unit"),
         ("900|1.2k|1.3k|1.4k", "has no unit"),
         ("1.5|(2.5)|3.5", "may be negative or an estimate"),
@@ -73,6 +88,17 @@ def test_numbers(cells, options, expected, numbers):
 def test_unclear_numbers_are_refused_by_name(cells, cause, numbers):
     with pytest.raises(ValueError, match=cause):
         numbers(cells)
+
+
+def test_a_point_beside_hundreds_is_put_to_the_user_even_between_commas(numbers):
+    with pytest.raises(ValueError, match="--decimal"):
+        numbers("987|1.012|1.204", separator=",")
+
+
+def test_the_code_of_one_column_holds_in_the_others(read_text):
+    rows = zip([1.5, 99, 99, 99, 1.2, 1.7], [99] * 6, [0, 4, 99, 2, 0, 1], strict=True)
+    frame = read_text("step,a,b,c\n" + "".join(f"{i},{a},{b},{c}\n" for i, (a, b, c) in enumerate(rows)))
+    assert frame.count().to_dict() == {"a": 3, "c": 5}
 
 
 def test_other_columns_settle_the_decimal_mark(read_text):

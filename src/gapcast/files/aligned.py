@@ -35,8 +35,8 @@ def realign(cells: pd.DataFrame, lines: pd.Series) -> pd.DataFrame:
         if reach.max() == 2 and pd.to_numeric(cells[0], errors="coerce").is_monotonic_increasing:
             return cells  # a time without its one reading
         raise ValueError(
-            f"row {only_time.idxmin()} has fewer values than other rows, and the columns are not aligned, "
-            "so it is unclear which is missing; write NA in its place"
+            f"row {only_time.idxmin()} has fewer values than other rows, and the columns are not aligned; "
+            "write NA for the one that is missing, or pass over a title with --skip"
         )
     return cut
 

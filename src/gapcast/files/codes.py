@@ -1,6 +1,7 @@
 """Numbers that stand for no reading, such as -9999."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ from gapcast.arrays import Floats
 
 CODE = re.compile(
     r"-?9{2,}(\.9+)?|-?9\.99+|-9(\.9)?|-?9{2,}[0-8]|-999\.25|-?([78])\3{2,}(\.\3+)?|-([1-6])\5{3,}|-?[67]999"
-    r"|-?3276[5-8]|-?3276\.[78]|-?327\.6[78]|6553[45]|6553\.5|655\.35|-?214748364[78]|4294967295|.*e\+([2-9]\d|\d{3})"
+    r"|-?3276[5-8]|-?3276\.[78]|-?327\.6[78]|6553[45]|6553\.5|655\.35|-?214748364[78]|4294967295"
 )
+HIGHEST_PEAK = 100  # times the next largest reading; set high, since below it the user is asked
+HUGE, LEAP = 1e20, 1e6  # a fill value such as 9.97e36 is at least so large, and so many times any reading
 
 
 def written(value: float) -> str:
@@ -18,20 +21,40 @@ def written(value: float) -> str:
     return f"{value:.0f}" if value == round(value) and abs(value) < 1e15 else f"{value:.7g}"
 
 
-def find_codes(values: Floats, *, keep: tuple[float, ...] = ()) -> tuple[list[float], list[float]]:
-    """The values that are surely codes, and those that may be codes or readings."""
+def find_codes(
+    values: Floats, *, keep: tuple[float, ...] = (), known: Collection[float] = ()
+) -> tuple[list[float], list[float]]:
+    """The values that are surely codes, and those that may be codes or readings. Other columns use those `known`."""
     values = values[~np.isnan(values)]
     counts = pd.Series(values).value_counts(sort=False).sort_index()
     levels = counts.index.to_numpy()
     rounded = levels[(np.abs(levels) >= 9) & np.isclose(levels, np.round(levels.clip(-1e99, 1e99), 4), 1e-7, 0)]
-    suspects = [value for value in rounded.tolist() if CODE.fullmatch(written(value)) and value not in keep]
+    spelt = [value for value in rounded.tolist() if CODE.fullmatch(written(value))]
+    suspects = [value for value in spelt + _fill_values(levels) if value not in keep]
     readings = counts.drop(suspects)
     if readings.empty:
-        return [code for code in suspects if code <= -99 or code >= 999], []
-    sure = [code for code in suspects if _is_far(code, counts[code], readings.index.to_numpy())]
+        sure = [code for code in suspects if code <= -99 or code >= 999 or code in known]
+        return sure, [code for code in suspects if code >= 99 and len(suspects) == 1 and not sure]
+    far = [code for code in suspects if _is_far(code, counts[code], readings.index.to_numpy())]
+    sure = [code for code in far if code in known or not _may_be_peak(code, counts[code], readings.index.to_numpy())]
     values = values[~np.isin(values, sure)]
-    doubtful = [code for code in suspects if code not in sure and _stands_out(code, values, counts[code], readings)]
+    unsure = [code for code in suspects if code not in sure]
+    doubtful = [code for code in unsure if code in far or _stands_out(code, values, counts[code], readings)]
     return sure, doubtful or [code for code in _repeated_extremes(counts.drop(sure)) if code not in keep]
+
+
+def _fill_values(levels: Floats) -> list[float]:
+    """Huge numbers that stand alone at the top. Readings of that size, such as joules in an ocean, have company."""
+    sizes = np.unique(np.abs(np.append(levels, 0)))
+    while sizes[-1] >= HUGE and sizes[-1] / LEAP > sizes[-2]:
+        sizes = sizes[:-1]
+    return levels[np.abs(levels) > sizes[-1]].tolist()
+
+
+def _may_be_peak(code: float, count: int, readings: Floats) -> bool:
+    """Counts, and amounts that fall to near zero, do leap now and then: to 99 mm of rain, or to 999 orders."""
+    leaps = readings[0] >= 0 and ((readings % 1 == 0).all() or readings[0] < readings[-1] / 2)
+    return bool(0 < code <= min(999, HIGHEST_PEAK * readings[-1]) and code != 99.99 and count < 3 and leaps)
 
 
 def _distance(code: float, readings: Floats) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from gapcast.files.reshape import is_site, series_labels
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.time_columns import Roles, restates_time
-from gapcast.files.words import ID_NAME, NOTE_NAME, fold, plain, quote
+from gapcast.files.words import ID_NAME, NOTE_NAME, fold, listing, plain, quote
 
 
 class Choice(NamedTuple):
@@ -63,10 +64,31 @@ def value_columns(table: Table, roles: Roles) -> list[int]:
     return [c for c in table.cells if c not in roles.values() and why_left_out(table, c, roles) is None]
 
 
-def choose_columns(table: Table, wanted: list[str], roles: Roles, keys: list[int]) -> tuple[list[Choice], list[str]]:
-    """The series to read, and the columns left out with the reason for each."""
+def refuse_split_decimals(table: Table, roles: Roles) -> None:
+    """Between commas, and with no header to count the columns by, 12,5 may be one reading or two."""
+    columns = [column for column in table.cells if column not in roles.values() and table.kind(column) == "number"]
+    if table.separator != "," or any(table.names) or not roles or len(columns) < 2:
+        return
+    if not all(re.fullmatch(r"-?\d+", cell) for column in columns for cell in table.sample(column)):
+        return
+    for whole, fraction in pairwise(columns):
+        cells = table.sample(fraction)
+        # Decimals are written to a fixed width, or else without zeros at their end.
+        like_decimals = len(set(map(len, cells))) == 1 or not any(cell.endswith("0") for cell in cells)
+        if fraction == whole + 1 and like_decimals and all(map(str.isdigit, cells)):
+            row = table.cells[fraction].eq(cells[0]).idxmax()
+            raise ValueError(
+                f"row {row}: {quote(table.cells.at[row, whole] + ',' + cells[0])} may be one number or two; "
+                "give --separator ',' for two, or save the file with semicolons for one"
+            )
+
+
+def choose_columns(
+    table: Table, wanted: list[str], roles: Roles, keys: list[int], known: list[int]
+) -> tuple[list[Choice], list[str]]:
+    """The series to read, and the columns left out with the reason for each. `known` columns are sure to be series."""
     series = [name for name in wanted if keys and not table.matches(name)]
-    columns = list(dict.fromkeys(table.find(name) for name in wanted if name not in series))
+    columns = list(dict.fromkeys(table.find(name) for name in wanted if name not in series)) or known
     for column in set(columns) & set(roles.values()):
         raise ValueError(
             f"{quote(table.label(column))} is read as the time; name the time with --time, or give --time none"
@@ -95,6 +117,6 @@ def choose_columns(table: Table, wanted: list[str], roles: Roles, keys: list[int
                 found |= matched
     for name in series:
         if name not in found:
-            known = ", ".join(map(quote, [*table.names[:20], *groups.unique()[:20]]))
-            raise ValueError(f"there is no column or series {quote(name)}; there are {known}")
+            choice = listing([*names.values(), *groups.unique()])
+            raise ValueError(f"there is no column or series {quote(name)}; there are {choice}")
     return choices, left_out

@@ -18,6 +18,7 @@ from gapcast.files.zones import zone_offsets
 
 BLOCK = 250_000
 YEAR = re.compile(r"\d{4}")
+END_OF_DAY = re.compile(r"(?<![\d:])24(?=:00)")  # which strptime refuses
 LOOSE = "%d %m %"  # a format that starts so may have its parts in another order
 PARTS = {"Y": "year", "y": "year", "G": "year", "m": "month", "d": "day", "j": "day of the year", "V": "week"}
 
@@ -171,7 +172,7 @@ def _read_with_format(cells: list[str], date_format: str) -> Stamps:
     if re.fullmatch("(%[yYmdHMS])+", date_format):  # saved as a number, 01022021 has lost its first zero
         width = len(date_format) + 2 * date_format.count("Y")
         cells = [cell.zfill(width) if len(cell) == width - 1 else cell for cell in cells]
-    times = pd.to_datetime(cells, format=date_format, errors="coerce", utc=zoned)
-    return Stamps(
-        times.tz_localize(None).as_unit("us").to_numpy(), date_format, np.zeros(len(cells)) if zoned else None
-    )
+    midnights = [END_OF_DAY.sub("00", cell) if "24:00" in cell else cell for cell in cells]
+    times = pd.to_datetime(midnights, format=date_format, errors="coerce", utc=zoned).tz_localize(None)
+    days_on = np.fromiter(map(str.__ne__, cells, midnights), int).astype("m8[D]")
+    return Stamps(times.as_unit("us").to_numpy() + days_on, date_format, np.zeros(len(cells)) if zoned else None)

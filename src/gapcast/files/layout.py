@@ -49,7 +49,10 @@ def find_separator(lines: list[str]) -> str:
     """The first of the usual separators that sets nearly as many digits free, as numbers and times, as any other."""
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?[\s,;]*', lines[0], re.IGNORECASE)):
         return declared[1]
-    lines = [line for line in lines if line.strip() and not COMMENT.match(line)][-200:]
+    lines = [line for line in lines if line.strip() and not COMMENT.match(line)]
+    if _commas_match_header(lines):
+        return ","
+    lines = lines[-200:]
     freed = {}
     for separator in SEPARATORS:
         rows = [split_line(bind_times(line) if separator == " " else line, separator) for line in lines]
@@ -60,6 +63,13 @@ def find_separator(lines: list[str]) -> str:
     if most <= whole / 2:
         return "\t"  # one column
     return next(separator for separator, digits in freed.items() if digits >= 0.7 * most)
+
+
+def _commas_match_header(lines: list[str]) -> bool:
+    """In "28 tammi 2021,1" spaces free more digits than the comma does, but the header has no spaces to match."""
+    header, *rows = lines[:-1] or [""]  # the last line may be cut short
+    alike = bool(rows) and all(row.count(",") == header.count(",") > 0 for row in rows)
+    return alike and re.search(r"[\d;\t|]", header) is None and len(header.split()) < len(rows[0].split())
 
 
 def find_layout(rows: list[Row], *, spaced: bool = False, wanted: tuple[str, ...] = ()) -> Layout:

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from gapcast.files.layout import (
 from gapcast.files.rows import drop_other_rows, name_columns, refuse_overflow, trim
 from gapcast.files.shapes import kind
 from gapcast.files.table import WORKBOOK, Table
-from gapcast.files.words import fold, quote
+from gapcast.files.words import fold, listing, quote
 
 MAX_CELLS = 200_000_000
 UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
@@ -32,17 +33,19 @@ ROW = re.compile(r'((?:[^"\n]++|(?<![^,;\t\n])"(?:[^"]|""){0,300}"(?=[,;\t\n])|"
 
 
 def load_table(
-    path: Path, *, wanted: tuple[str, ...], separator: str | None, encoding: str | None, sheet: str | None
+    path: Path, *, wanted: tuple[str, ...], separator: str | None, encoding: str | None, sheet: str | None, skip: int
 ) -> Table:
     content = texts.load_bytes(path)
     if content.startswith(b"PK\x03\x04"):
-        return _from_workbook(content, sheet, wanted)
-    text = texts.decode(content, encoding=encoding)
+        return _from_workbook(content, sheet, wanted, skip)
+    text, notes = texts.decode(content, encoding=encoding)
     del content
-    return _from_text(text, separator, wanted)
+    table = _from_text("".join(text.split("\n", skip)[skip:]), separator, wanted, skip)
+    table.notes += notes
+    return table
 
 
-def _from_workbook(content: bytes, sheet: str | None, wanted: tuple[str, ...]) -> Table:
+def _from_workbook(content: bytes, sheet: str | None, wanted: tuple[str, ...], skip: int) -> Table:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
         if sum(part.file_size for part in archive.infolist()) > texts.MAX_BYTES:
@@ -59,15 +62,14 @@ def _from_workbook(content: bytes, sheet: str | None, wanted: tuple[str, ...]) -
     tables = [name for name, cells in sheets.items() if cells.head(200).map(_is_number).any(axis=1).sum() > 2]
     names = [name for name in sheets if fold(name) == fold(sheet)] if sheet else tables or list(sheets)[:1]
     if len(names) != 1:
-        listed = ", ".join(map(quote, names or sheets))
-        raise ValueError(f"choose one of the workbook's sheets with --sheet: {listed}")
-    cells = sheets[names[0]].fillna("").map(_cell_text).astype(object)
+        raise ValueError(f"choose one of the workbook's sheets with --sheet: {listing(names or sheets)}")
+    cells = sheets[names[0]].iloc[skip:].fillna("").map(_cell_text).astype(object)
     cells.index += 1
     rows = cells.head(SAMPLE_ROWS).to_numpy().tolist()
     layout = find_layout(rows, wanted=wanted)
     header = [] if layout.header is None else header_cells(rows[layout.header])
     table = Table(cells.iloc[layout.start :], header, WORKBOOK, notes=[f"sheet {quote(names[0])}"])
-    return name_columns(drop_other_rows(table, layout), layout)
+    return name_columns(drop_other_rows(table, layout), layout, rows, skip)
 
 
 def _refuse_uncalculated(archive: zipfile.ZipFile) -> None:
@@ -81,7 +83,7 @@ def _refuse_uncalculated(archive: zipfile.ZipFile) -> None:
 
 def _cell_text(cell: object) -> str:
     """A fourth decimal tells the number 1.234 from the text 1.234, whose point may mark thousands."""
-    text = str(cell)
+    text = "24:00:00" if cell == timedelta(days=1) else str(cell)
     return text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
 
 
@@ -89,7 +91,7 @@ def _is_number(cell: object) -> bool:
     return kind(str(cell)) == "number"
 
 
-def _from_text(text: str, separator: str | None, wanted: tuple[str, ...]) -> Table:
+def _from_text(text: str, separator: str | None, wanted: tuple[str, ...], skip: int) -> Table:
     lines = _first_lines(text)
     if separator is None:
         separator = _settle_lone_comma(lines) or find_separator(lines)
@@ -102,12 +104,12 @@ def _from_text(text: str, separator: str | None, wanted: tuple[str, ...]) -> Tab
     body = text[sum(len(line) + 1 for line in lines[: layout.start]) :].rstrip("\n")
     if layout.width > 1:  # in a single column an empty line is an empty cell
         body = re.sub(r"\n[ ]*(?=\n)", "\n#", body)
-    cells = _split(body.encode(), separator, layout.start + 1)
+    cells = _split(body.encode(), separator, skip + layout.start + 1)
     description = "one column" if layout.width == 1 else SEPARATORS.get(separator, quote(separator))
     table = drop_other_rows(Table(cells, [], separator, notes=[description]), layout)
     if spaced:
         all_lines = pd.Series(body.split("\n"), dtype=object)
-        all_lines.index += layout.start + 1
+        all_lines.index += skip + layout.start + 1
         table.cells = trim(realign(table.cells, all_lines[table.cells.index]))
         if layout.header is not None:
             head = table.cells.head(SAMPLE_ROWS)
@@ -116,7 +118,7 @@ def _from_text(text: str, separator: str | None, wanted: tuple[str, ...]) -> Tab
     else:
         table.names = [] if layout.header is None else header_cells(rows[layout.header])
         refuse_overflow(table, layout)
-    return name_columns(table, layout)
+    return name_columns(table, layout, rows, skip)
 
 
 def _first_lines(text: str) -> list[str]:

@@ -30,6 +30,8 @@ WELL_FORMED = {
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?"),
 }
 FLAG = re.compile(r"[*#†?]+|\(?[A-IPRVeps]\)?")  # not k or M, nor O or l, which are mistyped digits
+SIZES = ("k", "K", "M", "bn")
+BILLIONS = ("B", "G")  # which are flags too
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,12 @@ def _convert(cells: NDArray[np.object_], table: Table, rules: NumberRules) -> tu
             raise BadCell(cells[i], f"has no unit, although the others have {quote(str(unit))}")
     for i, parts in others.items():
         values[i] = _value(cells[i], parts, mark)
+    in_millions = (np.abs(values) >= 1e6).any()
+    for i, parts in others.items():
         if parts["suffix"] not in (None, unit):
+            billions = parts["suffix"] in BILLIONS and in_millions and 0 < abs(values[i]) < 1000
+            if billions or parts["suffix"] in SIZES or (unit and parts["suffix"].isalpha()):
+                raise BadCell(cells[i], "is in another unit or size than other readings; write all in one unit")
             if not FLAG.fullmatch(parts["suffix"]) or parts["last_sign"]:
                 raise BadCell(cells[i])
             treatments["flags"].add(i)
@@ -185,8 +192,10 @@ def _decimal_mark(table: Table, numbers: list[str]) -> str | None:
     elsewhere = _votes([parts["digits"] for cell in samples if (parts := CELL.fullmatch(_normalise(cell)))])
     if len(elsewhere) == 1:
         return next(iter(elsewhere))
-    if mark == "." and (table.separator == "," or (table.separator not in (";", WORKBOOK) and 3 not in whole)):
-        return "."
     # Readings that pass from 998 to 1,003 do not pass from 998 to one.
-    marked = [int(text[:-4]) for text in digits if not text.isdigit()]
-    return other if 3 in whole and min(marked) < 10 else None
+    crosses_thousand = 3 in whole and min(int(text[:-4]) for text in digits if not text.isdigit()) < 10
+    if mark == "." and table.separator == ",":  # where points are seldom thousands marks
+        return None if crosses_thousand else "."
+    if mark == "." and table.separator not in (";", WORKBOOK) and 3 not in whole:
+        return "."
+    return other if crosses_thousand else None

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 
@@ -10,17 +11,20 @@ import numpy as np
 import pandas as pd
 
 from gapcast.files.codes import find_codes, written
-from gapcast.files.columns import Choice, choose_columns
+from gapcast.files.columns import Choice, choose_columns, refuse_split_decimals
 from gapcast.files.loading import load_table
 from gapcast.files.numbers import CENSORED, NumberRules, read_numbers
+from gapcast.files.own_output import own_series, undo_fill
 from gapcast.files.reshape import find_series_keys, unfold_calendar
 from gapcast.files.serials import as_numbers
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
+from gapcast.files.text import ASSUMED
 from gapcast.files.timeline import time_roles, timed_rows
+from gapcast.files.wide import refuse_times_along_header
 from gapcast.files.words import fold, quote
 from gapcast.grid.layout import Clash, GridError, describe_step, regularise
-from gapcast.grid.moving import GivenStep
+from gapcast.grid.moving import JOINS, GivenStep
 from gapcast.grid.words import counted, show_label
 
 Names = str | float | Iterable[str | float] | None
@@ -45,6 +49,8 @@ def read(
     separator: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    skip: int | None = None,
+    quantity: str | None = None,
 ) -> pd.DataFrame:
     """The readings in a text file or an .xlsx workbook, on a regular time grid with NaN where one is missing.
 
@@ -66,6 +72,8 @@ def read(
         separator: The character between cells, or "tab" or "space".
         encoding: The text's encoding, such as "cp1250".
         sheet: The workbook's sheet.
+        skip: How many lines at the top to pass over.
+        quantity: As in `fill`. Where `step` makes readings meet, those of an "amount" are summed and not averaged.
     """
     path, wanted, time_names = Path(path).expanduser(), _listed(columns), _listed(time)
     separator = {"tab": "\t", r"\t": "\t", "space": " "}.get(separator or "", separator)
@@ -78,23 +86,37 @@ def read(
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     if censored not in (None, *CENSORED):
         raise ValueError(f"censored must be limit, half or missing, not {censored!r}")
+    if skip is not None and (not isinstance(skip, Integral) or skip < 0):
+        raise ValueError(f"skip must be a whole number of lines, not {skip!r}")
+    if quantity not in (None, *JOINS):
+        raise ValueError(f"unknown quantity {quantity!r}; choose from {', '.join(JOINS)}")
+    notes: list[str] = []
     try:
         hints = tuple(fold(name) for name in wanted + time_names if not name.isdecimal())
-        table = load_table(path, wanted=hints, separator=separator, encoding=encoding, sheet=sheet)
+        table = load_table(path, wanted=hints, separator=separator, encoding=encoding, sheet=sheet, skip=skip or 0)
+        notes = table.notes
+        if own := own_series(table.names):
+            undo_fill(table, own)
+            time_names = time_names or ["time"]
         if not time_names and not any(map(table.matches, wanted)):
             table = unfold_calendar(table)
         roles = time_roles(table, time_names, date_format)
         named = {column for name in wanted for column in table.matches(name)}
         table, times, form = timed_rows(table, roles, named, date_format=date_format, zone=timezone)
+        if not time_names and not (named and isinstance(times, pd.DatetimeIndex)):
+            refuse_times_along_header(table, roles, times)
+        if not separator and not named:
+            refuse_split_decimals(table, roles)
         keys = [table.find(name) for name in _listed(by)]
         if roles and not keys:
             keys = find_series_keys(table, times, [c for c in table.cells if c not in {*roles.values(), *named}])
-        choices, left_out = choose_columns(table, wanted, roles, keys)
+        choices, left_out = choose_columns(table, wanted, roles, keys, own)
         rules = NumberRules(tuple(_listed(missing)), decimal, censored)
-        frame, accounts = _read_choices(table, choices, rules, _listed(keep), required=bool(wanted))
-        frame = _on_grid(table, frame.set_axis(times.rename("time")), step)
+        frame, accounts = _read_choices(table, choices, rules, _listed(keep), required=bool(wanted), coded=not own)
+        frame = _on_grid(table, frame.set_axis(times.rename("time")), step, quantity or "auto")
     except ValueError as error:
-        raise ValueError(f"{quote(path.name)}: {error}") from None
+        garbled = ASSUMED in notes and not str(error).isascii()
+        raise ValueError(f"{quote(path.name)}: {error}" + f"; {ASSUMED}" * garbled) from None
     frame.attrs["understood"] = _account(path, table, frame, form, keys, accounts, left_out)
     return frame
 
@@ -109,7 +131,7 @@ def _account(
         f"Step: {describe_step(frame.index)}; {counted(len(frame), 'step')} from {span}",
     ]
     if moved := frame.attrs.get("moved"):
-        lines.append(f"Moved: {moved}")
+        lines.append(f"Moved: {moved}" + " (--quantity amount sums them)" * moved.endswith("averaged"))
     if keys:
         lines.append(f"Series: one for each {' and '.join(quote(table.label(key)) for key in keys)}")
     for name in frame:
@@ -130,23 +152,30 @@ def _listed(names: Names) -> list[str]:
 
 
 def _read_choices(
-    table: Table, choices: list[Choice], rules: NumberRules, keep: list[str], *, required: bool
+    table: Table, choices: list[Choice], rules: NumberRules, keep: list[str], *, required: bool, coded: bool
 ) -> tuple[pd.DataFrame, Accounts]:
-    """The readings of each choice, row by row, and its account."""
+    """The readings of each choice, row by row, and its account. Only a `coded` table may hold missing codes."""
     if len(choices) * len(table.cells) > MAX_VALUES:
         raise ValueError(f"{len(choices):,} series of this length are too many at once; choose some with --column")
     kept = tuple(as_numbers(pd.Series(keep, dtype=object)))
     if np.isnan(kept).any():
         raise ValueError(f"--keep takes numbers, not {quote(keep[np.isnan(kept).argmax()])}")
+    numbers = [
+        read_numbers(table if rows is None else replace(table, cells=table.cells.iloc[rows]), column, rules)
+        for _, column, rows in choices
+    ]
+    codes = [find_codes(values, keep=kept) if coded else ([], []) for values, _, _ in numbers]
+    known = {code for sure, _ in codes for code in sure}
     readings, accounts = {}, {}
-    for name, column, rows in choices:
-        part = table if rows is None else replace(table, cells=table.cells.iloc[rows])
-        values, taken, remarks = read_numbers(part, column, rules)
-        sure, doubtful = find_codes(values, keep=kept)
+    for (name, column, rows), (values, taken, remarks), (sure, doubtful) in zip(choices, numbers, codes, strict=True):
+        place = slice(None) if rows is None else rows
+        if doubtful:
+            sure, doubtful = find_codes(values, keep=kept, known=known)
         for code in doubtful:
+            row = table.cells.index[place][(values == code).argmax()]
             raise ValueError(
-                f"{part.place(part.cells.index[(values == code).argmax()], column)}: {written(code)} may be a code "
-                f"for no reading; give --missing={code:.15g} if it is, or --keep={code:.15g} if it is a reading"
+                f"{table.place(row, column)}: {written(code)} may be a code for no reading; "
+                f"give --missing={code:.15g} if it is, or --keep={code:.15g} if it is a reading"
             )
         for code in sure:
             taken[f"code {written(code)}"] = int((values == code).sum())
@@ -154,7 +183,7 @@ def _read_choices(
         accounts[name] = taken, remarks
         if not np.isnan(values).all():
             readings[name] = np.full(len(table.cells), np.nan)
-            readings[name][slice(None) if rows is None else rows] = values
+            readings[name][place] = values
         elif required:
             raise ValueError(f"column {quote(name)} has no readings")
     if not readings:
@@ -162,12 +191,12 @@ def _read_choices(
     return pd.DataFrame(readings), accounts
 
 
-def _on_grid(table: Table, frame: pd.DataFrame, step: GivenStep | None) -> pd.DataFrame:
+def _on_grid(table: Table, frame: pd.DataFrame, step: GivenStep | None, quantity: str) -> pd.DataFrame:
     try:
-        return regularise(frame, step=step)
+        return regularise(frame, step=step, quantity=quantity)
     except GridError as error:
         message = str(error)
         if isinstance(error, Clash) and frame.index.duplicated().mean() > 0.2:
-            message += "; name all the columns of the time with --time, or the column that names the series with --by"
+            message += "; list the time's columns in --time, or give --by once for each column that names the series"
         place = "" if error.position is None else f"row {table.cells.index[error.position]}: "
         raise ValueError(place + message) from None

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from gapcast.arrays import Bools
 from gapcast.files.table import Table
 from gapcast.files.words import SITE_NAME, month_number, plain, quote, tidy, time_role
 
@@ -30,8 +31,25 @@ def unfold_calendar(table: Table) -> Table:
         cells[len(kept)] = np.tile([str(numbers[column]) for column in spread], len(table.cells)).astype(object)
         cells[len(kept) + 1] = table.cells[spread].to_numpy().ravel()
         names = [table.names[column] or "year" for column in kept] + [part, "value"]
-        return Table(cells.astype(object), names, table.separator, notes=[*table.notes, f"a column for each {part}"])
+        unfolded = Table(
+            cells.astype(object), names, table.separator, notes=[*table.notes, f"a column for each {part}"]
+        )
+        order = np.array([numbers[column] for column in spread])
+        if part == "month" and order[0] > 1 and (np.diff(order) % 12 == 1).all():
+            _split_years(unfolded, np.tile(order < order[0], len(table.cells)))
+        return unfolded
     return table
+
+
+def _split_years(table: Table, after_december: Bools) -> None:
+    """A year from October to September is named for its end in some countries, and for its start in others."""
+    for column in table.cells.columns[:-2]:
+        years = table.cells[column].str.extract(r"^\s*(\d{4})[-–/](?:\d\d){1,2}\s*$")[0].astype(float) + after_december
+        if years.notna().any():
+            table.cells[column] = years.map("{:.0f}".format).where(years.notna(), table.cells[column]).astype(object)
+            table.names[column] = "year"
+            return
+    raise ValueError("January follows December in each row, so a row spans two years; write its year like 2020/21")
 
 
 def is_site(table: Table, column: int) -> bool:

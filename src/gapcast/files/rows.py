@@ -5,17 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from gapcast.files.layout import (
-    COMMENT,
-    Layout,
-    header_cells,
-    may_be_mistyped,
-)
+from gapcast.files.layout import COMMENT, Layout, Row, header_cells, may_be_mistyped
 from gapcast.files.shapes import kind
 from gapcast.files.table import Table
 from gapcast.files.words import SUMMARY, plain, quote, time_role
 from gapcast.grid.words import counted
 
+HEADING_ROWS = 100
 FIGURES = re.compile(r"\s*[-+]?\d[^A-Za-z]*(T\d.*|[AP]M)?")  # a quick test that most keys pass
 
 
@@ -90,18 +86,20 @@ def refuse_overflow(table: Table, layout: Layout) -> None:
             raise ValueError(
                 f"row {stray.any(axis=1).idxmax()} has more cells than the {width} of "
                 f"{'the header' if table.names else 'the other rows'}; "
-                "a decimal comma or a separator inside a cell needs quotes around the cell"
+                "a decimal comma or a separator inside a cell needs quotes; a title line needs --skip"
             )
 
 
-def name_columns(table: Table, layout: Layout) -> Table:
+def name_columns(table: Table, layout: Layout, rows: list[Row], skip: int) -> Table:
+    """`rows` are those that the layout was found in, which follow the `skip` first of the file."""
+    table.heading = rows[: layout.start + 2][-HEADING_ROWS:]
     for row, cells in table.skipped.iterrows():
         names = header_cells(cells.tolist())[: len(table.names)]
         repeats = table.separator != " " and names[layout.key :][:1] == table.names[layout.key :][:1] != [""]
         if table.names and repeats and any(map(str.__ne__, names, table.names)):
             raise ValueError(f"row {row} starts a second table with other columns; save each in a file of its own")
     table.notes.append(
-        f"names in row {layout.header + 1}" if any(table.names) and layout.header is not None else "no header"
+        f"names in row {skip + layout.header + 1}" if any(table.names) and layout.header is not None else "no header"
     )
     table.notes.append(f"data in rows {table.cells.index[0]} to {table.cells.index[-1]}")
     if len(skipped := table.skipped):

@@ -1,12 +1,18 @@
 """Times written as one number: compact dates, years, spreadsheet serials and Unix times."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from gapcast.arrays import Floats
 from gapcast.files.calendar import add_seconds, calendar_dates
 from gapcast.files.dates import Stamps, read_dates
+from gapcast.files.words import fold
 
+# Other counts of days: their range from 1800 or 1900 to 2100, and their value on the spreadsheets' day 0.
+DAY_COUNTS = {"MATLAB days": (693_962, 767_011, 693_960), "Julian days": (2_378_496, 2_488_070, 2_415_018.5)}
+MODIFIED_JULIAN_ZERO = 15_018
 UNIX_UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 
 
@@ -29,6 +35,8 @@ def read_compact(cells: list[str], numbers: Floats) -> Stamps | None:
     digits = len(f"{middle:.0f}")
     year = middle / 10 ** (digits - 4)
     if digits not in (6, 7, 8, 10, 12, 14) or not (1700 <= year < 2101 or 2440 <= year < 2640):
+        return None
+    if read_day_counts(numbers):  # 2459215 is no day of the Buddhist year 2459
         return None
     stamps = read_dates([cell.strip().removesuffix(".0") for cell in cells])
     stamps.form = "YYYYDDD" if digits == 7 else "YYYYMMDDhhmmss"[:digits]
@@ -62,13 +70,23 @@ def read_years(numbers: Floats) -> Stamps | None:
     return None
 
 
-def read_serials(numbers: Floats) -> Stamps:
+def read_serials(numbers: Floats, form: str = "spreadsheet serial dates") -> Stamps:
     """Days since 1899-12-30. Few decimals are saved, so times that are all near whole minutes are put on them."""
     seconds = numbers * 86400
     minutes = np.round(seconds / 60) * 60
     step = usual_step(seconds)
     seconds = minutes if step >= 50 and np.nanmax(np.abs(seconds - minutes)) < 5 else np.round(seconds, int(step < 0.9))
-    return Stamps(add_seconds(np.array(np.datetime64("1899-12-30", "us")), seconds), "spreadsheet serial dates")
+    return Stamps(add_seconds(np.array(np.datetime64("1899-12-30", "us")), seconds), form)
+
+
+def read_day_counts(numbers: Floats, name: str = "") -> Stamps | None:
+    """MATLAB and Julian days by their size; modified Julian days, which are as large as serials, by their name."""
+    if re.search(r"\bmjd\b|modified julian", fold(name)):
+        return read_serials(numbers - MODIFIED_JULIAN_ZERO, "modified Julian days")
+    for form, (low, high, zero) in DAY_COUNTS.items():
+        if low <= np.nanmin(numbers) and np.nanmax(numbers) < high:
+            return read_serials(numbers - zero, form)
+    return None
 
 
 def read_unix(numbers: Floats) -> Stamps | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from gapcast.files.shapes import kind
-from gapcast.files.words import fold, plain, quote
+from gapcast.files.words import fold, listing, plain, quote
 
 WORKBOOK = ""  # in place of a separator
 
@@ -18,6 +18,7 @@ class Table:
     separator: str
     skipped: pd.DataFrame = field(default_factory=pd.DataFrame)  # rows of text or totals among the data
     notes: list[str] = field(default_factory=list)
+    heading: list[list[str]] = field(default_factory=list)  # the last rows above the data, and its first two
 
     def label(self, column: int) -> str:
         return self.names[column] or f"column {column + 1}"
@@ -50,6 +51,6 @@ class Table:
             positions = " and ".join(str(column + 1) for column in found)
             raise ValueError(f"columns {positions} are each named {quote(wanted)}; give the position of one")
         if not found:
-            known = ", ".join(map(quote, self.names[:40])) if any(self.names) else f"1 to {len(self.names)}, unnamed"
+            known = listing(self.names) if any(self.names) else f"1 to {len(self.names)}, unnamed"
             raise ValueError(f"there is no column {quote(wanted)}; the columns are {known}")
         return found[0]

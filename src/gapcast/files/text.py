@@ -1,14 +1,19 @@
 """From a path to its bytes, and from bytes to text."""
 
+import codecs
 import re
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
+
+from gapcast.files.words import quote
 
 MAX_BYTES = 2**30
 
-# Left free, or given more code pages, the detector reads short headers in the wrong script.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp874"]
+# No detector tells old code pages apart on the few letters of a header, so it is given only one.
+CODE_PAGE = "cp1252"
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", CODE_PAGE]
+ASSUMED = f"code page {CODE_PAGE} assumed (if letters look wrong, give --encoding)"
 
 OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
     b"\xd0\xcf\x11\xe0": "an .xls workbook or a locked one; save it as .xlsx or CSV",
@@ -33,14 +38,14 @@ def load_bytes(path: Path) -> bytes:
     return content
 
 
-def decode(content: bytes, *, encoding: str | None = None) -> str:
-    """The text, with one kind of line end and without the control characters that loggers and old systems leave."""
-    encodings = [encoding] if encoding else ENCODINGS
-    # No threshold: a table of numbers looks like noise to a detector made for prose.
-    match = from_bytes(content, cp_isolation=encodings, threshold=float("inf"), preemptive_behaviour=False).best()
-    if match is None:
-        raise ValueError(f"the file is not text in {encoding or 'a known encoding'}; name its encoding with --encoding")
-    text = str(match)
+def decode(content: bytes, *, encoding: str | None = None) -> tuple[str, list[str]]:
+    """The text, with one kind of line end and without loggers' control characters, and a note on what was assumed."""
+    used = encoding or chardet.detect(content, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"] or "utf-8"
+    try:
+        text = content.decode(used)
+    except (UnicodeError, LookupError):
+        raise ValueError(f"the file is not text in {quote(used)}; name its encoding with --encoding") from None
+    assumed = not encoding and not text.isascii() and codecs.lookup(used).name == CODE_PAGE
     for control in "\0\x1a\ufeff\u200b":
         text = text.replace(control, "")
-    return re.sub(r"\r+\n|\r", "\n", text)
+    return re.sub(r"\r+\n|\r", "\n", text), [ASSUMED] * assumed

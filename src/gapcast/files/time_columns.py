@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from gapcast.arrays import Floats
-from gapcast.files.serials import as_numbers, read_compact, read_unix
-from gapcast.files.shapes import kind
+from gapcast.files.serials import as_numbers, read_compact, read_day_counts, read_unix
 from gapcast.files.table import Table
 from gapcast.files.time_forms import form_of, shape_of
-from gapcast.files.words import DOUBTFUL_NAMES, month_number, names_clock, plain, quote, time_role
+from gapcast.files.words import DOUBTFUL_NAMES, ID_NAME, month_number, names_clock, plain, quote, time_role
 
 Roles = dict[str, int]  # "stamp", "clock", "zone" or a part such as "month" -> column
 
@@ -57,16 +56,32 @@ def find_time_columns(table: Table) -> Roles:
     for column, found in enumerate(kinds):
         if found == "clock" or (found == "word" and _like_dates(table, column)):
             return {"stamp": column}  # to be refused by row, and not passed over
-    for row in (table.names, table.cells.iloc[0].tolist()):
-        years = [int(cell) for cell in row if re.fullmatch(r"(18|19|20)\d\d", cell)]
-        if sum(kind(cell) == "date" for cell in row) > 3 or (len(years) > 3 and set(np.diff(years)) == {1}):
-            raise ValueError("the times run along the header; transpose the table, so that each time has a row")
-    return {}
+    return {"stamp": numbered[0]} if len(numbered) > 1 and _is_axis(table, numbered[0]) else {}
+
+
+def _is_axis(table: Table, column: int) -> bool:
+    """Whatever its name, a first column that rises in equal steps is the time. One that skips steps may be a meter."""
+    values = as_numbers(table.cells[column])
+    steps = np.diff(values)
+    if len(steps) < 4 or not (steps > 0).all():
+        return False
+    single = steps < 1.5 * steps.min()
+    counts = steps / steps[single].mean()
+    if single.mean() < 1 / 3 or np.mean(abs(counts - counts.round()) < 0.05) < 0.8:
+        return False
+    if single.all() or ID_NAME.fullmatch(plain(table.names[column])):
+        return bool(single.all())
+    raise ValueError(
+        f"{quote(table.label(column))} rises in equal steps and skips some, so it may be the time; "
+        f"give --time {column + 1} if it is, or --time none if it holds readings"
+    )
 
 
 def restates_time(table: Table, column: int) -> bool:
-    """Whether a column named like a time holds one, as a year beside a date does and a soil's Ts does not."""
+    """Whether a further column holds a time, as a year beside a date does and a soil's Ts does not."""
     role = time_role(table.names[column])
+    if len(table.cells) > 3 and _are_stamps(table, column):
+        return True  # whatever its name, such as the end of each interval
     if role in RANGES:
         return _fits(table, column, role)
     if role in ("date", "time", "step"):
@@ -196,11 +211,21 @@ def _may_be_times(table: Table, column: int) -> bool:
     return _runs_one_way(table, column) or bool(read_unix(_sample(table, column)[1]))
 
 
-def _counts_steps(table: Table, column: int) -> bool:
+def _are_stamps(table: Table, column: int) -> bool:
+    """Numbers that are times by their size alone. A meter may be as large, but keeps no step so exactly."""
+    cells, numbers = _sample(table, column)
+    if len(set(cells)) < 2:
+        return False
+    if np.median(numbers) > 1e7 and read_compact(cells, numbers):
+        return True
+    return bool(read_unix(numbers) or read_day_counts(numbers)) and _counts_steps(table, column, tolerance=0.01)
+
+
+def _counts_steps(table: Table, column: int, tolerance: float = 0.1) -> bool:
     """Readings may rise steadily too, but not in equal steps."""
     values = as_numbers(table.cells[column].head(HEAD))
     steps = np.diff(np.unique(values[~np.isnan(values)]))
-    equal = len(steps) > 0 and np.mean(abs(steps / np.median(steps) - 1) < 0.1) >= 0.6
+    equal = len(steps) > 0 and np.mean(abs(steps / np.median(steps) - 1) < tolerance) >= 0.6
     return bool(equal) and _runs_one_way(table, column)
 
 
@@ -209,7 +234,7 @@ def _looks_like_time(table: Table, column: int, *, first: bool) -> bool:
     name, (cells, numbers) = table.names[column], _sample(table, column)
     if table.cells.shape[1] == 1:
         return False
-    if np.median(numbers) > 1e7 and len(set(cells)) > 1 and read_compact(cells, numbers):
+    if _are_stamps(table, column):
         return True
     if not time_role(name) and len(set(cells)) == 1 and 1700 < numbers[0] < 2100 and column + 1 in table.cells:
         steps = np.diff(_sample(table, column + 1)[1])  # one year, if its months or days follow in order

@@ -14,7 +14,9 @@ from gapcast.files.time_columns import Roles, part_numbers
 from gapcast.files.words import is_missing, quote, time_role
 from gapcast.files.zones import in_zone, with_offsets, zone_offsets
 
-ELAPSED = re.compile(r"(?i)(?<![a-z])(elapsed|m?s|sec(onds)?|min(utes)?|h|hours)(?![a-z])")
+ELAPSED = re.compile(r"(?i)(?<![a-z])(elapsed|since|m?s|sec(onds)?|min(utes)?|h|hours)(?![a-z])")
+# A spreadsheet keeps the clock 24:00 as the start of its own day 1.
+SPREADSHEET_24H = re.compile(r"\s*(1900\D0?1\D0?1|0?1\D0?1\D1900|1899-12-31)([ T](0?0:00(:00)?|12:00(:00)? AM))?\s*")
 
 
 def read_times(table: Table, roles: Roles, *, date_format: str | None) -> tuple[pd.Index, Floats | None, str]:
@@ -36,7 +38,7 @@ def read_times(table: Table, roles: Roles, *, date_format: str | None) -> tuple[
     else:
         stamps = Stamps(_dates_from_parts(cells), ", ".join(role for role in cells if role != "clock"))
     if "clock" in cells:
-        clocks = dates.split_cells(cells["clock"].tolist())
+        clocks = dates.split_cells(_with_ends_of_days(cells["clock"]).tolist())
         unset = cells["clock"].isin([cell for cell in cells["clock"].unique() if is_missing(cell.replace(":", ""))])
         stamps.times = calendar.add_seconds(stamps.times, np.where(unset.all(), 0, clocks.seconds))
         if not np.isnan(clocks.offsets).all():
@@ -48,6 +50,10 @@ def read_times(table: Table, roles: Roles, *, date_format: str | None) -> tuple[
         if offsets := zone_offsets({label for label in labels.unique() if not is_missing(label)}):
             stamps.offsets = labels.map(offsets).to_numpy(dtype=float)
     return _without_drift(pd.DatetimeIndex(stamps.times)), stamps.offsets, stamps.form
+
+
+def _with_ends_of_days(clocks: pd.Series) -> pd.Series:
+    return clocks.mask(clocks.isin(list(filter(SPREADSHEET_24H.fullmatch, clocks.unique()))), "24:00")
 
 
 def _without_drift(times: pd.DatetimeIndex) -> pd.DatetimeIndex:
@@ -102,11 +108,14 @@ def _read_stamps(table: Table, column: int, cells: pd.Series, date_format: str |
         return stamps
     if serials.may_be_short_dates(numbers):
         return unread
+    elapsed = middle < 1e8 and ELAPSED.search(table.names[column])
+    if role != "step" and not elapsed and (stamps := serials.read_day_counts(numbers, table.names[column])):
+        return stamps
     if role == "year":
         return (serials.read_years(numbers) or unread) if low >= 1000 else None
     if role in ("month", "quarter", "week") and low >= 1500:  # taken as a count, each new year would open a gap
         return serials.read_years(numbers) or unread
-    if role not in (None, "date", "time") or (middle < 1e8 and ELAPSED.search(table.names[column])):
+    if role not in (None, "date", "time") or elapsed:
         return None
     if low >= 1500 and middle < 2600:
         stamps = serials.read_years(numbers)
@@ -121,11 +130,28 @@ def _dates_from_parts(cells: dict[str, pd.Series]) -> calendar.Times:
     parts = {role: part_numbers(column, role) for role, column in cells.items() if role != "clock"}
     year = calendar.full_years(parts["year"])
     if "yday" in parts:
-        return calendar.ordinal_dates(year, parts["yday"])
+        # Hour 0 of the day after the last is the midnight that ends the year.
+        late = (parts["yday"] > 365) & (_seconds_from_parts(cells) == 0 if "hour" in parts else False)
+        return calendar.add_seconds(calendar.ordinal_dates(year, parts["yday"] - late), late * 86400.0)
     if "week" in parts:
         return calendar.week_dates(year, parts["week"])
     month = parts["quarter"] * 3 - 2 if "quarter" in parts else parts.get("month", 1)
+    if "month" in parts:
+        _refuse_water_years(year, parts["month"])
     return calendar.calendar_dates(year, month, parts.get("day", 1))
+
+
+def _refuse_water_years(year: Floats, month: Floats) -> None:
+    """In ordered rows whose year changes in another month than January, some months belong to a year not written."""
+    steps = np.diff(year * 12 + month)
+    steps = steps[np.abs(steps) > 0]
+    direction = 1 if (steps > 0).sum() >= (steps < 0).sum() else -1
+    steps = direction * steps
+    ends_before_start = year[0] == year[-1] and direction * (month[-1] - month[0]) < 0
+    if -11 in steps and np.isin(steps, (1, -11, 13)).mean() > 0.8 and (13 in steps or ends_before_start):
+        raise ValueError(
+            "January follows December within one year, as in a water year; give each row its calendar year"
+        )
 
 
 def _seconds_from_parts(cells: dict[str, pd.Series]) -> Floats:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 MONTHS = [
@@ -21,7 +22,7 @@ MONTHS = [
 
 # What a column's name says it holds. The first match counts.
 TIME_NAMES = {
-    "yday": r"doy|yday|jday|jdn|julian( day| date)?|day of (the )?year|dayofyear|ddd",
+    "yday": r"doy|yday|jday|jdn?|julian( day| date)?|day of (the )?year|dayofyear|ddd",
     "year": r"(decimal |water )?year|yr|yyyy|yy|jahr|jaar|annee|an+o|ปี",
     "quarter": r"quarter|qtr|quartal|trimestre",
     "month": r"month|mon|mo|monat|maand|mois|mese?|เดือน",
@@ -32,7 +33,8 @@ TIME_NAMES = {
     "second": r"seconds?|ss|sekunde",
     "zone": r"tz( cd)?|(time )?zone|timezone|zeitzone|(utc|gmt|tz) offset|offset",
     "date": r".*\b(date|datetime|datum|fecha|dato|yearmoda|yearmonth)\b.*|(yy|aa)+ ?mm.*|วันที่",
-    "time": r".*\b(time(stamp)?|(uhr)?zeit|zeitstempel|tijd|epoch|unix(time)?)\b.*|ts|dt|ds|data|period|utc|gmt|เวลา",
+    "time": r".*\b(time(stamp)?|(uhr)?zeit|zeitstempel|tijd|epoch|unix(time)?)\b.*|ts|dt|ds|data|period|utc|gmt|เวลา"
+    r"|elapsed( \w+)?|\w+s (since .*|elapsed)|datenum|mjd",
     "step": r"t|step|index|timestep",
 }
 
@@ -57,7 +59,8 @@ SUMMARY = re.compile(
 )
 MISSING = re.compile(
     r"[-–—−_.*?/#xX\s]*|:|-?nan|na|n[/.][ae]\.?|n[/.]?d\.?|n\.?v\.?|k\.a\.|s/d|<na>|nat|null|\(null\)|\\n|none|m|mm|msng"
-    r"|miss(ing)?|no ?data|not available|unknown|[-+]?inf(inity)?|-?∞|-?1\.#\w+|#[a-z/0]+[!?]?|err(or)?|err:\d+",
+    r"|miss(ing)?|no ?data|not available|unavailable|unknown"
+    r"|[-+]?inf(inity)?|-?∞|-?1\.#\w+|#[a-z/0]+[!?]?|err(or)?|err:\d+",
     re.IGNORECASE,
 )
 
@@ -110,3 +113,9 @@ def quote(text: str) -> str:
     """A user's text as a message shows it: short, on one line, with no control character."""
     text = text.strip()
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    """The first few names, so that a message stays one short line."""
+    names = [name for name in names if name]
+    return ", ".join(map(quote, names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -55,4 +55,5 @@ def in_zone(times: pd.DatetimeIndex, name: str) -> pd.DatetimeIndex:
     times = times[::direction]
     # Winter time starts at the first row that is no later than one before it.
     latest = pd.Series(times).groupby(times.normalize()).cummax().shift()
-    return times.tz_localize(zone, ambiguous=~(times <= latest.to_numpy()), nonexistent="NaT")[::direction]
+    skipped = "shift_forward" if (times == times.normalize()).all() else "NaT"  # a date exists without its midnight
+    return times.tz_localize(zone, ambiguous=~(times <= latest.to_numpy()), nonexistent=skipped)[::direction]

@@ -9,11 +9,14 @@ import pandas as pd
 
 from gapcast.arrays import Bools, Ints
 from gapcast.grid import rules
-from gapcast.grid.rules import DAY, Grid, commonest, ticks_in
+from gapcast.grid.rules import DAY, Grid, Roll, commonest, ticks_in
 from gapcast.grid.words import duration_in_words, months_in_words
 
 WANDER = 4 * DAY  # mid-month stamps and last trading days stray this far from one day of the month
 FEWEST_DAYS = 10  # two working weeks, before absent weekends or nights count as a timetable
+CHANCE = 0.01  # a pattern of absent rows that is less likely than this is a timetable
+# Over half of a timetable's places have a row; a reading that moves from 07:00 to 08:00 fills just half of both.
+TIMETABLE_SHARE = 0.6
 
 
 class OffGrid(Exception):
@@ -25,7 +28,7 @@ class OffGrid(Exception):
 
 def find_grid(index: pd.Index) -> Grid:
     """The grid of distinct, sorted labels: the first kind that fits. Raises OffGrid if they have none."""
-    for kind in (numbers, periods, declared, months, wall_clock, days_of_another_clock):
+    for kind in (numbers, periods, declared, months, same_days, wall_clock, days_of_another_clock):
         if grid := kind(index):
             return grid
     return rules.even_grid(index, _even_step(index))
@@ -76,16 +79,19 @@ def declared(times: pd.Index) -> Grid | None:
 
     def label(positions: Ints) -> pd.Index:
         first = min(positions[0], len(times) - 1)
-        labels = make_range(times[first], periods=positions[-1] - first + 1, freq=times.freq, unit=times.unit)
+        labels = make_range(starts[first], periods=positions[-1] - first + 1, freq=times.freq, unit=times.unit)
         return labels[positions - first]
 
+    # pandas cannot count days across a time that the zone skips, so they are counted on the wall clock.
+    zone = None if isinstance(times.freq, pd.offsets.Tick) else getattr(times, "tz", None)
+    starts = times if zone is None else times.tz_localize(None)
     try:
         found = find_grid(type(times)(label(np.arange(60)), freq=None))
         same = found.positions[-1] == 59
     except (OffGrid, OverflowError, pd.errors.OutOfBoundsDatetime):
         same = False
     step, periods = (found.step, found.periods) if same else (times.freqstr, ())
-    return Grid(np.arange(len(times)), label, step, periods, times.freq)
+    return rules.in_zone(Grid(np.arange(len(times)), label, step, periods, times.freq), zone)
 
 
 def months(times: pd.Index) -> Grid | None:
@@ -103,7 +109,40 @@ def months(times: pd.Index) -> Grid | None:
         return None
     if strays.any():
         raise OffGrid(strays, months_in_words(int(commonest(np.diff(month[~strays])))))
-    return rules.in_zone(rules.month_grid(wall, _common_step(month, 1, months_in_words), day), times.tz)
+    ways: list[tuple[int, Roll]] = [(day, None), (31, "modifiedpreceding"), (1, "modifiedfollowing")]
+    ways += [(day, "modifiedpreceding"), (day, "modifiedfollowing")]
+    day, roll = max(ways, key=lambda way: (rules.days_of_months(month, *way) == wall.normalize()).sum())
+    # Surveys in a few months of each year leave the other months no gap.
+    few_months = len(np.unique(month % 12)) < 6 / np.gcd.reduce(np.diff(month))
+    if few_months and (grid := same_days(times)):
+        return grid
+    return rules.in_zone(rules.month_grid(wall, _common_step(month, 1, months_in_words), day, roll), times.tz)
+
+
+def same_days(times: pd.Index) -> Grid | None:
+    """The same few days of each month or year: the 1st and the 15th, or every eighth day from each 1 January."""
+    wall = _wall_times(times)
+    if wall is None or np.median(spacings := np.diff(wall.asi8)) < ticks_in(3 * DAY, wall):
+        return None
+    if not (spacings % spacings.min()).any() or np.ptp(wall.asi8 % ticks_in(DAY, wall)):
+        return None
+    month, day = rules.month_numbers(wall), np.where(wall.is_month_end, wall.day.max(), wall.day)
+    # The share of the slots that must have a row. Unrelated days of two years fill half of theirs.
+    for calendar, cycles, days, least_share in (
+        ("day of the month", month, day, 0.4),
+        ("day of the year", month // 12, wall.day_of_year.to_numpy() - 1, 0.75),
+        ("date", month // 12, month % 12 * 32 + day, 0.75),
+    ):
+        slots = np.unique(days)
+        stride = np.gcd.reduce(np.diff(slots))
+        strided = calendar == "day of the year" and len(slots) >= 8 and stride >= 3
+        if strided:
+            slots = np.arange(slots[0], slots[-1] + 1, stride)
+        grid = rules.cycle_grid(wall, cycles, days, slots, calendar)
+        recur = len(wall) >= max(6, 2 * len(slots)) and len(wall) > least_share * grid.positions[-1]
+        if strided or (recur and len(slots) > 1 and np.bincount(days)[slots].min() > 1 and np.diff(slots).min() > 1):
+            return rules.in_zone(grid, times.tz)
+    return None
 
 
 def wall_clock(times: pd.Index) -> Grid | None:
@@ -113,7 +152,9 @@ def wall_clock(times: pd.Index) -> Grid | None:
     try:
         step = _even_step(wall)
     except OffGrid:
-        return None
+        step = pd.Timedelta(np.gcd.reduce(np.diff(wall.asi8), initial=ticks_in(DAY, wall)), wall.unit)
+        timetable = _timetable(wall, step, uneven=True)
+        return timetable and rules.in_zone(timetable, times.tz)
     if timetable := _timetable(wall, step):
         return rules.in_zone(timetable, times.tz)
     if step < DAY and not (np.diff(times.asi8) % ticks_in(step, times)).any():
@@ -139,11 +180,20 @@ def _wall_times(times: pd.Index) -> pd.DatetimeIndex | None:
     if not isinstance(times, pd.DatetimeIndex):
         return None
     wall = times.tz_localize(None)
+    if times.tz is not None:
+        # Where a zone skips midnight, the reading of that midnight bears the day's first time, which no other has.
+        midnight, late = wall.normalize(), wall - wall.normalize()
+        skipped = ((times - pd.Timedelta(1, times.unit)).tz_localize(None) < midnight) & (wall > midnight)
+        if skipped.any() and (wall == midnight).any() and not late[~skipped].isin(late[skipped]).any():
+            wall = wall.where(~skipped, midnight)
     return wall if (np.diff(wall.asi8) > 0).all() else None
 
 
-def _timetable(times: pd.DatetimeIndex, step: pd.Timedelta) -> Grid | None:
-    """A grid without the weekends or nights, if these have no row too regularly for it to be chance."""
+def _timetable(times: pd.DatetimeIndex, step: pd.Timedelta, *, uneven: bool = False) -> Grid | None:
+    """A grid without the weekends, nights or breaks, if these have no row too regularly for it to be chance.
+
+    `uneven` times keep no step, and so have a grid only if they keep the same times of day.
+    """
     if DAY % step:
         return None
     day, size = ticks_in(DAY, times), ticks_in(step, times)
@@ -153,9 +203,16 @@ def _timetable(times: pd.DatetimeIndex, step: pd.Timedelta) -> Grid | None:
         return None
     weekdays = np.unique((dates + 3) % 7).tolist()  # day 0, 1 January 1970, was a Thursday
     by_chance = comb(7, len(weekdays)) * (len(weekdays) / 7) ** len(dates)
-    if weekdays != [0, 1, 2, 3, 4] and by_chance > 0.01:
+    if weekdays != [0, 1, 2, 3, 4] and by_chance > CHANCE:
         weekdays = list(range(7))
-    opens, closes = time_of_day.min(), time_of_day.max()
+    hours, rows = np.unique(time_of_day, return_counts=True)
+    share, slots = rows.mean() / len(dates), day // size
+    kept = share > TIMETABLE_SHARE and rows.min() > rows.max() / 4
+    if kept and 1 < len(hours) < slots and slots * (1 - share) ** len(dates) < CHANCE:
+        return rules.timetable_grid(times, step, weekdays, hours)
+    if uneven:
+        return None
+    opens, closes = hours[0], hours[-1]
     if day - (closes - opens + size) < day // 4:
         if len(weekdays) == 7:
             return None

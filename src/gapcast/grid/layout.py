@@ -8,7 +8,7 @@ import pandas as pd
 
 from gapcast.arrays import Ints
 from gapcast.grid.kinds import OffGrid, find_grid
-from gapcast.grid.moving import GivenStep, move
+from gapcast.grid.moving import JOINS, GivenStep, join, move
 from gapcast.grid.rules import DAY, Grid
 from gapcast.grid.words import counted, show_label
 
@@ -29,9 +29,9 @@ class Clash(GridError):
     """Two different readings have one time."""
 
 
-def regularise(data: Data, *, step: GivenStep | None = None, summed: bool = False) -> Data:
+def regularise(data: Data, *, step: GivenStep | None = None, quantity: str = "auto") -> Data:
     """`data` on a regular, sorted grid, with NaN in absent rows. What `step` moved is told in `attrs["moved"]`."""
-    regular, _, moved = lay_out(data, step=step, summed=summed)
+    regular, _, moved = lay_out(data, step=step, quantity=quantity)
     if moved:
         regular.attrs["moved"] = moved
     return regular
@@ -42,11 +42,14 @@ def describe_step(index: pd.Index) -> str:
     return find_grid(index).step
 
 
-def lay_out(data: Data, *, step: GivenStep | None = None, summed: bool = False) -> tuple[Data, Grid, str]:
+def lay_out(
+    data: Data, *, step: GivenStep | None = None, quantity: str = "auto", summed: bool = False
+) -> tuple[Data, Grid, str]:
     """`data` on its grid, the grid, and a sentence on what `step` moved (empty if nothing).
 
-    Readings that `step` puts together are averaged or, if they are amounts, `summed`.
+    Readings that `step` puts together are joined as suits their `quantity`. `summed` says that they are amounts.
     """
+    quantity = "amount" if summed else quantity
     if len(data) == 0:
         raise GridError("there are no readings: the series is empty")
     refuse_dates_as_numbers(data.index)
@@ -58,10 +61,9 @@ def lay_out(data: Data, *, step: GivenStep | None = None, summed: bool = False) 
     else:
         places, grid = move(data.index, step)
         if not places.equals(data.index):
-            note = tell_moves(data, places, grid, "summed" if summed else "averaged")
+            note = tell_moves(data, places, grid, JOINS[quantity])
             rows = rows[~places.duplicated()]
-            met = data.groupby(places.rename(data.index.name))
-            data = met.sum(min_count=1) if summed else met.mean()
+            data = join(data, places.rename(data.index.name), quantity)
     refuse_long_grid(data.index, rows, grid)
     return spread(data, grid), grid, note
 

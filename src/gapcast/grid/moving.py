@@ -25,6 +25,12 @@ ALIASES = {
 }  # fmt: skip
 MONTHS = {"MS": 1, "ME": 1, "QS-JAN": 3, "QE-DEC": 3, "YS-JAN": 12, "YE-DEC": 12}
 
+# What becomes of readings that meet, by kind of quantity.
+JOINS = {
+    "auto": "averaged", "level": "averaged", "amount": "summed", "counter": "averaged",
+    "angle": "averaged as angles", "class": "replaced by the commonest",
+}  # fmt: skip
+
 
 class Step(NamedTuple):
     length: pd.Timedelta = DAY
@@ -88,6 +94,17 @@ def move(index: pd.Index, given: GivenStep) -> tuple[pd.Index, Grid]:
     return _move_to_nearest(times, step.length)
 
 
+def join(data: pd.Series | pd.DataFrame, places: pd.Index, quantity: str) -> pd.Series | pd.DataFrame:
+    """One row for each place, as JOINS tells."""
+    if quantity == "angle":
+        east, north = (part(np.radians(data)).groupby(places).mean() for part in (np.sin, np.cos))
+        mean, met = np.degrees(np.arctan2(east, north)).round(9), data.groupby(places)
+        return met.first().mask(met.count() > 1, mean if (data < 0).any(axis=None) else mean % 360)
+    if quantity == "class":
+        return data.groupby(places).agg(lambda codes: codes.mode().min())
+    return data.groupby(places).sum(min_count=1) if quantity == "amount" else data.groupby(places).mean()
+
+
 def _move_numbers(numbers: pd.Index, step: str) -> tuple[pd.Index, Grid]:
     if not re.fullmatch(r"\d*\.?\d+", step) or float(step) == 0:
         raise ValueError(f"the rows are labelled by numbers, not times, so the step must be a number, not {step!r}")
@@ -124,7 +141,10 @@ def _move_to_nearest(index: pd.Index, length: pd.Timedelta) -> tuple[pd.Index, G
     if length % pd.Timedelta(1, index.unit):
         index = index.as_unit("us")
     size = max(rules.ticks_in(length, index), 1)
-    origin = index[0].normalize() if isinstance(index, pd.DatetimeIndex) else pd.Timedelta(0)
+    origin = pd.Timedelta(0)
+    if isinstance(index, pd.DatetimeIndex):
+        wall = index[0].tz_localize(None)
+        origin = index[0] - (wall - wall.normalize())  # the zone itself may have skipped that midnight
     ticks = (index - origin).as_unit(index.unit).asi8
     shifts = _nearest(ticks, size, _shared_phase(ticks, size) or 0) - ticks
     moved = index + pd.TimedeltaIndex(shifts.astype(f"m8[{index.unit}]"))

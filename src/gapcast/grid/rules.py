@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from gapcast.grid.words import duration_in_words, months_in_words
 DAY = pd.Timedelta(days=1)
 YEAR = 365.25 * DAY
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+
+Roll = Literal["modifiedpreceding", "modifiedfollowing"] | None  # to a business day of the same month
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ def timetable_grid(times: pd.DatetimeIndex, step: pd.Timedelta, weekdays: list[i
     )
     if len(hours) < DAY / step:
         opens, closes = (monday + pd.Timedelta(hour, unit) for hour in hours[[0, -1]])
+        if (np.diff(hours) != ticks_in(step, times)).any():
+            words = words.replace(duration_in_words(step), f"{len(hours)} times a day")
         words += f", {opens:%H:%M} to {closes:%H:%M}"
     freq = pd.offsets.BDay() if weekdays == [0, 1, 2, 3, 4] else pd.offsets.CDay(weekmask=names)
     cycles = (len(hours), len(slots), len(slots) * 365.25 / 7)
@@ -90,13 +94,14 @@ def month_numbers(times: pd.DatetimeIndex) -> Ints:
     return times.to_numpy().astype("M8[M]").astype(np.int64)
 
 
-def days_of_months(months: Ints, day: int) -> pd.DatetimeIndex:
-    """That day of each month, or the last day of a shorter one."""
+def days_of_months(months: Ints, day: int | Ints, roll: Roll = None) -> pd.DatetimeIndex:
+    """That day of each month, or the last day of a shorter one. `roll` moves it off a weekend."""
     first, following = (numbers.astype("M8[M]").astype("M8[D]") for numbers in (months, months + 1))
-    return pd.DatetimeIndex(np.minimum(first + (day - 1), following - 1))
+    days = np.minimum(first + (day - 1), following - 1)
+    return pd.DatetimeIndex(np.busday_offset(days, 0, roll) if roll else days)
 
 
-def month_grid(times: pd.DatetimeIndex, count: int, day: int) -> Grid:
+def month_grid(times: pd.DatetimeIndex, count: int, day: int, roll: Roll = None) -> Grid:
     """Every `count` months, on `day`; 31 stands for the month's end."""
     months, unit = month_numbers(times), times.unit
     time_of_day = commonest((times - times.normalize()).to_numpy())
@@ -112,11 +117,29 @@ def month_grid(times: pd.DatetimeIndex, count: int, day: int) -> Grid:
             freq = f"{count}M{edge}"
     return Grid(
         (months - months[0]) // count,
-        lambda positions: days_of_months(months[0] + positions * count, day).as_unit(unit) + time_of_day,
+        lambda positions: days_of_months(months[0] + positions * count, day, roll).as_unit(unit) + time_of_day,
         months_in_words(count),
         (12 / count,) if count <= 6 else (),
-        freq,
+        None if roll else freq,
     )
+
+
+def cycle_grid(times: pd.DatetimeIndex, cycles: Ints, days: Ints, slots: Ints, calendar: str) -> Grid:
+    """The same days (`slots`) of every month or year. Each time is on one of the `days` of one of the `cycles`."""
+    counts, time_of_day = cycles * len(slots) + np.searchsorted(slots, days), times[0] - times[0].normalize()
+
+    def label(positions: Ints) -> pd.Index:
+        cycle, slot = np.divmod(positions + counts[0], len(slots))
+        if calendar == "day of the year":
+            dates = days_of_months(12 * cycle, 1) + slots[slot].astype("m8[D]")
+        else:
+            month, day = np.divmod(slots[slot], 32)
+            dates = days_of_months(cycle if calendar == "day of the month" else 12 * cycle + month, day)
+        return dates.as_unit(times.unit) + time_of_day
+
+    size = float(len(slots))
+    noun, periods = ("month", (size, 12 * size)) if calendar == "day of the month" else ("year", (size,))
+    return Grid(counts - counts[0], label, f"{len(slots)} days of each {noun}", periods)
 
 
 def in_zone(grid: Grid, zone: Any) -> Grid:

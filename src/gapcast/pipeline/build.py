@@ -12,7 +12,7 @@ from typing import Any
 import nbformat
 import yaml
 
-from gapcast.atomic import replacing
+from gapcast.atomic import replacing, unwinding_on_sigterm
 from gapcast.pipeline.notebooks import NotebookError, execute, find
 from gapcast.sources import reached
 from gapcast.study import paths
@@ -53,6 +53,7 @@ def make_rules(stamp: str, inputs: set[Path], outputs: set[Path]) -> str:
     return f"{stamp}: {names(inputs)} {gone}\n{names(inputs)}:\n"
 
 
+@unwinding_on_sigterm()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebook")
@@ -62,6 +63,7 @@ def main() -> None:
     parser.add_argument("--stamp", help="make's stamp; its rules are written beside it")
     arguments = parser.parse_args()
     logging.getLogger("papermill").setLevel(logging.ERROR)
+    logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # it would print an interrupted cell whole
     try:
         parameters = (yaml.safe_load(arguments.parameters.read_bytes()) or {}) if arguments.parameters else {}
         if not isinstance(parameters, dict):

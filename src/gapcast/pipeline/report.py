@@ -20,7 +20,7 @@ from gapcast import cli
 from gapcast.api.bounds import given_limits
 from gapcast.api.forecasting import MAX_HORIZON
 from gapcast.api.inputs import check_count, check_level
-from gapcast.atomic import replacing
+from gapcast.atomic import replacing, unwinding_on_sigterm
 from gapcast.pipeline.notebooks import NotebookError, execute, find
 from gapcast.study import paths
 
@@ -117,8 +117,10 @@ def study(file: Path, options: str, folder: Path) -> tuple[Path, Path]:
     return report, filled
 
 
+@unwinding_on_sigterm()
 def main() -> None:
     logging.getLogger("papermill").setLevel(logging.ERROR)
+    logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # it would print an interrupted cell whole
     try:
         if not os.environ.get("DATA"):
             raise ValueError("name your file: make study DATA=file.csv")
