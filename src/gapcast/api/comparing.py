@@ -1,29 +1,49 @@
 """`gapcast.compare`."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from gapcast.api.bounds import Bounds, choose_limits
+from gapcast.api.bounds import Bounds, Kinds
 from gapcast.api.columns import each_column
 from gapcast.api.inputs import Values, check_count, prepare
-from gapcast.auto.fill.compare import Score, compare_methods
+from gapcast.auto.fill.methods import METHODS, Method, imputer_for, name_of
+from gapcast.auto.quantities.compare import Score, compare_methods
 from gapcast.grid.moving import GivenStep
 
 
 def compare(
-    y: pd.Series | pd.DataFrame | Values, *, bounds: Bounds = None, step: GivenStep | None = None, seed: int = 0
+    y: pd.Series | pd.DataFrame | Values,
+    *,
+    methods: Sequence[Method] = METHODS,
+    quantity: Kinds = "auto",
+    bounds: Bounds = None,
+    step: GivenStep | None = None,
+    seed: int = 0,
 ) -> pd.DataFrame:
-    """Every fill-in method's error on the same readings, hidden for the purpose in gaps like the series' own.
+    """Fill-in methods' errors on the same readings, hidden for the purpose in gaps like the series' own.
 
-    The arguments are as in `fill`. The result has a row for each method, best first, with its `rmse`, its `mae` and
-    the `count` of hidden readings. For a frame, the rows are indexed by column and method.
+    `methods` lists names or functions; by default, all of ours. The other arguments are as in `fill`. The result has
+    a row for each method, best first, with its `rmse`, its `mae` and the `count` of hidden readings. For a frame, the
+    rows are indexed by column and method.
     """
     check_count("seed", seed, least=0)
-    table = prepare(y, step=step)
-    scores = each_column(compare_methods, table, choose_limits(table.columns, bounds), seed=seed)
-    rankings = [ranked(by_method) for by_method in scores]
+    check_methods(methods)
+    table = prepare(y, step=step, quantity=quantity, bounds=bounds)
+    rankings = [ranked(scores) for scores in each_column(compare_methods, table, methods=list(methods), seed=seed)]
     if isinstance(y, pd.DataFrame):
         return pd.concat(rankings, keys=y.columns.to_flat_index(), names=["column"])
     return rankings[0]
+
+
+def check_methods(methods: Sequence[Method]) -> None:
+    if isinstance(methods, str) or not isinstance(methods, Sequence) or not methods:
+        raise ValueError(f"methods must be a list of names or functions, not {methods!r}")
+    for method in methods:
+        imputer_for(method)
+    names = pd.Index(map(name_of, methods))
+    if names.has_duplicates:
+        raise ValueError(f"two methods are named {names[names.duplicated()][0]!r}; give each function its own name")
 
 
 def ranked(scores: dict[str, Score]) -> pd.DataFrame:

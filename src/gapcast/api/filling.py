@@ -1,6 +1,5 @@
 """`gapcast.fill`."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any, overload
@@ -8,15 +7,15 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
-from gapcast.api.bounds import Bounds, Limits, choose_limits
+from gapcast.api.bounds import Bounds, Kinds
 from gapcast.api.columns import each_column, share_out
 from gapcast.api.inputs import MaxGap, Values, check_count, check_level, count_steps, prepare
 from gapcast.api.results import Filled
 from gapcast.api.summary import Column
 from gapcast.arrays import Floats
 from gapcast.auto.estimate import Estimate
-from gapcast.auto.fill.series import fill_series
-from gapcast.auto.fill.together import fill_together
+from gapcast.auto.fill.methods import Method, name_of
+from gapcast.auto.quantities.estimating import fill_quantities_together, fill_quantity
 from gapcast.gaps import find_runs
 from gapcast.grid.layout import Data
 from gapcast.grid.moving import GivenStep
@@ -26,9 +25,9 @@ from gapcast.grid.moving import GivenStep
 def fill(
     y: Values,
     *,
-    method: str = ...,
+    method: Method = ...,
     level: float = ...,
-    quantity: str = ...,
+    quantity: Kinds = ...,
     ends: bool = ...,
     max_gap: MaxGap = ...,
     bounds: Bounds = ...,
@@ -40,9 +39,9 @@ def fill(
 def fill(
     y: Data,
     *,
-    method: str = ...,
+    method: Method = ...,
     level: float = ...,
-    quantity: str = ...,
+    quantity: Kinds = ...,
     ends: bool = ...,
     max_gap: MaxGap = ...,
     bounds: Bounds = ...,
@@ -53,9 +52,9 @@ def fill(
 def fill(
     y: pd.Series | pd.DataFrame | Values,
     *,
-    method: str = "auto",
+    method: Method = "auto",
     level: float = 0.9,
-    quantity: str = "auto",
+    quantity: Kinds = "auto",
     ends: bool = True,
     max_gap: MaxGap = None,
     bounds: Bounds = None,
@@ -70,14 +69,17 @@ def fill(
     Args:
         y: A Series or DataFrame indexed by time, or a 1-D array or list. NaN, None, NA and masked values are missing.
         method: "auto" measures the candidates on readings it hides and combines them. Any name that `compare` lists,
-            such as "linear" or "wdc", runs that method alone.
+            such as "linear" or "wdc", runs that method alone. So does a function from an array with NaN to a filled
+            one, which gets `seed` if it takes one.
         level: The share of true values that the intervals should hold.
-        quantity: "level", "amount", "counter", "angle" or "class". By default it is told from the readings.
+        quantity: "level", "amount", "counter", "angle" or "class", or such names by column name. By default it
+            is told from the readings.
         ends: Whether to fill before a column's first reading and after its last.
         max_gap: A longer gap is left wholly empty. It is a count of steps, or a duration such as "6h" or "1 month".
         bounds: (low, high) for fills and intervals, with None for an open side, or such pairs by column name.
-            By default zero is a floor where the readings show it to be one.
-        step: Moves readings onto a grid of this step, such as "15min", "1D" or "month", averaging those that meet.
+            By default a floor or a ceiling holds where the readings show one.
+        step: Moves readings onto a grid of this step, such as "15min", "1D" or "month", averaging those that meet,
+            or summing them if `quantity` is "amount".
         together: Lets the columns of a frame inform each other. Otherwise no value crosses between them.
         seed: The same seed gives the same answer.
 
@@ -87,29 +89,25 @@ def fill(
     check_level(level)
     check_count("seed", seed, least=0)
     if together and method != "auto":
-        raise ValueError(f"filling together chooses its own methods, so it cannot use the method {method!r}")
-    table = prepare(y, step=step, quantity=quantity)
-    longest = count_steps(max_gap, table.index)
-    limits = choose_limits(table.columns, bounds)
-    if together and len(table.columns) > 1:
-        side_by_side, pairs = np.column_stack(list(table.columns.values())), [limit.pair for limit in limits]
-        estimates = fill_together(
-            side_by_side, level=level, bounds=pairs, periods=table.periods, seed=seed, run=partial(share_out, table)
-        )
+        raise ValueError(f"filling together chooses its own methods, so it cannot use the method {name_of(method)!r}")
+    table = prepare(y, step=step, quantity=quantity, bounds=bounds)
+    longest, quantities = count_steps(max_gap, table.index), list(table.columns.values())
+    if together and len(quantities) > 1:
+        estimates = fill_quantities_together(quantities, level=level, seed=seed, run=partial(share_out, table))
     else:
-        estimates = each_column(fill_series, table, limits, level=level, method=method, seed=seed)
+        estimates = each_column(fill_quantity, table, level=level, method=method, seed=seed)
     columns = [
-        filled_column(name, readings, estimate, limit, longest, ends)
-        for (name, readings), estimate, limit in zip(table.columns.items(), estimates, limits, strict=True)
+        Column(name, quantity, left_empty(estimate, quantity.readings, longest, ends))
+        for (name, quantity), estimate in zip(table.columns.items(), estimates, strict=True)
     ]
     return Filled(table, columns, table.index, level)
 
 
-def filled_column(name: Hashable, y: Floats, estimate: Estimate, limits: Limits, longest: float, ends: bool) -> Column:
+def left_empty(estimate: Estimate, y: Floats, longest: float, ends: bool) -> Estimate:
     missing = np.isnan(y)
     supplied = missing.copy()
     starts, stops = find_runs(missing)
     inside = (starts > 0) & (stops < len(y))
     supplied[missing] = np.repeat((stops - starts <= longest) & (inside | ends), stops - starts)
     values, lower, upper = (np.where(supplied, part, y) for part in (estimate.values, estimate.lower, estimate.upper))
-    return Column(name, y, replace(estimate, values=values, lower=lower, upper=upper), limits)
+    return replace(estimate, values=values, lower=lower, upper=upper)

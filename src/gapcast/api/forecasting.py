@@ -5,13 +5,13 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
-from gapcast.api.bounds import Bounds, choose_limits
+from gapcast.api.bounds import Bounds, Kinds
 from gapcast.api.columns import each_column
 from gapcast.api.grid import future_labels
 from gapcast.api.inputs import Values, check_count, check_level, prepare
 from gapcast.api.results import Forecast
 from gapcast.api.summary import Column
-from gapcast.auto.forecast.series import forecast_series
+from gapcast.auto.quantities.estimating import forecast_quantity
 from gapcast.grid.layout import Data
 from gapcast.grid.moving import GivenStep
 
@@ -26,7 +26,7 @@ def forecast(
     *,
     method: str = ...,
     level: float = ...,
-    quantity: str = ...,
+    quantity: Kinds = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
     seed: int = ...,
@@ -38,7 +38,7 @@ def forecast(
     *,
     method: str = ...,
     level: float = ...,
-    quantity: str = ...,
+    quantity: Kinds = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
     seed: int = ...,
@@ -49,7 +49,7 @@ def forecast(
     *,
     method: str = "auto",
     level: float = 0.9,
-    quantity: str = "auto",
+    quantity: Kinds = "auto",
     bounds: Bounds = None,
     step: GivenStep | None = None,
     seed: int = 0,
@@ -66,12 +66,9 @@ def forecast(
     check_count("horizon", horizon, least=1, most=MAX_HORIZON)
     check_level(level)
     check_count("seed", seed, least=0)
-    table = prepare(y, step=step, quantity=quantity)
+    table = prepare(y, step=step, quantity=quantity, bounds=bounds)
     future = future_labels(table.index, table.grid, horizon)
-    limits = choose_limits(table.columns, bounds)
-    fan = [inner for inner in FAN_LEVELS if inner < level]
-    estimates = each_column(
-        forecast_series, table, limits, horizon=int(horizon), level=level, other_levels=fan, method=method, seed=seed
-    )
-    columns = list(map(Column, table.columns, table.columns.values(), estimates, limits))
+    levels = [level, *(inner for inner in FAN_LEVELS if inner < level)]
+    estimates = each_column(forecast_quantity, table, horizon=int(horizon), levels=levels, method=method, seed=seed)
+    columns = list(map(Column, table.columns, table.columns.values(), estimates))
     return Forecast(table, columns, future, level)

@@ -1,24 +1,27 @@
 """Check what a user passes, and turn it into float columns on a regular grid."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from gapcast.api.bounds import Bounds, Kinds, by_column, given_kind, given_limits
 from gapcast.api.grid import as_labels
+from gapcast.api.merging import lay_out_kinds
 from gapcast.arrays import Floats
-from gapcast.auto.quantity import QUANTITIES
-from gapcast.grid.layout import lay_out
+from gapcast.auto.quantities.level import Quantity
+from gapcast.auto.quantities.recognise import recognise
 from gapcast.grid.moving import GivenStep, parse_step
 from gapcast.grid.rules import DAY, Grid
 from gapcast.grid.words import show_label
 
 Values = NDArray[Any] | Sequence[float | None]
+Result = TypeVar("Result")
 MaxGap = int | GivenStep | None
 
 LONGEST_MONTH = 31 * DAY
@@ -28,16 +31,11 @@ LONGEST_MONTH = 31 * DAY
 class Table:
     """A user's series, as named columns."""
 
-    columns: dict[Hashable, Floats]
+    columns: dict[Hashable, Quantity]
     index: pd.Index
     grid: Grid
     moved: str  # what `step=` did
     given: Any  # what the user passed
-
-    @property
-    def periods(self) -> tuple[float, ...]:
-        """The calendar's cycles that fit into the series."""
-        return tuple(period for period in self.grid.periods if period <= len(self.index))
 
     def like_given(self, columns: Sequence[NDArray[Any]], index: pd.Index) -> Any:
         """The columns as a DataFrame, a Series or an array: whichever the user passed."""
@@ -48,21 +46,56 @@ class Table:
         return columns[0]
 
 
-def prepare(y: Any, *, step: GivenStep | None, quantity: str = "auto") -> Table:
-    if quantity not in QUANTITIES:
-        raise ValueError(f"unknown quantity {quantity!r}; choose from {', '.join(QUANTITIES)}")
+def prepare(y: Any, *, step: GivenStep | None, quantity: Kinds = "auto", bounds: Bounds = None) -> Table:
     given = [column for _, column in y.items()] if isinstance(y, pd.DataFrame) else [as_series(y)]
     names = pd.Index([column.name for column in given], dtype=object, tupleize_cols=False)
     if names.empty:
         raise ValueError("there are no readings: the frame has no columns")
     if names.has_duplicates:
         raise ValueError(f"two columns are named {names[names.duplicated()][0]!r}")
+    if all(column.isna().all() for column in given):
+        raise ValueError(f"{'the frame' if len(given) > 1 else subject_of(given[0])} has no readings")
+    if len(given) > 1:
+        refuse_long_frame(y)
+    kinds = [given_kind(kind) for kind in by_column("quantity", quantity, list(names))]
+    limits = [None if pair is None else given_limits(pair) for pair in by_column("bounds", bounds, list(names))]
     frame = pd.DataFrame(np.column_stack([as_floats(column) for column in given]), as_labels(given[0].index), names)
-    regular, grid, moved = lay_out(
-        frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0], step=step, summed=quantity == "amount"
-    )
-    columns = np.array(regular.to_numpy().T, order="C", ndmin=2)
-    return Table(dict(zip(names, columns, strict=True)), regular.index, grid, moved, y)
+    rows, index, grid, moved = lay_out_kinds(frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0], kinds, step)
+    periods = tuple(period for period in grid.periods if period <= len(index))
+    columns = {
+        name: naming_faults(recognise, name if len(names) > 1 else None, row, kind, limits=limit, periods=periods)
+        for name, row, kind, limit in zip(names, rows, kinds, limits, strict=True)
+    }
+    return Table(columns, index, grid, moved, y)
+
+
+def refuse_long_frame(frame: pd.DataFrame) -> None:
+    """A row for each time and station: the times repeat, and a column of labels tells the repeats apart."""
+    texts = [name for name, column in frame.items() if column.dtype.kind not in "fiub"]
+    for time in texts if frame.index.is_unique else [None]:
+        times = (frame.index if time is None else frame[time]).factorize()[0]
+        count = times.max() + 1
+        for name in frame.columns if count <= 2 / 3 * len(frame) else ():
+            labels, distinct = frame[name].factorize()
+            if labels.min() >= 0 and len(distinct) <= count and pd.Index(times * len(distinct) + labels).is_unique:
+                index = "" if time is None else f"index={time!r}, "
+                raise ValueError(
+                    f"the frame has a row for each time and {name!r}; "
+                    f"give each series its own column with frame.pivot({index}columns={name!r}, values=...)"
+                )
+
+
+def naming_faults(work: Callable[..., Result], name: Hashable, *arguments: Any, **options: Any) -> Result:
+    try:
+        return work(*arguments, **options)
+    except ValueError as fault:
+        if name is None:
+            raise
+        raise ValueError(f"column {name!r}: {fault}") from fault
+
+
+def subject_of(series: pd.Series) -> str:
+    return "the series" if series.name is None else f"column {series.name!r}"
 
 
 def as_series(y: Any) -> pd.Series:
@@ -78,7 +111,7 @@ def as_series(y: Any) -> pd.Series:
 
 
 def as_floats(series: pd.Series) -> Floats:
-    subject = "the series" if series.name is None else f"column {series.name!r}"
+    subject = subject_of(series)
 
     def refuse(faults: NDArray[np.bool_], cause: str) -> None:
         if faults.any():
@@ -89,7 +122,7 @@ def as_floats(series: pd.Series) -> Floats:
 
     present = series.notna().to_numpy()
     if not present.any():
-        raise ValueError(f"{subject} has no readings")
+        return np.full(len(series), np.nan)
     if series.dtype.kind not in "fiu":
         series = series.astype(object)
         is_text = np.array([isinstance(value, str) for value in series])

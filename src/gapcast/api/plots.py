@@ -84,6 +84,12 @@ def draw_readings(axes: Axes, x: NDArray[Any], readings: Floats) -> None:
     axes.plot(x, y, color=READING, lw=0.8, marker="o", ms=2, markevery=dots.tolist(), label="observed")
 
 
+def unbroken(column: Column, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """An angle's interval is drawn on past the end of the dial."""
+    values, distance = column.estimate.values, column.quantity.distance
+    return values - distance(values, lower), values + distance(values, upper)
+
+
 def add_legend(figure: Figure) -> None:
     handles, labels = figure.axes[0].get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside upper right", ncols=len(labels), frameon=False)
@@ -96,8 +102,9 @@ def plot_fill(columns: list[Column], index: pd.Index, part: slice, level: float)
         starts = slices(len(x))
         # The line and the band start from the readings beside a gap, or a gap of one step would have neither.
         near = np.convolve(filled, [True] * 3)[1:-1]
-        lower = np.fmin.reduceat(np.where(near, column.estimate.lower[part], np.nan), starts)
-        upper = np.fmax.reduceat(np.where(near, column.estimate.upper[part], np.nan), starts)
+        lower, upper = unbroken(column, column.estimate.lower, column.estimate.upper)
+        lower = np.fmin.reduceat(np.where(near, lower[part], np.nan), starts)
+        upper = np.fmax.reduceat(np.where(near, upper[part], np.nan), starts)
         draw_readings(axes, x, column.readings[part])
         size = 4 if filled.sum() <= 100 else 2
         estimates = extremes(x, np.where(filled, column.estimate.values[part], np.nan))
@@ -140,7 +147,7 @@ def draw_gap_lengths(axes: Axes, starts: Ints, ends: Ints) -> None:
 def plot_forecast(columns: list[Column], history: pd.Index, future: pd.Index, level: float) -> Figure:
     figure, rows = panels(columns, sharex=True)
     for column, (axes,) in rows:
-        last_reading = np.flatnonzero(~np.isnan(column.readings))[-1]
+        last_reading = len(history) - 1 - np.argmax(~np.isnan(column.readings[::-1]))
         start = max(last_reading - max(4 * len(future), 60), 0)
         x = time_axis(axes, history[start:].append(future))
         past, ahead = x[: -len(future)], x[-len(future) :]
@@ -152,6 +159,8 @@ def plot_forecast(columns: list[Column], history: pd.Index, future: pd.Index, le
         bands = [*column.estimate.other_bands.items(), (level, (column.estimate.lower, column.estimate.upper))]
         for rank, (share, (lower, upper)) in enumerate(bands):
             shade, name = ("#eeb488", "#f5d0b4", "#fbe9dc")[rank], f"{100 * share:g}% interval"
-            axes.fill_between(ahead, lower, upper, color=shade, lw=0, zorder=1.9 - rank / 10, label=name)
+            axes.fill_between(
+                ahead, *unbroken(column, lower, upper), color=shade, lw=0, zorder=1.9 - rank / 10, label=name
+            )
     add_legend(figure)
     return figure

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import pandas as pd
 
 from gapcast.api.inputs import Table
-from gapcast.api.summary import Column, paragraph, tell_gaps, tell_left_empty, tell_model, tell_span
+from gapcast.api.summary import Column, paragraph, tell_gaps, tell_left_empty, tell_model, tell_set_aside, tell_span
 from gapcast.grid.words import counted
 
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ ASSUMPTION = "The error and the {level:g}% intervals assume that the gaps do not
 class Result(Generic[Like]):
     """Values with their interval, each shaped like the input.
 
-    For a DataFrame, `error`, `weights`, `periods`, `bounds` and `left_out` are dictionaries by column name.
+    For a DataFrame, `error`, `weights`, `periods`, `bounds`, `quantity`, `set_aside` and `left_out` are dictionaries
+    by column name.
     """
 
     parts: tuple[str, ...] = ("values", "lower", "upper")
@@ -38,7 +39,11 @@ class Result(Generic[Like]):
         self.error = per_column(lambda column: column.estimate.error)
         self.weights = per_column(lambda column: column.estimate.weights)
         self.periods = per_column(lambda column: column.estimate.periods)
-        self.bounds = per_column(lambda column: column.limits.pair)
+        self.bounds = per_column(lambda column: column.quantity.limits.pair)
+        self.quantity = per_column(lambda column: column.quantity.name)
+        self.set_aside = per_column(
+            lambda column: pd.Series(column.readings, table.index, name=column.name).iloc[column.estimate.set_aside]
+        )
         self.left_out = per_column(lambda column: column.estimate.left_out)
         self._columns, self._index, self._history = columns, index, table.index
         self._step, self._moved = table.grid.step, table.moved
@@ -86,8 +91,9 @@ class Filled(Result[Like]):
         def facts(column: Column) -> dict[str, str]:
             gaps = tell_gaps(column.readings, self._index)
             if gaps == "none":
-                return {"gaps": gaps}
-            return {"gaps": gaps, "left empty": tell_left_empty(column.estimate.values), **tell_model(column, "RMSE")}
+                return {"gaps": gaps, "set aside": tell_set_aside(column, self._index)}
+            empty = tell_left_empty(column.estimate.values)
+            return {"gaps": gaps, "left empty": empty, **tell_model(column, "RMSE", self._index)}
 
         return self._tell("Fill of", facts, ".")
 
@@ -114,7 +120,7 @@ class Forecast(Result[Like]):
     def __repr__(self) -> str:
         def facts(column: Column) -> dict[str, str]:
             history = {"history": tell_span(self._history), "gaps": tell_gaps(column.readings, self._history)}
-            return history | tell_model(column, "MAE")
+            return history | tell_model(column, "MAE", self._history)
 
         return self._tell("Forecast of", facts, ",\nand that the series goes on behaving as it has.")
 

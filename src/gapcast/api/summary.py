@@ -7,19 +7,24 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gapcast.api.bounds import Limits
 from gapcast.arrays import Bools, Floats
 from gapcast.auto.estimate import Estimate
+from gapcast.auto.quantities.level import Quantity
 from gapcast.gaps import find_runs
 from gapcast.grid.words import counted, show_label
+
+MOST_LISTED = 3
 
 
 @dataclass(frozen=True)
 class Column:
     name: Hashable
-    readings: Floats
+    quantity: Quantity
     estimate: Estimate
-    limits: Limits
+
+    @property
+    def readings(self) -> Floats:
+        return self.quantity.readings
 
     @property
     def title(self) -> str:
@@ -57,15 +62,26 @@ def tell_left_empty(values: Floats) -> str:
     return f"{counted(int((ends - starts).sum()), 'value')} in {counted(len(starts), 'gap')} {where}"
 
 
-def tell_model(column: Column, measure: str) -> dict[str, str]:
-    estimate = column.estimate
+def tell_set_aside(column: Column, index: pd.Index) -> str:
+    times = column.estimate.set_aside
+    listed = ", ".join(f"{column.readings[time]:g} at {show_label(index[time])}" for time in times[:MOST_LISTED])
+    more = ", ..." if len(times) > MOST_LISTED else ""
+    return f"{counted(len(times), 'wild reading')}, kept from the models: {listed}{more}" if listed else ""
+
+
+def tell_model(column: Column, measure: str, index: pd.Index) -> dict[str, str]:
+    estimate, quantity = column.estimate, column.quantity
+    if np.isnan(column.readings).all():
+        return {"left empty": "the column has no readings"}
     heaviest_first = sorted(estimate.weights.items(), key=lambda item: -item[1])
     measured = f"{measure} {estimate.error:.4g} on held-out readings"
     return {
+        "quantity": f"{quantity.name} ({quantity.sign})" if quantity.sign else quantity.name,
+        "set aside": tell_set_aside(column, index),
         "methods": ", ".join(f"{name} {weight:.0%}" for name, weight in heaviest_first if weight >= 0.005),
         "periods": ", ".join(f"{period:.5g}" for period in estimate.periods) + " steps" if estimate.periods else "",
         "error": "not measured: no readings could be held out" if np.isnan(estimate.error) else measured,
-        "bounds": column.limits.reason,
+        "bounds": quantity.limits.reason,
         "left out": "; ".join(f"{name} ({why})" for name, why in estimate.left_out.items()),
     }
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Floats, Ints
 
 Bounds = tuple[float, float]
 Band = tuple[Floats, Floats]
@@ -23,6 +23,7 @@ class Estimate:
     periods: tuple[float, ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)  # candidate -> why
     other_bands: dict[float, Band] = field(default_factory=dict)  # a forecast's intervals at other levels
+    set_aside: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # readings kept from the models
 
 
 def with_margins(

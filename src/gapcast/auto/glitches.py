@@ -1,43 +1,133 @@
 """Which readings the models may trust. One wild reading would make a least-squares fit distrust all the others."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import ndimage
 
 from gapcast.arrays import Bools, Floats, Ints
+from gapcast.gaps import hide
 
-# These three were set so that no peak of the development series (floods, heartbeats, storms) is taken for a glitch.
-SPIKE_JUMPS = 10  # times the 95th percentile of the jumps from a running median
-SPIKE_RANGES = 5
-WILD_RANGES = 3
-FEWEST_JUMPS = 20
+LONGEST_BURST = 3  # more wild readings in a row are a new level
+FEWEST_STEPS = 6
+# These were set so that no peak of the panel or the development series (floods, heartbeats, storms) is a glitch.
+WILD_STEPS = 7  # the shortest jump of a glitch, in usual steps
+STIRRED_STEPS = 3  # readings that move by more usual steps than this are stirred
+PEAK_RATIOS = (40, 4)  # a true peak is at most this many times the moves beside it, if they are stirred and if not
+ALIKE = 3  # jumps within this factor are of one size
+TAIL, GAUSSIAN_TAIL = 0.97, 1.9  # a quantile of the changes, and how many usual steps it is for Gaussian ones
+FEW_READINGS = 60  # with this many, a jump must be twice as long, since the usual step is less sure
+CODE_RANGES, CODE_SHARE = 5, 0.1  # how far out a logger's code lies, and the most of a record that it fills
 
 
-def find_glitches(y: Floats, *, spare_the_last: bool = False) -> Ints:
-    """The times of rare readings that jump far out and straight back, or lie far outside the range of the rest.
-
-    A forecast has to `spare_the_last` few readings, since they may be the start of a new level.
-    """
+def find_glitches(y: Floats, periods: Sequence[float] = ()) -> Ints:
+    """The times of readings that jump far out and straight back, and of a code that lies far from all the rest."""
     time = np.flatnonzero(~np.isnan(y))
-    few = min(3 + len(time) // 1000, len(time) // 30)
-    wild = _spikes(y[time]) | _out_of_range(y[time], few)
-    if spare_the_last:
-        wild[-max(few, 1) :] = False
+    wild = _codes(y[time])
+    wild[~wild] = _spikes(y[time[~wild]])
+    for side in (y[time] > np.median(y[time]), y[time] <= np.median(y[time])) if wild.any() else ():
+        if _keep_time(y, time[wild & side], periods):
+            wild &= ~side
     return time[wild]
 
 
+def without_glitches(y: Floats, periods: Sequence[float] = ()) -> Floats:
+    return hide(y, find_glitches(y, periods))
+
+
+def judge_with_neighbours(y: Floats, glitches: Ints, neighbours: Sequence[Floats], twins: Sequence[Floats]) -> Ints:
+    """The glitches less those that a neighbour confirms, and with smaller jumps that none of its `twins` makes.
+
+    Twins are the neighbours that follow `y` so closely that a jump stands out from the difference.
+    """
+    own, suspect = _leaps(y), np.zeros(len(y), dtype=bool)
+    suspect[glitches] = True
+    for x in twins[:1]:
+        shared = ~np.isnan(y - x)
+        slope = usual_step(y[shared]) / usual_step(x[shared]) * np.sign(np.nansum(np.sign(own * _leaps(x))))
+        apart = find_glitches(y - slope * x) if np.isfinite(slope) else glitches[:0]
+        suspect[apart[np.abs(own[apart]) > STIRRED_STEPS]] = True
+    times = np.flatnonzero(suspect)
+    for x in neighbours if len(times) else ():
+        # A flood may arrive a step apart. The very same reading is the logger's fault, and confirms nothing.
+        near = np.clip(times[:, None] + np.arange(-1, 2), 0, len(y) - 1)
+        theirs, size = _leaps(x)[near] * np.sign(own[times, None]), np.abs(own[times, None])
+        alike = (theirs > np.maximum(STIRRED_STEPS / 2, size / ALIKE**2)) & (theirs < size * ALIKE**2)
+        suspect[times[(alike & (x[near] != y[times, None])).any(axis=1)]] = False
+    return np.flatnonzero(suspect)
+
+
+def _leaps(y: Floats) -> Floats:
+    """The jumps, in usual steps."""
+    leaps, seen = y.copy(), ~np.isnan(y)
+    leaps[seen] = _jumps(y[seen]) / usual_step(y[seen])
+    return leaps
+
+
+def _jumps(readings: Floats) -> Floats:
+    """How far each reading lies from the median of those around it. A burst at either end counts as a jump."""
+    inner = 2 * LONGEST_BURST + 1
+    ends = np.median(readings[:inner]), np.median(readings[-inner:])
+    padded = np.pad(readings, LONGEST_BURST, constant_values=ends)
+    return readings - ndimage.median_filter(padded, inner)[LONGEST_BURST:-LONGEST_BURST]
+
+
+def usual_step(readings: Floats) -> float:
+    """The upper quartile of the changes, which a glitch in every tenth reading hardly moves. NaN if they are few."""
+    steps = np.abs(np.diff(readings))
+    return float(np.quantile(steps[steps > 0], 0.75)) if np.count_nonzero(steps) >= FEWEST_STEPS else np.nan
+
+
 def _spikes(readings: Floats) -> Bools:
-    median = ndimage.median_filter(readings, 5, mode="mirror")
-    jumps = np.abs(readings - median)
-    if np.count_nonzero(jumps) < FEWEST_JUMPS:
-        return np.zeros(len(readings), dtype=bool)
-    spikes = jumps > SPIKE_JUMPS * np.quantile(jumps[jumps > 0], 0.95)
-    # A true peak, such as a heartbeat, stirs the readings beside it and is of a size with the rest of the series.
-    beside = np.pad(readings, 2, mode="reflect")[np.flatnonzero(spikes)[:, None] + np.array([0, 1, 3, 4])]
-    spikes[spikes] = jumps[spikes] > np.minimum(SPIKE_JUMPS * np.ptp(beside, axis=1), SPIKE_RANGES * np.ptp(median))
-    return spikes
+    step, size = usual_step(readings), np.abs(_jumps(readings))
+    unsure = 1 + FEW_READINGS / len(readings)
+    far = size > WILD_STEPS * step * unsure
+    if not far.any():
+        return far
+    moves, size = np.abs(np.diff(readings[~far])), size[far]
+    # A true peak, such as a flood or a heartbeat, stirs the readings beside it. A glitch may land among stirred
+    # readings by chance, so the jumps of about one size are judged together.
+    beside = ndimage.maximum_filter1d(moves, 3).take(np.cumsum(~far)[far] - 1, mode="clip")
+    stirred = size < beside * np.where(beside > STIRRED_STEPS * step, *PEAK_RATIOS)
+    # A change of level that lasts is half a vote: the gaps may have cut other such spells down to a reading or two.
+    shifts = np.sort(moves[moves > WILD_STEPS * step])
+    for_peak = _count_alike(size, np.sort(size[stirred])) + _count_alike(size, shifts) / 2
+    peaks = size[for_peak >= _count_alike(size, np.sort(size[~stirred]))]
+    # Where ordinary changes have a heavy tail, as showers do, a long jump is only more of the same.
+    tail = np.quantile(moves[moves > 0], TAIL) / step if moves.any() else 0.0
+    far[far] = size > max(ALIKE * peaks.max(initial=0), WILD_STEPS * step * unsure * (tail / GAUSSIAN_TAIL) ** 2)
+    return far
 
 
-def _out_of_range(readings: Floats, few: int) -> Bools:
-    low, high = np.partition(readings, [few, -1 - few])[[few, -1 - few]]
-    margin = WILD_RANGES * (high - low) or np.inf
-    return (readings < low - margin) | (readings > high + margin)
+def _count_alike(sizes: Floats, among: Floats) -> Ints:
+    return np.searchsorted(among, sizes * ALIKE) - np.searchsorted(among, sizes / ALIKE)
+
+
+def _codes(readings: Floats) -> Bools:
+    """The highest or lowest value, if it is repeated to the digit far from all others. Zero is a true reading."""
+    wild = np.zeros(len(readings), dtype=bool)
+    for code in (readings.min(), readings.max()):
+        same = readings == code
+        if code and 1 < same.sum() <= CODE_SHARE * len(readings) and usual_step(rest := readings[~same]) > 0:
+            wild |= same & (np.abs(rest - code).min() > CODE_RANGES * np.ptp(rest))
+    return wild
+
+
+def _keep_time(y: Floats, times: Ints, periods: Sequence[float]) -> bool:
+    """Peaks that come by the clock, such as a nightly job or December's sales, are the series' own."""
+    starts = times[np.diff(times, prepend=-2) > 1]
+    if len(starts) < 2:
+        return False
+    spacings = np.diff(starts)
+    usual = np.quantile(spacings, 0.5, method="lower")
+    on_time = np.abs(spacings - usual * np.maximum(np.rint(spacings / usual), 1)) <= usual // 10
+    cycles = [*periods, *(period / 12 for period in periods if period > 300)]  # a year has months
+    by_calendar = np.isclose(usual, cycles, rtol=0.03).any()
+    return bool(on_time.mean() >= 0.8 and (by_calendar or (len(starts) > 3 and np.ptp(y[times]) > 0)))
+
+
+def last_jumps(y: Floats, glitches: Ints) -> Floats:
+    """The jumps of the glitches that end the record. No reading has yet shown that they are not a new level."""
+    trusted = hide(y, glitches)
+    last = np.flatnonzero(~np.isnan(trusted))[-1]
+    return y[glitches[glitches > last]] - y[last]

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import special
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Floats, Ints
 from gapcast.auto import random_walk
 from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, with_margins
 from gapcast.auto.fill.candidates import Proposals
 from gapcast.auto.fill.intervals import Clues, margins
-from gapcast.auto.fill.trial import Trial, run_trial
+from gapcast.auto.fill.methods import Method, imputer_for, name_of
+from gapcast.auto.fill.showers import comes_in_showers, most_expected
+from gapcast.auto.fill.trial import NAMED, Named, Trial, run_trial
 from gapcast.auto.fill.weights import fit_weights, unseen_errors, weights_at
+from gapcast.auto.glitches import find_glitches, last_jumps
 from gapcast.auto.sampling import STRETCH, typical_stretch
-from gapcast.gaps import find_runs
-from gapcast.imputers import IMPUTERS
+from gapcast.gaps import find_runs, hide
 from gapcast.imputers.linear import linear
 
 FEWEST_BLOCKS = 16
@@ -29,33 +32,61 @@ def fill_series(
     level: float = 0.9,
     bounds: Bounds = UNBOUNDED,
     periods: Sequence[float] = (),
-    method: str = "auto",
+    method: Method = "auto",
     seed: int = 0,
-    neighbours: Floats | None = None,
 ) -> Estimate:
     """Fill the NaNs of `y`, with intervals that should hold a share `level` of the lost values.
 
-    `periods` are hints, in steps, to be tested. `method` is "auto" or a key of IMPUTERS. `neighbours` holds complete
-    series as columns, for "auto" to draw on. Errors and intervals assume that gaps do not depend on the values lost.
+    `periods` are hints, in steps, to be tested. `method` is "auto", a key of IMPUTERS or a function. Errors and
+    intervals assume that gaps do not depend on the values lost.
     """
-    if method != "auto" and method not in IMPUTERS:
-        raise ValueError(f"unknown method {method!r}; choose from auto, {', '.join(IMPUTERS)}")
+    imputer = imputer_for(method)
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, not {level}")
+    glitches = find_glitches(y, periods)
+    fill = partial(fill_trusted, level=level, bounds=bounds, periods=periods, seed=seed)
+    if imputer is None:
+        return with_glitches(fill(hide(y, glitches)), y, glitches, bounds)
+    return fill(y, named=Named(name_of(method), imputer, glitches))
+
+
+def with_glitches(estimate: Estimate, y: Floats, glitches: Ints, bounds: Bounds) -> Estimate:
+    """Put the readings back. Beyond one that ends the record, the interval also holds the level that it may start."""
+    if not len(glitches):
+        return estimate
+    time, jump = np.flatnonzero(~np.isnan(y)), np.zeros(len(y))
+    jump[time[-1] :] = last_jumps(y, glitches)[-1:].sum()
+    jump[: time[0]] = last_jumps(y[::-1], len(y) - 1 - glitches[::-1])[-1:].sum()
+    below, above = estimate.values - estimate.lower - jump.clip(max=0), estimate.upper - estimate.values + jump.clip(0)
+    values, lower, upper = with_margins(y, *(part[np.isnan(y)] for part in (estimate.values, below, above)), bounds)
+    return replace(estimate, values=values, lower=lower, upper=upper, set_aside=glitches)
+
+
+def fill_trusted(
+    y: Floats,
+    *,
+    level: float,
+    bounds: Bounds,
+    periods: Sequence[float],
+    seed: int,
+    named: Named | None = None,
+    neighbours: Floats | None = None,
+) -> Estimate:
+    """Fill a series whose glitches are hidden or, for a `named` method, known. `neighbours` are complete columns."""
     missing = np.isnan(y)
     if not missing.any():
         return Estimate(y.copy(), y.copy(), y.copy())
-    own = None if method == "auto" else IMPUTERS[method](y, seed=seed)
+    own, method = (named.imputer(y, seed=seed), named.name) if named else (None, "auto")
     stretch = typical_stretch(y)
     if random_walk.too_plain(y[stretch]):
         filled, name = (linear(y), "linear") if own is None else (own, method)
         reach = random_walk.margin(y, np.flatnonzero(missing), level) + np.abs(filled - linear(y))[missing]
         return Estimate(*with_margins(y, filled[missing], reach, reach, bounds), weights={name: 1.0})
 
-    trial = run_trial(y, stretch, neighbours, hints=periods, bounds=bounds, method=method, seed=seed)
+    trial = run_trial(y, stretch, neighbours, hints=periods, bounds=bounds, named=named, seed=seed)
     if own is not None:
-        trial.real.values[method] = (np.clip(own[missing], *bounds) - trial.centre) / trial.unit
-    names = [name for name in trial.held.values if name not in trial.left_out] if own is None else [method]
+        trial.real.values[NAMED] = (np.clip(own[missing], *bounds) - trial.centre) / trial.unit
+    names = [name for name in trial.held.values if name not in trial.left_out] if own is None else [NAMED]
     errors = trial.truth[:, None] - _columns(trial.held, names)
     # Errors within one gap move together, so a deep value is worth less than a lone one.
     evidence = trial.importance / np.sqrt(np.maximum(1, trial.held.depth))
@@ -70,12 +101,17 @@ def fill_series(
     reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues.log_sd)
     below = np.minimum(trial.unit * below, np.maximum(reach, fills - np.nanmin(y)))
     above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - fills))
+    if own is None and neighbours is None and comes_in_showers(y, trial.periods):
+        most = most_expected(y)
+        kept = most / np.maximum(fills, most)
+        fills, below, above = fills * kept, below * kept, above + fills * (1 - kept)
     rmse = trial.unit * np.sqrt(np.average(unseen**2, weights=trial.importance))
+    heaviest = np.argsort(-weights)
     estimate = Estimate(
         *with_margins(y, fills, below, above, bounds),
-        weights={names[i]: float(weights[i]) for i in np.argsort(-weights) if weights[i] > 1e-9},
-        error=float(np.hypot(rmse, trial.glitch_error)),
-        periods=trial.periods if own is None else (),
+        weights={method: 1.0} if named else {names[i]: float(weights[i]) for i in heaviest if weights[i] > 1e-9},
+        error=float(rmse),
+        periods=trial.proven_periods if own is None else (),
         left_out=trial.left_out if own is None else {},
     )
     if own is None and len(y) > STRETCH:

@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
 from gapcast.arrays import Floats
 from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, with_margins
-from gapcast.auto.fill.series import fill_series
+from gapcast.auto.fill.series import fill_trusted, with_glitches
+from gapcast.auto.glitches import find_glitches, judge_with_neighbours
 from gapcast.auto.random_walk import depth
+from gapcast.gaps import hide
 
 MOST_NEIGHBOURS = 4
 FEWEST_SHARED = 20
 CHANCE_STRENGTH = 4  # a squared correlation of two standard errors
+TWIN_STRENGTH = 2  # two thirds of the changes' variance is shared
 
 Job = Callable[[], Estimate]
 
@@ -35,23 +39,31 @@ def fill_together(
 
     `run` is twice given a job for each column, and may do them in parallel.
     """
-    series = [np.ascontiguousarray(column) for column in table.T]
+    given = [np.ascontiguousarray(column) for column in table.T]
+    glitches = [find_glitches(y, periods) for y in given]
+    series = list(map(hide, given, glitches))
+    strengths = np.zeros((len(series), len(series)))
+    for own, other in combinations(range(len(series)), 2):
+        strengths[own, other] = strengths[other, own] = _strength(series[own], series[other])
+    nearest = [[other for other in np.argsort(-row)[:MOST_NEIGHBOURS] if row[other] > 0] for row in strengths]
+    for own, chosen in enumerate(nearest):
+        twins = [given[other] for other in chosen if strengths[own, other] > TWIN_STRENGTH]
+        glitches[own] = judge_with_neighbours(given[own], glitches[own], [given[other] for other in chosen], twins)
+    series = list(map(hide, given, glitches))
     bounds = bounds or [UNBOUNDED] * len(series)
-    fill = partial(fill_series, level=level, periods=periods, seed=seed)
+    fill = partial(fill_trusted, level=level, periods=periods, seed=seed)
     alone = run(partial(fill, y, bounds=pair) for y, pair in zip(series, bounds, strict=True))
 
     def with_help(own: int) -> Job:
-        y = series[own]
-        strengths = np.array([0.0 if other == own else _strength(y, x) for other, x in enumerate(series)])
-        chosen = [other for other in np.argsort(-strengths)[:MOST_NEIGHBOURS] if strengths[other] > 0]
-        if not chosen or not np.isnan(y).any():
+        y, chosen = series[own], nearest[own]
+        if not chosen or not np.isnan(given[own]).any():
             return partial(replace, alone[own])
         neighbours = np.column_stack([_standardised(alone[other].values) for other in chosen])
-        present = np.average([_presence(y, series[other]) for other in chosen], axis=0, weights=strengths[chosen])
+        present = np.average([_presence(y, series[other]) for other in chosen], axis=0, weights=strengths[own, chosen])
         helping = partial(fill, y, bounds=bounds[own], neighbours=neighbours)
         return partial(_blend, y, helping, alone[own], present, bounds[own])
 
-    return run(map(with_help, range(len(series))))
+    return list(map(with_glitches, run(map(with_help, range(len(series)))), given, glitches, bounds))
 
 
 def _standardised(x: Floats) -> Floats:

@@ -1,7 +1,8 @@
 """Run the candidates on hidden readings and on the real gaps, all on a standardised scale."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +13,20 @@ from gapcast.auto.fill.holdout import deal_folds, likeness
 from gapcast.auto.fill.multiscale_smoother import scaled_deviance
 from gapcast.auto.fill.neighbours import regressors
 from gapcast.auto.fill.structural import structural
-from gapcast.auto.glitches import find_glitches
 from gapcast.auto.periods import FEW_READINGS, find_periods
 from gapcast.gaps import gap_lengths, hide
-from gapcast.imputers import IMPUTERS
-from gapcast.imputers.linear import linear
 
 ENOUGH_HIDDEN = 500  # for a named method, which may be slow
 HINT_PRICE = 3.0  # in deviance: between Akaike's price for one variance and for two
+NAMED = "named"  # its place among the candidates, whatever it is called
+
+
+class Named(NamedTuple):
+    """A method run alone. It sees every reading, but the models that shape its interval do not see the glitches."""
+
+    name: str
+    imputer: Callable[..., Floats]
+    glitches: Ints
 
 
 @dataclass(frozen=True)
@@ -27,13 +34,13 @@ class Trial:
     centre: float
     unit: float
     periods: tuple[float, ...]
+    proven_periods: tuple[float, ...]  # one too faint to prove may still help, but is not reported
     left_out: dict[str, str]
     real: Proposals
     held: Proposals
     truth: Floats
     fold: Ints
     importance: Floats
-    glitch_error: float  # what glitches, which no fill can foresee, add in quadrature to an RMSE
 
 
 def run_trial(
@@ -43,18 +50,19 @@ def run_trial(
     *,
     hints: Sequence[float],
     bounds: Bounds,
-    method: str,
+    named: Named | None,
     seed: int,
 ) -> Trial:
     """The models are fitted, and readings hidden, within `stretch` alone."""
-    whole, glitch_error = _without_glitches(y)
+    whole = hide(y, named.glitches) if named else y
     low, spread = float(np.nanmin(whole)), float(np.nanmax(whole) - np.nanmin(whole))
     whole = (whole - low) / spread  # first to the unit range, so that no square overflows
     mean, deviation = float(np.nanmean(whole)), float(np.nanstd(whole))
     whole, centre, unit = (whole - mean) / deviation, low + spread * mean, spread * deviation
     columns = np.empty((len(y), 0)) if neighbours is None else regressors(neighbours)
     part, extent = whole[stretch], (float(np.nanmin(whole)), float(np.nanmax(whole)))
-    periods, limits = _periods(part, hints), (np.array(bounds) - centre) / unit
+    proven = find_periods(part, hints)
+    periods, limits = proven or _likely_periods(part, hints), (np.array(bounds) - centre) / unit
     left_out: dict[str, str] = {}
 
     def fit(series: Floats) -> Candidates:
@@ -65,7 +73,7 @@ def run_trial(
             extent=extent,
             left_out=left_out,
             seed=seed,
-            models_only=method != "auto",
+            models_only=named is not None,
         )
 
     candidates = fit(part)
@@ -76,9 +84,9 @@ def run_trial(
     for positions in folds:
         hidden = hide(part, positions)
         by_fold.append((fit(hidden) if short else candidates).propose(hidden, columns[stretch], positions))
-        if method != "auto":
-            by_fold[-1].values[method] = (
-                IMPUTERS[method](hide(y[stretch], positions), seed=seed)[positions] - centre
+        if named:
+            by_fold[-1].values[NAMED] = (
+                named.imputer(hide(y[stretch], positions), seed=seed)[positions] - centre
             ) / unit
             if len(by_fold) >= 3 and sum(np.sum(1 / np.maximum(1, s.depth)) for s in by_fold) >= ENOUGH_HIDDEN:
                 break
@@ -88,24 +96,14 @@ def run_trial(
         np.clip(values, *limits, out=values)
     fold = np.repeat(np.arange(len(folds)), [len(positions) for positions in folds])
     truth = part[np.concatenate(folds)]
-    return Trial(
-        centre, unit, periods, left_out, real, held, truth, fold, likeness(held.depth, real.depth), glitch_error
-    )
+    return Trial(centre, unit, periods, proven, left_out, real, held, truth, fold, likeness(held.depth, real.depth))
 
 
-def _without_glitches(y: Floats) -> tuple[Floats, float]:
-    glitches = find_glitches(y)
-    trusted = hide(y, glitches)
-    jumps = (y - linear(trusted))[glitches] if len(glitches) else np.zeros(0)
-    return trusted, float(np.hypot.reduce(np.append(0, jumps)) / np.sqrt(np.count_nonzero(~np.isnan(y))))
-
-
-def _periods(y: Floats, hints: Sequence[float]) -> tuple[float, ...]:
-    """A short series may hide a season from the spectrum, so there the structural model also judges the hints."""
-    periods = find_periods(y, hints)
+def _likely_periods(y: Floats, hints: Sequence[float]) -> tuple[float, ...]:
+    """A short series may hide a season from the spectrum, so there the structural model judges the hints."""
     usable = [float(hint) for hint in hints if 2 <= hint <= len(y) / 1.8]
-    if periods or not usable or np.count_nonzero(~np.isnan(y)) >= FEW_READINGS:
-        return periods
+    if not usable or np.count_nonzero(~np.isnan(y)) >= FEW_READINGS:
+        return ()
     choices = [(), *((hint,) for hint in usable)]
     return min(
         choices,

@@ -12,12 +12,10 @@ from gapcast.auto.forecast.spread import at_present_roughness, mean_error, measu
 from gapcast.auto.forecast.task import Task
 from gapcast.auto.forecast.trend_filter import structural
 from gapcast.auto.forecast.weights import fit_weights
-from gapcast.auto.glitches import find_glitches
 from gapcast.auto.periods import find_periods
 from gapcast.auto.sampling import latest, testable_lead
 from gapcast.auto.scale import Scale, likeliest_margin, logarithm
 from gapcast.auto.waves import shortest_period
-from gapcast.gaps import hide
 
 FEW_ORIGINS = 50  # with this many, the structural member's prior weight is doubled
 # What is read of a long history. The bounds keep the time flat.
@@ -29,7 +27,6 @@ def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float,
     """Forecast those leads past the end of y, which starts and ends with a reading."""
     near = testable_lead(y, leads)
     y = latest(y, max(SEARCHED_READINGS, SEARCHED_LEADS * near))
-    y = hide(y, find_glitches(y, spare_the_last=True))
     found, shortest = find_periods(y, hints), shortest_period(y)
     # A calendar cycle too faint to prove may still help a little, and the members shrink what does not.
     periods = tuple(sorted({*found, *(float(hint) for hint in hints if shortest <= hint <= len(y) / 3)}))

@@ -1,3 +1,0 @@
-"""Kinds of quantity."""
-
-QUANTITIES = ("auto", "level", "amount", "counter", "angle", "class")
