@@ -1,10 +1,12 @@
 """When zero is taken for a floor, over many seeded series of each kind."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from gapcast.api.bounds import choose_limits, find_floor
+import gapcast
+from gapcast.auto.quantities.limits import find_floor
 
 
 def weather(rng, length):
@@ -45,5 +47,5 @@ def test_floor(kind):
 
 def test_bounds_override_the_floor_column_by_column():
     rain = np.array([0, 0, 3, 0, 1.0])
-    limits = choose_limits({"a": rain, "b": rain, "c": rain}, {"a": (None, None), "b": (None, 100)})
-    assert [limit.pair for limit in limits] == [(-np.inf, np.inf), (-np.inf, 100), (0, np.inf)]
+    limits = gapcast.fill(pd.DataFrame(dict.fromkeys("abc", rain)), bounds={"a": (None, None), "b": (None, 100)}).bounds
+    assert list(limits.values()) == [(-np.inf, np.inf), (-np.inf, 100), (0, np.inf)]

@@ -47,7 +47,7 @@ def test_every_kind_of_missing_value(y):
         ([], "no readings"),
         ([None, np.nan], "no readings"),
         (pd.DataFrame(), "no readings"),
-        (pd.DataFrame({"a": [1, 2], "b": np.nan}), "column 'b' has no readings"),
+        (pd.DataFrame({"a": [None], "b": np.nan}), "the frame has no readings"),
         ([1, 2, -np.inf], "infinite value at position 2"),
         (pd.Series([1, np.inf, 2, 3], DAYS, name="flow"), "column 'flow' holds an infinite value at 2020-01-02"),
         (pd.Series(["1", "2", "dry", None], DAYS), "text at 2020-01-03: 'dry'"),
@@ -73,6 +73,8 @@ def test_bad_series_are_refused_by_cause_and_place(call, y, message):
         ({"level": np.nan}, "level must"),
         ({"max_gap": -1}, "max_gap must be a whole number"),
         ({"max_gap": "soon"}, "max_gap must be a whole number"),
+        ({"quantity": "speed"}, "unknown quantity 'speed'"),
+        ({"quantity": "class"}, "at most 60 classes"),
         ({"seed": None}, "seed must"),
         ({"bounds": 0}, "must be a pair"),
         ({"bounds": (5, 1)}, "lower bound must be less"),
@@ -105,3 +107,11 @@ def test_importing_the_package_loads_nothing_heavy():
 def test_every_public_name_resolves():
     assert all(getattr(gapcast, name).__name__.endswith(name) for name in gapcast.__all__)
     assert not hasattr(gapcast, "fil")
+
+
+@pytest.mark.parametrize("stations", [["a", "b"], [7, 9]])
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_long_frame_is_told_to_pivot(stations, indexed):
+    long = pd.DataFrame({"day": DAYS.repeat(2), "flow": np.arange(8.0), "station": stations * 4})
+    with pytest.raises(ValueError, match=r"frame\.pivot\(.*columns='station'"):
+        gapcast.fill(long.set_index("day") if indexed else long)

@@ -163,3 +163,50 @@ def test_output_columns_never_share_a_name(name):
     result = gapcast.fill(pd.DataFrame({"v": [1.0, None, 3.0], name: [1.0, 2.0, 3.0]}))
     with pytest.raises(ValueError, match=f"two columns named '{name}'"):
         result.to_frame()
+
+
+def test_a_column_with_no_readings_is_left_empty_and_stops_no_other(frame):
+    frame["dead"] = None
+    for result in (gapcast.fill(frame), gapcast.fill(frame, together=True), gapcast.forecast(frame, 3)):
+        assert result.values.notna().mean().tolist() == [1, 1, 0]
+        assert "the column has no readings" in str(result)
+        assert len(result.plot().axes) == 3
+    assert gapcast.compare(frame, methods=["linear"])["count"].tolist() == [127, 140, 0]
+
+
+def test_without_ends_each_column_is_filled_inside_its_own_record():
+    frame = pd.DataFrame({"early": [1, None, 3, None, None], "late": [None, None, 3, None, 5]})
+    result = gapcast.fill(frame, ends=False)
+    assert result.filled.to_numpy().T.tolist() == [[0, 1, 0, 0, 0], [0, 0, 0, 1, 0]]
+    assert "2 values in 1 gap at an end" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("freq", "max_gap"),
+    [("h", "2h"), ("h", "150min"), ("D", pd.Timedelta(days=2)), ("B", "2D"), ("MS", "2 months"), ("QE", "6 months")],
+)
+def test_max_gap_as_a_duration(freq, max_gap):
+    y = pd.Series([1, None, None, 4, None, None, None, 8], pd.date_range("2024-01-01", periods=8, freq=freq))
+    assert np.flatnonzero(gapcast.fill(y, max_gap=max_gap).filled).tolist() == [1, 2]
+
+
+def test_a_function_gets_the_intervals_and_scores_of_the_same_method_by_name(gappy):
+    seeds = set()
+
+    def structural(y, seed):  # a candidate's name does no harm
+        seeds.add(seed)
+        return pd.Series(y).interpolate(limit_direction="both")
+
+    own, named = (gapcast.fill(gappy, method=method, seed=3) for method in (structural, "linear"))
+    pd.testing.assert_frame_equal(own.to_frame(), named.to_frame())
+    assert (own.weights, seeds) == ({"structural": 1}, {3})
+    scores = gapcast.compare(gappy, methods=["linear", structural])
+    np.testing.assert_allclose(scores.loc["structural"], scores.loc["linear"])
+
+
+def test_a_faulty_function_is_named(gappy):
+    with pytest.raises(ValueError, match="'copy' left"):
+        gapcast.fill(gappy, method=np.copy)
+    for methods, message in (([np.copy], "'copy' left"), (["em", "em"], "two methods"), ("em", "list"), (["x"], "'x'")):
+        with pytest.raises(ValueError, match=message):
+            gapcast.compare(gappy, methods=methods)

@@ -196,7 +196,7 @@ def test_a_candidate_that_fails_is_left_out_and_the_result_says_so(gappy, truth,
         raise np.linalg.LinAlgError("an odd series")
 
     monkeypatch.setattr(candidates, "fit_autoregression", fail)
-    monkeypatch.setitem(MEMBERS, "regression", (fail, *MEMBERS["regression"][1:]))
+    monkeypatch.setitem(MEMBERS, "regression", MEMBERS["regression"]._replace(forecast=fail))
     filled, outlook = gapcast.fill(gappy), gapcast.forecast(gappy[:-7], 7)
     for result, name in ((filled, "autoregression"), (outlook, "regression")):
         assert f"{name} (an odd series)" in str(result)

@@ -8,9 +8,10 @@ import pytest
 from scipy import signal
 
 from gapcast.auto.fill import candidates
-from gapcast.auto.fill.compare import compare_methods
 from gapcast.auto.fill.series import fill_series
 from gapcast.auto.fill.together import fill_together
+from gapcast.auto.quantities.compare import compare_methods
+from gapcast.auto.quantities.recognise import recognise
 from gapcast.imputers import IMPUTERS
 from gapcast.imputers.linear import linear
 
@@ -216,7 +217,7 @@ def test_bad_options_are_named(options, message):
 
 def test_compare_scores_every_method_on_the_same_values():
     y = scattered(seasonal(330))
-    scores = compare_methods(y)
+    scores = compare_methods(recognise(y))
     assert list(scores) == METHODS
     assert {score.count for score in scores.values()} == {np.count_nonzero(~np.isnan(y))}
     assert scores["auto"].mae < scores["auto"].rmse < scores["linear"].rmse
@@ -255,3 +256,9 @@ def test_an_unrelated_neighbour_does_no_harm():
 def test_one_storm_in_a_dry_record_does_not_blow_up_the_interval(method):
     y = holed(50.0 * (np.arange(200) == 30), slice(100, 110))
     assert fill_series(y, method=method, bounds=(0, np.inf)).upper.max() <= 50.001
+
+
+@pytest.mark.parametrize(("n", "hints"), [(60, (12,)), (150, (7,)), (400, (24, 168))])
+def test_a_period_is_seldom_reported_for_a_random_walk(n, hints):
+    walks = (scattered(noise(n, seed).cumsum(), 0.15) for seed in range(20))
+    assert sum(bool(fill_series(y, periods=hints).periods) for y in walks) <= 2

@@ -3,16 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize, stats
 
 from gapcast.auto.forecast.analogues import share_leaves, weighted_medians
 from gapcast.auto.forecast.members import MEMBERS
+from gapcast.auto.forecast.plain import SMOOTHING, drift, theta
 from gapcast.auto.forecast.regression import fit_median, regression
 from gapcast.auto.forecast.spread import measure_spread
 from gapcast.auto.forecast.task import Task, block_means
 from gapcast.auto.forecast.trend_filter import DAMPING, run_filter
 from gapcast.auto.forecast.weights import fit_weights
+from gapcast.auto.periods import repeating_cycle
 from gapcast.auto.sampling import ladder, thin
 from gapcast.auto.scale import Scale, likeliest_margin
 from gapcast.auto.waves import choose_season
@@ -27,7 +30,7 @@ def rng():
 def test_no_member_sees_past_its_origin(name, rng):
     y = np.sin(np.arange(300) * np.pi / 6) + 0.2 * rng.standard_normal(300).cumsum()
     y[rng.random(300) < 0.3] = np.nan
-    task = Task(y, np.flatnonzero(~np.isnan(y))[120:], np.array([1, 2, 13, 30]), (12.0,))
+    task = Task(y, np.flatnonzero(~np.isnan(y))[120:], np.array([1, 2, 13, 30]), (12.0,), cycle=12)
     member = MEMBERS[name][0]
     for row in (0, 30):
         changed = np.where(np.arange(300) > task.origins[row], 50 - y, y)
@@ -138,3 +141,20 @@ def test_a_ladder_climbs_from_one_to_its_top(top):
 
 def test_thinning_visits_every_phase_of_its_stride():
     assert len(set(thin(np.arange(2400), 100) % 24)) == 24
+
+
+def test_theta_and_drift_equal_their_textbook_forms(rng):
+    y = (0.3 + rng.standard_normal(40)).cumsum() + rng.standard_normal(40)
+    leads = np.arange(1, 5)
+    task, slope = Task(y, np.array([39]), leads), np.polyfit(np.arange(40), y, 1)[0]
+    np.testing.assert_allclose(drift(task)[0], y[-1] + leads * np.diff(y).mean())
+    fits = {gain: pd.Series(y).ewm(alpha=gain, adjust=False).mean().to_numpy() for gain in SMOOTHING}
+    gain = min(fits, key=lambda gain: np.sum((y[1:] - fits[gain][:-1]) ** 2))
+    expected = fits[gain][-1] + slope / 2 * (leads - 1 + 1 / gain - (1 - gain) ** 40 / gain)
+    np.testing.assert_allclose(theta(task)[0], expected)
+
+
+@pytest.mark.parametrize("sums", [0, 1])
+def test_short_noise_and_random_walks_rarely_seem_to_repeat(sums, rng):
+    series = rng.standard_normal((200, 18))
+    assert np.mean([repeating_cycle(y, (12,)) > 0 for y in (series.cumsum(axis=1) if sums else series)]) < 0.06

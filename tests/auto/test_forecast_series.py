@@ -244,7 +244,7 @@ def test_bounds_hold_for_the_forecast_and_every_band(method):
 @pytest.mark.parametrize("name", ["structural", "regression"])
 @pytest.mark.parametrize("fault", [lambda task: 1 / 0, lambda task: members.last_value(task) * np.nan])
 def test_a_failing_member_is_left_out_and_named(monkeypatch, name, fault):
-    monkeypatch.setitem(members.MEMBERS, name, (fault, 0.5))
+    monkeypatch.setitem(members.MEMBERS, name, members.Member(fault, 0.5))
     y = seasonal(400)
     outlook = forecast_series(y[:200], 200)
     assert list(outlook.left_out) == [name] and name not in outlook.weights
@@ -271,3 +271,26 @@ def test_the_ensembles_refuse_a_short_series(method):
 def test_a_season_of_tiny_values_is_forecast_like_any_other():
     y = seasonal(200)
     np.testing.assert_allclose(forecast_series(y * 1e-200, 6).values * 1e200, forecast_series(y, 6).values, atol=0.01)
+
+
+@pytest.mark.parametrize("n", [6, 20, 33])
+def test_a_short_line_goes_on(n):
+    np.testing.assert_allclose(forecast_series(np.arange(1.0, n + 1), 4).values, n + np.arange(1, 5), atol=0.01)
+
+
+def test_a_short_history_keeps_its_trend_but_short_noise_gets_little():
+    walks, noises = [(0.6 + noise(26, seed)).cumsum() for seed in range(20)], [noise(26, seed) for seed in range(20)]
+    for series, most in ((walks, 0.8), (noises, 0.9)):
+        errors = [np.abs([forecast_series(y[:20], 6).values - y[20:], y[19] - y[20:]]).mean(axis=1) for y in series]
+        own, last_value = np.mean(errors, axis=0)
+        assert own < most * last_value
+
+
+@pytest.mark.parametrize(("n", "period"), [(18, 12), (24, 12), (15, 7), (300, 168), (504, 168)])
+def test_a_cycle_seen_once_or_twice_is_repeated(n, period):
+    errors = []
+    for seed in range(4 if n < 100 else 1):
+        y = 20 * noise(period, seed)[np.arange(n + period) % period] + noise(n + period, seed + 9)
+        values = forecast_series(y[:n], period, periods=(period,)).values
+        errors.append(np.abs(values - y[n:]).mean() / np.abs(y[n - period : n] - y[n:]).mean())
+    assert np.mean(errors) < 1.3

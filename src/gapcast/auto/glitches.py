@@ -24,7 +24,7 @@ def find_glitches(y: Floats, periods: Sequence[float] = ()) -> Ints:
     """The times of readings that jump far out and straight back, and of a code that lies far from all the rest."""
     time = np.flatnonzero(~np.isnan(y))
     wild = _codes(y[time])
-    wild[~wild] = _spikes(y[time[~wild]])
+    wild[~wild] = _spikes(y[time[~wild]], time[~wild])
     for side in (y[time] > np.median(y[time]), y[time] <= np.median(y[time])) if wild.any() else ():
         if _keep_time(y, time[wild & side], periods):
             wild &= ~side
@@ -42,7 +42,7 @@ def judge_with_neighbours(y: Floats, glitches: Ints, neighbours: Sequence[Floats
     """
     own, suspect = _leaps(y), np.zeros(len(y), dtype=bool)
     suspect[glitches] = True
-    for x in twins[:1]:
+    for x in twins:
         shared = ~np.isnan(y - x)
         slope = usual_step(y[shared]) / usual_step(x[shared]) * np.sign(np.nansum(np.sign(own * _leaps(x))))
         apart = find_glitches(y - slope * x) if np.isfinite(slope) else glitches[:0]
@@ -78,7 +78,7 @@ def usual_step(readings: Floats) -> float:
     return float(np.quantile(steps[steps > 0], 0.75)) if np.count_nonzero(steps) >= FEWEST_STEPS else np.nan
 
 
-def _spikes(readings: Floats) -> Bools:
+def _spikes(readings: Floats, time: Ints) -> Bools:
     step, size = usual_step(readings), np.abs(_jumps(readings))
     unsure = 1 + FEW_READINGS / len(readings)
     far = size > WILD_STEPS * step * unsure
@@ -87,7 +87,10 @@ def _spikes(readings: Floats) -> Bools:
     moves, size = np.abs(np.diff(readings[~far])), size[far]
     # A true peak, such as a flood or a heartbeat, stirs the readings beside it. A glitch may land among stirred
     # readings by chance, so the jumps of about one size are judged together.
-    beside = ndimage.maximum_filter1d(moves, 3).take(np.cumsum(~far)[far] - 1, mode="clip")
+    spans = np.diff(time[~far]) / np.median(np.diff(time))
+    beside = ndimage.maximum_filter1d(moves / np.sqrt(np.maximum(spans, 1)), 3).take(
+        np.cumsum(~far)[far] - 1, mode="clip"
+    )
     stirred = size < beside * np.where(beside > STIRRED_STEPS * step, *PEAK_RATIOS)
     # A change of level that lasts is half a vote: the gaps may have cut other such spells down to a reading or two.
     shifts = np.sort(moves[moves > WILD_STEPS * step])

@@ -7,7 +7,7 @@ from scipy import special
 from scipy.optimize import minimize_scalar
 
 from gapcast.arrays import Floats
-from gapcast.auto.sampling import STRETCH, typical_stretch
+from gapcast.auto.sampling import STRETCH, ladder, typical_stretch
 from gapcast.auto.spectrum import PADDING, Spectrum, surprise_of
 from gapcast.auto.waves import MOST_READINGS, fit_season, harmonics, shortest_period, waves
 from gapcast.imputers.linear import linear
@@ -18,12 +18,33 @@ FEW_READINGS = 200
 HINT_EVIDENCE = 7.0
 REGRESSION_EVIDENCE, SHORT_SERIES_EVIDENCE = 9.0, 5.0
 ROUNDER_DEVIANCE = 6.0  # a whole number may fit this much worse and still be preferred
+FEW_CYCLES, FEW_CYCLES_EVIDENCE = 3, 14.0  # a long random walk often seems to swing twice
+# Changes over a cycle must be this small beside those over shorter spans. One short random walk in twenty passes.
+REPEAT_RATIO, RATIO_PER_REPEAT = 0.5, 0.075
 
 
 def find_periods(y: Floats, hints: Sequence[float] = ()) -> tuple[float, ...]:
     """The periods of `y` in steps, shortest first. A hint needs less evidence than a period found by search."""
     proven = _candidates(y, hints)
     return tuple(p if p in hints else _refitted(y, p) for p in proven if p >= shortest_period(y))
+
+
+def repeating_cycle(y: Floats, periods: Sequence[float]) -> int:
+    """The period, in whole steps, over which `y` plainly repeats, or zero. It need not have come round twice."""
+
+    def unlikeness(lag: int) -> tuple[float, int]:
+        changes = y[lag:] - y[:-lag]
+        changes = changes[~np.isnan(changes)]
+        if len(changes) < max(3, lag / 4):
+            return np.nan, 0
+        return float(np.abs(changes - changes.mean()).sum() / (len(changes) - 1)), len(changes)
+
+    def repeats(cycle: int) -> bool:
+        size, count = unlikeness(cycle)
+        shorter = np.mean([unlikeness(lag)[0] for lag in ladder(cycle // 2, 6)])
+        return bool(size < shorter * min(REPEAT_RATIO, count * RATIO_PER_REPEAT))
+
+    return min(filter(repeats, sorted({round(period) for period in periods})), key=unlikeness, default=0)
 
 
 def _candidates(y: Floats, hints: Sequence[float]) -> tuple[float, ...]:
@@ -55,6 +76,8 @@ def _search(y: Floats, hints: Sequence[float]) -> list[float]:
             return
         # The spectrum is too coarse for a season seen only a few times; a regression is not.
         scarce, needed = short or readings < 8 * period, SHORT_SERIES_EVIDENCE if short else REGRESSION_EVIDENCE
+        if not short and len(y) < FEW_CYCLES * period:
+            needed = FEW_CYCLES_EVIDENCE
         if spectrum.evidence(period) > HINT_EVIDENCE or (scarce and _regression_evidence(y, period, found) > needed):
             found.append(float(period))
             spectrum.take(period)

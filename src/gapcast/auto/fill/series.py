@@ -13,7 +13,7 @@ from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, with_margins
 from gapcast.auto.fill.candidates import Proposals
 from gapcast.auto.fill.intervals import Clues, margins
 from gapcast.auto.fill.methods import Method, imputer_for, name_of
-from gapcast.auto.fill.showers import comes_in_showers, most_expected
+from gapcast.auto.fill.showers import most_expected
 from gapcast.auto.fill.trial import NAMED, Named, Trial, run_trial
 from gapcast.auto.fill.weights import fit_weights, unseen_errors, weights_at
 from gapcast.auto.glitches import find_glitches, last_jumps
@@ -101,9 +101,8 @@ def fill_trusted(
     reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues.log_sd)
     below = np.minimum(trial.unit * below, np.maximum(reach, fills - np.nanmin(y)))
     above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - fills))
-    if own is None and neighbours is None and comes_in_showers(y, trial.periods):
-        most = most_expected(y)
-        kept = most / np.maximum(fills, most)
+    if own is None and neighbours is None:
+        kept = 1 / np.maximum(fills / most_expected(y, trial.periods), 1)
         fills, below, above = fills * kept, below * kept, above + fills * (1 - kept)
     rmse = trial.unit * np.sqrt(np.average(unseen**2, weights=trial.importance))
     heaviest = np.argsort(-weights)

@@ -11,13 +11,13 @@ from gapcast.auto.forecast.members import MEMBERS, Backtest, backtest
 from gapcast.auto.forecast.spread import at_present_roughness, mean_error, measure_spread
 from gapcast.auto.forecast.task import Task
 from gapcast.auto.forecast.trend_filter import structural
-from gapcast.auto.forecast.weights import fit_weights
-from gapcast.auto.periods import find_periods
+from gapcast.auto.forecast.weights import fit_weights, shortness
+from gapcast.auto.periods import find_periods, repeating_cycle
 from gapcast.auto.sampling import latest, testable_lead
 from gapcast.auto.scale import Scale, likeliest_margin, logarithm
 from gapcast.auto.waves import shortest_period
 
-FEW_ORIGINS = 50  # with this many, the structural member's prior weight is doubled
+FEW_CYCLES = 3.5  # with this many, the last cycle has half of the prior weight
 # What is read of a long history. The bounds keep the time flat.
 SEARCHED_READINGS, SEARCHED_LEADS = 10_000, 600  # for periods; a far longer cycle is, over the forecast, just a slope
 LEARNT_READINGS, LEARNT_LEADS, LEARNT_CYCLES = 4000, 10, 4
@@ -34,7 +34,9 @@ def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float,
     readings = y[~np.isnan(y)]
     (margin, clear), extent = likeliest_margin(readings, np.abs(np.diff(readings))), (readings.min(), readings.max())
     scale = logarithm(extent, margin) if clear else Scale(extent[0], np.ptp(readings) or 1.0)
-    task = Task(scale.apply(y), np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed)
+    z = scale.apply(y)
+    cycle = repeating_cycle(z, (*periods, *hints))
+    task = Task(z, np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed, scale, cycle)
     past = backtest(task)
 
     weights = _weigh(past, slice(None))
@@ -43,12 +45,7 @@ def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float,
     centre, shares = path.take(leads - 1, mode="clip"), by_lead.take(leads - 1, axis=1, mode="clip")
     far = leads > near
     if far.any() and "structural" in past.names:
-        # No past forecast reached this far, so hand over gradually to the one member that is a model of the process.
-        model = structural(replace(task, leads=np.append(near, leads[far])))[0]
-        kept = np.exp(1 - leads[far] / near)
-        centre[far] = model[1:] + kept * (path[-1] - model[0])
-        shares[:, far] *= kept
-        shares[past.names.index("structural"), far] += 1 - kept
+        centre[far], shares[:, far] = _beyond_the_tested(past, replace(task, leads=leads[far]), near, by_lead[:, -1])
 
     held_out = _cross_fitted(past)
     errors = at_present_roughness(past.outcomes - held_out, task.y, past.origins, past.leads)
@@ -65,12 +62,30 @@ def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float,
     )
 
 
+def _beyond_the_tested(past: Backtest, task: Task, near: int, weights: Floats) -> tuple[Floats, Floats]:
+    """The forecast and the members' shares, as they hand over to the one member that is a model of the process."""
+    model, distance = structural(replace(task, leads=np.append(near, task.leads)))[0], task.leads / near - 1
+    centre, shares = model[1:].copy(), np.zeros((len(weights), len(distance)))
+    for row, name in enumerate(past.names):
+        member = MEMBERS[name]
+        if member.fading is None:
+            shares[row], away = weights[row] * np.exp(-distance), past.future[row, -1] - model[0]
+        else:
+            shares[row], away = weights[row] * np.exp(-member.fading * distance), member.forecast(task)[0] - model[1:]
+        centre += shares[row] * away
+    shares[past.names.index("structural")] += 1 - shares.sum(axis=0)
+    return centre, shares
+
+
 def _weigh(past: Backtest, rows: slice) -> Floats:
-    usual = np.array([MEMBERS[name][1] for name in past.names])
+    members, short = [MEMBERS[name] for name in past.names], shortness(past.origins)
+    usual = np.array([member.usual + member.if_short * short**2 for member in members])
     # The other members learn from examples, of which a short series has few.
-    usual[np.array(past.names) == "structural"] *= 1 + FEW_ORIGINS / len(past.origins)
+    usual[np.array(past.names) == "structural"] *= 1 + short
+    # Nor can any of them learn a season from a cycle or two, and then be tested on it.
+    usual[np.array(past.names) == "last cycle"] = usual.sum() * (FEW_CYCLES / past.cycles) ** 6
     # A plain guess that the usual blend cannot beat becomes the prior: noise and random walks get no false detail.
-    priors = np.vstack([usual, np.eye(len(usual))[usual == 0]])
+    priors = np.vstack([usual, np.eye(len(usual))[[member.alone for member in members]]])
     priors = np.array([prior / prior.sum() for prior in priors if prior.any()])
     return fit_weights((past.outcomes - past.forecasts)[:, rows], past.origins[rows], past.leads, priors)
 

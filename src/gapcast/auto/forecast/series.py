@@ -10,8 +10,7 @@ from gapcast.auto import random_walk
 from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate
 from gapcast.auto.forecast.combination import combine
 from gapcast.auto.forecast.dissertation import ENSEMBLES, run_ensemble
-from gapcast.auto.glitches import find_glitches, last_jumps
-from gapcast.gaps import hide
+from gapcast.auto.forecast.shifts import at_present_level
 
 
 def forecast_series(
@@ -31,8 +30,7 @@ def forecast_series(
     """
     if method != "auto" and method not in ENSEMBLES:
         raise ValueError(f"unknown method {method!r}; choose from auto, {', '.join(ENSEMBLES)}")
-    glitches = find_glitches(y, periods)
-    jumps, y = last_jumps(y, glitches), hide(y, glitches)
+    y, glitches, doubts = at_present_level(y, periods)
     seen, future, levels = np.flatnonzero(~np.isnan(y)), len(y) + np.arange(horizon), (level, *other_levels)
     if method == "auto" and random_walk.too_plain(y):
         last = np.full(horizon, y[seen[-1]])
@@ -41,23 +39,13 @@ def forecast_series(
         estimate = Estimate(last, *bands[level], {"last value": 1.0}, other_bands=bands)
     else:
         estimate = _at_own_stride(y[seen[0] : seen[-1] + 1], future - seen[-1], levels, periods, method, seed)
-    # Wild last readings may be glitches or a new level, so the interval holds both. Several that differ a little, as
-    # true readings do, are more likely the level.
-    jump = jumps[-1:].sum()
-    shifted = len(jumps) > 1 and 0 < np.ptp(jumps) < abs(jump) / 2
     bands = {
-        each: (np.clip(lower + min(jump, 0), *bounds), np.clip(upper + max(jump, 0), *bounds))
+        each: (np.clip(lower + min([0, *doubts]), *bounds), np.clip(upper + max([0, *doubts]), *bounds))
         for each, (lower, upper) in estimate.other_bands.items()
     }
     lower, upper = bands[level]
-    return replace(
-        estimate,
-        values=np.clip(estimate.values + jump if shifted else estimate.values, *bounds),
-        lower=lower,
-        upper=upper,
-        other_bands={each: bands[each] for each in other_levels},
-        set_aside=glitches[: -len(jumps)] if shifted else glitches,
-    )
+    values, bands = np.clip(estimate.values, *bounds), {each: bands[each] for each in other_levels}
+    return replace(estimate, values=values, lower=lower, upper=upper, other_bands=bands, set_aside=glitches)
 
 
 def _at_own_stride(

@@ -1,12 +1,13 @@
 """What a member is asked, and the views of the series that several members share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.sampling import ladder, thin
+from gapcast.auto.scale import Scale
 from gapcast.auto.waves import Season, choose_season
 from gapcast.imputers.linear import linear
 
@@ -26,6 +27,8 @@ class Task:
     leads: Ints
     periods: tuple[float, ...] = ()
     seed: int = 0
+    scale: Scale = field(default_factory=Scale)  # that y is on
+    cycle: int = 0  # the period over which it plainly repeats, if any
 
     @property
     def known(self) -> Floats:

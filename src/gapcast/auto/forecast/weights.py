@@ -6,7 +6,8 @@ from gapcast.arrays import Floats, Ints
 from gapcast.auto.simplex import on_simplex
 
 PRIOR_WINDOWS = 10.0  # the prior weights count as much as this many independent past forecasts
-HANDICAP = 20.0  # a later prior must beat the first by this share over the squared count of independent forecasts
+FEW_ORIGINS = 50  # with this many they count double: a short past ranks the members by luck
+HANDICAP = 35.0  # a later prior must beat the first by this share over the squared count of independent forecasts
 LEAD_BAND = 0.7  # leads within about this distance on a log scale share their evidence
 
 
@@ -27,12 +28,16 @@ def fit_weights(errors: Floats, origins: Ints, leads: Ints, priors: Floats) -> F
     losses = nearness @ np.abs(np.tensordot(priors, errors, 1)).sum(axis=1).T
     losses[:, 1:] *= 1 + HANDICAP / windows[:, None] ** 2
     starts = priors[np.argmin(losses, axis=1)]
-    weights, penalties = starts.T, PRIOR_WINDOWS / windows
+    weights, penalties = starts.T, PRIOR_WINDOWS * (1 + shortness(origins) ** 2) / windows
     for _ in range(8):  # reweighted least squares
         misses = np.abs(np.einsum("mol,ml->ol", errors, weights))
         products = np.tensordot(nearness, np.einsum("mol,nol->lmn", errors / np.maximum(misses, 0.1), errors), 1)
         weights = np.column_stack([on_simplex(*each) for each in zip(products, penalties, starts, strict=True)])
     return weights
+
+
+def shortness(origins: Ints) -> float:
+    return FEW_ORIGINS / len(origins)
 
 
 def independent_windows(origins: Ints, leads: Ints) -> Floats:

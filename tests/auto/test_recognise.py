@@ -1,0 +1,207 @@
+"""What the readings are taken for, over many seeded series of each kind and of its lookalikes."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+
+from gapcast.auto.glitches import find_glitches
+from gapcast.auto.quantities.recognise import recognise
+
+PANEL = sorted((Path(__file__).parents[2] / "data/raw/panel").glob("*.csv"))
+T = np.arange(480)
+DAY = np.sin(T * np.pi / 12)
+RUNS = 40
+
+
+def weather(rng, length=480, memory=0.8):
+    return lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.normal(size=length))
+
+
+def showers(rng):
+    return (3 * np.maximum(weather(rng) - 0.8, 0) ** 1.3).round(1)
+
+
+def spells(rng, codes, length=10):
+    return np.repeat(rng.choice(codes, 480), rng.geometric(1 / length, 480))[:480].astype(float)
+
+
+def put(y, places, values):
+    y = y.astype(float)
+    y[places] = values
+    return y
+
+
+def some(rng, count):
+    return rng.choice(480, count, replace=False)
+
+
+def gappy(y, rng):
+    return np.where(rng.random(len(y)) < 0.15, np.nan, y)
+
+
+def share_right(make, is_right):
+    rng = np.random.default_rng(0)
+    return np.mean([is_right(gappy(make(rng), rng)) for _ in range(RUNS)])
+
+
+KINDS = {
+    "angle": {
+        "north wind": lambda rng: (355 + rng.normal(0, 12, 480)).round() % 360,
+        "veering wind": lambda rng: (rng.standard_t(3, 480) * 20).cumsum() % 360,
+        "daily wind": lambda rng: (300 + 90 * weather(rng, memory=0.4)).round() % 360,
+        "sixteen points": lambda rng: 22.5 * (np.rint(2 * weather(rng)) % 16),
+        "signed heading": lambda rng: (170 + 25 * weather(rng) + 180) % 360 - 180,
+        "radians": lambda rng: 0.4 * weather(rng) % (2 * np.pi),
+        "turntable": lambda rng: (7 * T + rng.normal(size=480)) % 360,
+        "wind with a code": lambda rng: put(30 * weather(rng) % 360, some(rng, 4), 999),
+    },
+    "counter": {
+        "water meter": lambda rng: 500 + showers(rng).cumsum(),
+        "power meter": lambda rng: 1e5 + (rng.gamma(8, 1, 480) * (2 + DAY)).cumsum().round(1),
+        "events": lambda rng: (rng.random(480) < 0.1).cumsum(),
+        "rolling over": lambda rng: rng.gamma(1, 5, 480).cumsum() % 1000,
+        "from midnight": lambda rng: rng.gamma(1, 5, (20, 24)).cumsum(axis=1).ravel(),
+        "with dropouts": lambda rng: put(900 + rng.gamma(1, 5, 480).cumsum(), some(rng, 4), 0),
+    },
+    "class": {
+        "codes": lambda rng: spells(rng, [1, 3, 7, 14]),
+        "restless codes": lambda rng: rng.choice([1.0, 3, 7, 14], 480),
+        "numbered modes": lambda rng: spells(rng, [0, 1, 2, 3]),
+        "on and off": lambda rng: spells(rng, [0, 1], 30),
+        "two speeds": lambda rng: spells(rng, [5, 355]),
+    },
+    "amount": {
+        "rain": showers,
+        "rain up to 358": lambda rng: (y := showers(rng)) * 358 / y.max(),
+        "sun up to 360": lambda rng: (360 * np.maximum(DAY, 0) * rng.uniform(0.8, 1, 480)).round(),
+        "rare counts": lambda rng: rng.poisson(0.6, 480),
+        "a shop shut on Sundays": lambda rng: (T % 7 > 0) * rng.uniform(280, 360, 480),
+    },
+    "level": {
+        "a tide from 0 to 360": lambda rng: 180 + 175 * DAY + rng.uniform(-5, 5, 480),
+        "weather from 0 to 360": lambda rng: np.interp(y := weather(rng), (y.min(), y.max()), (0.5, 359.5)),
+        "two noisy loads": lambda rng: spells(rng, [12, 348]) + rng.normal(0, 3, 480),
+        "noise of about pi": lambda rng: rng.normal(size=480),
+        "flat noise within three": lambda rng: rng.uniform(-3, 3, 480),
+        "short skewed": lambda rng: rng.lognormal(4, 1, 15),
+        "noisy growth": lambda rng: 100 + T + rng.normal(0, 0.6, 480),
+        "smooth growth": lambda rng: 100 * np.exp(T / 300),
+        "rounded warming": lambda rng: (25 - 20 * np.exp(-T / rng.uniform(50, 300))).round(1),
+        "a rounded line": lambda rng: (1 + T * rng.uniform(0.05, 3)).round(),
+        "a tank refilled": lambda rng: 100 - rng.gamma(2, 1, 480).cumsum() % 80,
+        "whole degrees": lambda rng: (20 + 1.2 * weather(rng, memory=0.95)).round(),
+        "Fahrenheit from Celsius": lambda rng: (1.8 * (20 + 1.2 * weather(rng, memory=0.95)).round() + 32).round(),
+        "small counts": lambda rng: rng.poisson(3, 480),
+        "a price that changes": lambda rng: np.repeat(10 + rng.normal(size=8).cumsum().round(2) / 4, 60),
+    },
+}
+
+
+@pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in KINDS for name in KINDS[kind]])
+def test_kinds_and_their_lookalikes(kind, name):
+    assert share_right(KINDS[kind][name], lambda y: recognise(y).name == kind) >= 0.95
+
+
+CEILINGS = {
+    "humidity": (100, lambda rng: np.minimum(100, 85 + 12 * DAY + 5 * weather(rng)).round()),
+    "an inverter": (4.6, lambda rng: np.clip(6 * DAY + weather(rng), 0, 4.6).round(2)),
+    "a sine": (np.inf, lambda rng: (50 + 20 * DAY + weather(rng)).round()),
+    "whole degrees": (np.inf, lambda rng: (20 + 0.5 * weather(rng)).round()),
+    "a level that touches 100": (np.inf, lambda rng: ((y := 10 * weather(rng)) + 100 - y.max()).round()),
+    "a last plateau": (np.inf, lambda rng: np.minimum(T, 400) + (T < 400) * -rng.random(480)),
+}
+
+
+@pytest.mark.parametrize("name", CEILINGS)
+def test_ceilings_and_floors_lie_where_the_readings_pile_up(name):
+    ceiling, make = CEILINGS[name]
+    assert share_right(make, lambda y: recognise(y).limits.pair[1] == ceiling) >= 0.95
+    assert share_right(make, lambda y: recognise(-y).limits.pair[0] == -ceiling) >= (0.95 if ceiling != 100 else 0.5)
+
+
+@pytest.mark.parametrize("noise", [0, 0.05, 0.3])
+@pytest.mark.parametrize("toward", [-18, -4])
+def test_steps_that_shrink_are_no_floor(toward, noise):
+    def cooling(rng):
+        y = toward + 60 * np.exp(-T / rng.uniform(20, 60))
+        return (y + rng.normal(0, noise, 480))[y > 2]
+
+    assert share_right(cooling, lambda y: recognise(y).limits.pair[0] == -np.inf) >= 0.95
+
+
+@pytest.mark.parametrize("periods", [(), (24.0, 168.0)])
+def test_nights_and_weekends_are_idle_but_dry_spells_are_not(periods):
+    night, weekend = DAY < 0.01, T // 24 % 7 > 4
+
+    def idle(y):
+        return recognise(y, periods=periods).idle
+
+    assert share_right(lambda rng: ~night * rng.gamma(2, 9, 480), lambda y: np.array_equal(idle(y), night)) >= 0.95
+    assert share_right(showers, lambda y: not idle(y).any()) >= 0.95
+    if periods:
+        shop = ~night & ~weekend
+        assert np.array_equal(idle(shop * np.random.default_rng(0).gamma(2, 9, 480)), ~shop)
+
+
+def test_the_idle_hours_follow_the_seasons():
+    hours = np.arange(8760)
+    sun = np.maximum(0, np.sin(hours * np.pi / 12) + 0.5 * np.cos(hours * np.pi / 4380))
+    idle = recognise(gappy(sun, np.random.default_rng(0)), periods=(24.0,)).idle
+    assert not idle[sun > 0.02].any()
+    assert idle[sun == 0].mean() > 0.97
+
+
+def daily(rng):
+    return 20 + 5 * DAY + rng.normal(0, 0.3, 480)
+
+
+def flood(rng):
+    rain = put(rng.gamma(0.3, 1, 480), rng.integers(50, 400), 300)
+    return 1 + lfilter([1], [1, -0.5], rain)
+
+
+GLITCHES = {
+    "one": lambda rng: put(daily(rng), some(rng, 1), 850),
+    "one of thrice the range": lambda rng: put(daily(rng), some(rng, 1), 55),
+    "one in twelve": lambda rng: put(daily(rng), some(rng, 40), 850),
+    "of all sizes": lambda rng: put(daily(rng), some(rng, 20), rng.choice([-1, 1], 20) * 10 ** rng.uniform(2, 4, 20)),
+    "a burst": lambda rng: put(daily(rng), slice(200, 203), rng.uniform(80, 90, 3)),
+    "the last": lambda rng: put(daily(rng), -1, 85),
+    "a code for half a day": lambda rng: put(daily(rng), slice(200, 212), -999),
+    "a code on a beat": lambda rng: put(daily(rng), slice(7, None, 50), 850),
+    "in a short series": lambda rng: put(daily(rng)[:16], 8, 850),
+}
+TRUE_PEAKS = {
+    "a flood": flood,
+    "showers": lambda rng: rng.gamma(0.5, 8, 480) * (rng.random(480) < 0.2),
+    "a shift": lambda rng: daily(rng) + 60 * (T >= 470),
+    "a spell": lambda rng: daily(rng) + 60 * (abs(T - 200) < 5),
+    "a machine's short runs": lambda rng: daily(rng) + 80 * (T * rng.uniform(0.9, 1.1) % 60 < 5),
+    "a nightly job": lambda rng: daily(rng) + 200 * (T % 24 == 3),
+    "each December": lambda rng: 100 + rng.normal(0, 2, 40) + 300 * (T[:40] % 12 == 11),
+    "an outage at zero": lambda rng: put(1000 + daily(rng), slice(200, 220), 0),
+}
+
+
+@pytest.mark.parametrize("name", GLITCHES)
+def test_glitches_are_found(name):
+    def is_right(y):
+        return np.array_equal(find_glitches(y), np.flatnonzero(np.abs(y - 20) > 10))
+
+    assert share_right(GLITCHES[name], is_right) >= 0.95
+
+
+@pytest.mark.parametrize("name", TRUE_PEAKS)
+def test_true_peaks_and_shifts_are_kept(name):
+    assert share_right(TRUE_PEAKS[name], lambda y: not len(find_glitches(y, (12.0,)))) >= 0.9
+
+
+def test_the_panel_is_all_levels_and_amounts_and_no_flood_is_set_aside():
+    assert len(PANEL) == 32
+    for path in PANEL:
+        y = pd.read_csv(path)["value"].to_numpy(float)
+        assert recognise(y).name in ("level", "amount"), path.stem
+        assert not len(find_glitches(y)), path.stem
