@@ -76,7 +76,7 @@ class Job:
 
     @property
     def modelling(self) -> dict[str, Any]:
-        """The keywords that `fill` and `forecast` share."""
+        """The keywords that every command passes on."""
         return {"quantity": self.reading["quantity"] or "auto", "bounds": pair(self.low, self.high), "seed": self.seed}
 
 
@@ -190,7 +190,7 @@ def compare(job: Job) -> None:
 
     Writes CSV with one row a column and method, best first: column, method, rmse, mae and count.
     """
-    write(gapcast.compare(job.read(), bounds=pair(job.low, job.high), seed=job.seed), job.output)
+    write(gapcast.compare(job.read(), **job.modelling), job.output)
 
 
 def pair(low: float | None, high: float | None) -> tuple[float | None, float | None] | None:

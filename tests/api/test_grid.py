@@ -175,7 +175,13 @@ def test_steps_from_a_day_with_no_midnight():
 
 @pytest.mark.parametrize(
     ("quantity", "readings", "joined"),
-    [("level", [1, 2, 6], 3), ("amount", [1, 2, 6], 9), ("angle", [340, 350, 0], 350), ("class", [7, 1, 7], 7)],
+    [
+        ("level", [1, 2, 6], 3),
+        ("amount", [1, 2, 6], 9),
+        ("angle", [340, 350, 0], 350),
+        ("angle", [6.1, 6.2, 6.3 - 2 * np.pi], 6.2),
+        ("class", [7, 1, 7], 7),
+    ],
 )
 def test_readings_that_meet_are_joined_as_their_quantity_asks(quantity, readings, joined):
     data = pd.Series([*readings, np.nan, np.nan, np.nan, 5], pd.date_range("2020-01-01", periods=7, freq="8h"))

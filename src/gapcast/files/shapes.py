@@ -12,6 +12,7 @@ NUMBER = re.compile(
 NUMBER_WITH_TEXT = re.compile(r"[-+−]?0+[.,]0+\s?[^\s0]{1,6}|[-+−]?0+\s[^\s0]{1,3}")
 
 
+@lru_cache(maxsize=2**14)
 def kind(cell: str) -> str:
     """One of "missing", "number", "date", "clock" and "word"."""
     return _kind(shape_of(cell)) if not is_missing(cell) else "missing"

@@ -97,9 +97,11 @@ def move(index: pd.Index, given: GivenStep) -> tuple[pd.Index, Grid]:
 def join(data: pd.Series | pd.DataFrame, places: pd.Index, quantity: str) -> pd.Series | pd.DataFrame:
     """One row for each place, as JOINS tells."""
     if quantity == "angle":
-        east, north = (part(np.radians(data)).groupby(places).mean() for part in (np.sin, np.cos))
-        mean, met = np.degrees(np.arctan2(east, north)).round(9), data.groupby(places)
-        return met.first().mask(met.count() > 1, mean if (data < 0).any(axis=None) else mean % 360)
+        turn = np.where(data.abs().max() <= 6.3, 2 * np.pi, 360)  # radians or degrees, by column
+        start, met = np.where(data.min() < 0, -turn / 2, 0), data.groupby(places)
+        east, north = (part(data * (2 * np.pi / turn)).groupby(places).mean() for part in (np.sin, np.cos))
+        mean = (np.arctan2(east, north) * (turn / (2 * np.pi))).round(9)
+        return met.first().mask(met.count() > 1, (mean - start) % turn + start)
     if quantity == "class":
         return data.groupby(places).agg(lambda codes: codes.mode().min())
     return data.groupby(places).sum(min_count=1) if quantity == "amount" else data.groupby(places).mean()
