@@ -167,6 +167,11 @@ def test_a_declared_day_goes_on_past_a_skipped_midnight(start, zone):
     assert future_labels(regular.index, grid, 70).equals(local_days(start, zone)[20:])
 
 
+def test_sparse_weeks_within_one_year_are_no_yearly_days():
+    with pytest.raises(GridError, match="give the step"):
+        regularise(series(YEARS[np.cumsum([14, 21] * 6)]))
+
+
 def test_steps_from_a_day_with_no_midnight():
     data = series(pd.date_range("2024-04-26 01:00", periods=47, freq="h", tz="Africa/Cairo"))
     assert regularise(data, step="1D").tolist() == [11, 34.5]

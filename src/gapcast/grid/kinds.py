@@ -135,7 +135,8 @@ def same_days(times: pd.Index) -> Grid | None:
     ):
         slots = np.unique(days)
         stride = np.gcd.reduce(np.diff(slots))
-        strided = calendar == "day of the year" and len(slots) >= 8 and stride >= 3
+        steady = not (spacings % ticks_in(max(stride, 1) * DAY, wall)).any()  # and so never starts again in January
+        strided = calendar == "day of the year" and len(slots) >= 8 and stride >= 3 and not steady
         if strided:
             slots = np.arange(slots[0], slots[-1] + 1, stride)
         grid = rules.cycle_grid(wall, cycles, days, slots, calendar)
