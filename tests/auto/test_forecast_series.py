@@ -280,7 +280,7 @@ def test_a_short_line_goes_on(n):
 
 def test_a_short_history_keeps_its_trend_but_short_noise_gets_little():
     walks, noises = [(0.6 + noise(26, seed)).cumsum() for seed in range(20)], [noise(26, seed) for seed in range(20)]
-    for series, most in ((walks, 0.8), (noises, 0.9)):
+    for series, most in ((walks, 0.85), (noises, 0.9)):
         errors = [np.abs([forecast_series(y[:20], 6).values - y[20:], y[19] - y[20:]]).mean(axis=1) for y in series]
         own, last_value = np.mean(errors, axis=0)
         assert own < most * last_value

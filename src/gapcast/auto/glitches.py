@@ -92,9 +92,9 @@ def _spikes(readings: Floats, time: Ints) -> Bools:
         np.cumsum(~far)[far] - 1, mode="clip"
     )
     stirred = size < beside * np.where(beside > STIRRED_STEPS * step, *PEAK_RATIOS)
-    # A change of level that lasts is half a vote: the gaps may have cut other such spells down to a reading or two.
+    # Lasting changes of level that recur also vote: the gaps may have cut other such spells down to a burst.
     shifts = np.sort(moves[moves > WILD_STEPS * step])
-    for_peak = _count_alike(size, np.sort(size[stirred])) + _count_alike(size, shifts) / 2
+    for_peak = _count_alike(size, np.sort(size[stirred])) + LONGEST_BURST / 2 * (_count_alike(size, shifts) - 1).clip(0)
     peaks = size[for_peak >= _count_alike(size, np.sort(size[~stirred]))]
     # Where ordinary changes have a heavy tail, as showers do, a long jump is only more of the same.
     tail = np.quantile(moves[moves > 0], TAIL) / step if moves.any() else 0.0
@@ -125,7 +125,7 @@ def _keep_time(y: Floats, times: Ints, periods: Sequence[float]) -> bool:
     usual = np.quantile(spacings, 0.5, method="lower")
     on_time = np.abs(spacings - usual * np.maximum(np.rint(spacings / usual), 1)) <= usual // 10
     cycles = [*periods, *(period / 12 for period in periods if period > 300)]  # a year has months
-    by_calendar = np.isclose(usual, cycles, rtol=0.03).any()
+    by_calendar = np.isclose([[usual], [usual / 2]], cycles, rtol=0.03).any()
     return bool(on_time.mean() >= 0.8 and (by_calendar or (len(starts) > 3 and np.ptp(y[times]) > 0)))
 
 

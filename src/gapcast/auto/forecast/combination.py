@@ -79,7 +79,7 @@ def _beyond_the_tested(past: Backtest, task: Task, near: int, weights: Floats) -
 
 def _weigh(past: Backtest, rows: slice) -> Floats:
     members, short = [MEMBERS[name] for name in past.names], shortness(past.origins)
-    usual = np.array([member.usual + member.if_short * short**2 for member in members])
+    usual = np.array([member.usual + member.if_short * short**3 for member in members])
     # The other members learn from examples, of which a short series has few.
     usual[np.array(past.names) == "structural"] *= 1 + short
     # Nor can any of them learn a season from a cycle or two, and then be tested on it.

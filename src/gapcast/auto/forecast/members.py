@@ -24,7 +24,7 @@ class Member(NamedTuple):
 
     forecast: Callable[[Task], Floats]
     usual: float
-    if_short: float = 0.0  # added, times the squared shortness: a short history cannot prove the trend that it has
+    if_short: float = 0.0  # added, times the cubed shortness: a short history cannot prove the trend that it has
     alone: bool = False  # whether it is a plain guess, which may take the place of the blend
     fading: float | None = None  # how fast its own forecast fades past the tested leads, if it can make one there
 
@@ -34,8 +34,8 @@ MEMBERS = {
     "regression": Member(regression, 0.25),
     "analogues": Member(analogues, 0.15),
     "adjusted analogues": Member(adjusted_analogues, 0.15),
-    "theta": Member(theta, 0.0, if_short=0.36, fading=0.25),
-    "drift": Member(drift, 0.0, if_short=0.63, alone=True, fading=0.25),
+    "theta": Member(theta, 0.0, if_short=0.12, fading=0.25),
+    "drift": Member(drift, 0.0, if_short=0.2, alone=True, fading=0.25),
     "last cycle": Member(last_cycle, 0.0, alone=True, fading=0.0),
     "last value": Member(last_value, 0.0, alone=True),
     "median": Member(median, 0.0, alone=True),

@@ -13,6 +13,7 @@ from gapcast.auto.quantities.level import Quantity
 from gapcast.imputers.linear import linear
 
 FEWEST_RISES, FEWEST_STEADY_RISES = 6, 30  # for a series that often stands still, and for one that never does
+STILL_SHARE = 0.2
 RISES_PER_RESET = 3
 FALSE_SHARE = 0.03  # of the readings may be a lone dip or peak
 UNEVEN, UNEVEN_SHARE = 0.1, 0.25  # this share of the rises differ by this much from the one before
@@ -116,7 +117,7 @@ def is_counter(y: Floats) -> bool:
     readings, spans = trusted[time], np.diff(time)
     rises = np.diff(readings)
     falls, moves = rises < 0, np.flatnonzero(rises > 0)
-    fewest = FEWEST_RISES if np.mean(rises == 0) > 0.2 else FEWEST_STEADY_RISES
+    fewest = FEWEST_RISES if np.count_nonzero(rises == 0) > STILL_SHARE * len(rises) else FEWEST_STEADY_RISES
     if readings.min() < 0 or len(moves) < max(fewest, RISES_PER_RESET * falls.sum()):
         return False
     rates = rises[moves] / spans[moves]
