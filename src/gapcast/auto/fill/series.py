@@ -58,7 +58,8 @@ def with_glitches(estimate: Estimate, y: Floats, glitches: Ints, bounds: Bounds)
     jump[time[-1] :] = last_jumps(y, glitches)[-1:].sum()
     jump[: time[0]] = last_jumps(y[::-1], len(y) - 1 - glitches[::-1])[-1:].sum()
     below, above = estimate.values - estimate.lower - jump.clip(max=0), estimate.upper - estimate.values + jump.clip(0)
-    values, lower, upper = with_margins(y, *(part[np.isnan(y)] for part in (estimate.values, below, above)), bounds)
+    missing = np.isnan(y)
+    values, lower, upper = with_margins(y, estimate.values[missing], below[missing], above[missing], bounds)
     return replace(estimate, values=values, lower=lower, upper=upper, set_aside=glitches)
 
 

@@ -53,7 +53,7 @@ class Backtest:
     outcomes: Floats  # by origin and lead; NaN where there is no reading
     future: Floats  # by member and lead, for the task itself
     left_out: dict[str, str]
-    cycles: float  # how often the series has repeated itself
+    task: Task
 
 
 def backtest(task: Task) -> Backtest:
@@ -79,5 +79,5 @@ def backtest(task: Task) -> Backtest:
         past[name] = np.vstack(answers[:-1])
         future.append(answers[-1][0])
     outcomes = readings_at(task.y, origins[:, None] + leads)
-    forecasts, cycles = np.array(list(past.values())), len(task.y) / max(task.cycle, 1)
-    return Backtest(list(past), origins, leads, forecasts, outcomes, np.array(future), left_out, cycles)
+    forecasts = np.array(list(past.values()))
+    return Backtest(list(past), origins, leads, forecasts, outcomes, np.array(future), left_out, task)

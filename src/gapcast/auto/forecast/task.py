@@ -51,6 +51,12 @@ class Task:
         return np.where(np.isnan(self.y), linear(self.y - seasonal) + seasonal, self.y)
 
     @cached_property
+    def persistence(self) -> float:
+        """Near 1 for a series that wanders or trends, and 0 for noise about its season (after von Neumann's ratio)."""
+        x = self.filled - self.seasonal[: len(self.y)]
+        return float(max(0, 1 - np.mean(np.diff(x) ** 2) / (2 * x.var() + 1e-24)))
+
+    @cached_property
     def lags(self) -> Ints:
         """The far ends of the blocks that sum up the past: single steps at first, then ever longer stretches."""
         longest = max(1, min(len(self.known) // 5, max(LONGEST_LAG, 2 * self.leads[-1])))
