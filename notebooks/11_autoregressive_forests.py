@@ -1,11 +1,12 @@
 # %% [markdown]
 # # 11. Can a forecaster classify? Autoregressive forests
 #
-# Can a model that *forecasts* a series also tell what kind of series it is? Tuncel and Baydogan (2018, *Pattern
-# Recognition*, doi:10.1016/j.patcog.2017.08.016) fit one forecaster to each class and ask which of them a new series
-# surprises least. They call the method mv-ARF. We test two of their claims, that it is competitive with
-# nearest-neighbour dynamic time warping (DTW) and that it beats forests fitted one variable at a time. Then we ask what
-# they did not: how much accuracy is left when values go missing and are filled by the dissertation's methods?
+# Can a model that *forecasts* a series also tell what kind of series it is?
+# [Tuncel and Baydogan (2018)](../docs/references.md#tuncel2018) fit one forecaster to each class and ask which of them
+# a new series surprises least. They call the method the multivariate autoregressive forest (mv-ARF). We test two of
+# their claims, that it is competitive with nearest-neighbour dynamic time warping (DTW) and that it beats forests
+# fitted one variable at a time. Then we ask what they did not: how much accuracy is left when values go missing and are
+# filled by the dissertation's methods?
 #
 # Their claim of nearly linear time is measured by `benchmarks/forests_scaling.py`, since timings do not reproduce.
 
@@ -39,9 +40,11 @@ chapter = Chapter("11_autoregressive_forests")
 # %% [markdown]
 # ## The data
 #
-# A *case* is one short series of several variables, with a label. In JapaneseVowels (Kudo, Toyama and Shimbo 1999) it
-# is an utterance, described by cepstrum coefficients and labelled with its speaker. In BasicMotions (UEA archive,
-# Bagnall et al. 2018) it is a smartwatch's record of an activity. Both come with a standard split.
+# A *case* is one short series of several variables, with a label. In JapaneseVowels
+# ([Kudo, Toyama and Shimbo 1999](../docs/references.md#kudo1999)) it is an utterance, described by cepstrum
+# coefficients and labelled with its speaker. In BasicMotions
+# ([Bagnall and others 2018](../docs/references.md#bagnall2018)) it is a smartwatch's record of an activity. Both come
+# with a standard split.
 
 # %%
 FILES = {"JapaneseVowels": "japanese_vowels.csv", "BasicMotions": "basic_motions.csv"}
@@ -94,14 +97,17 @@ chapter.table(table, "data", "The data sets.", shown=table.set_axis(HEADINGS, ax
 # 1. Standardise each variable, or its first differences, over the training set.
 # 2. Make a row of each step of each case: the inputs are $t$ and the $p$ steps before, and the targets are $\mathbf
 #    x_t$. Lags before a case's start take the mean.
-# 3. Grow a forest of *extremely randomised trees* on each class's rows. At a node, such a tree draws one random cut for
-#    each of a random third of the inputs, and takes the cut that most reduces the squared error of all the targets.
+# 3. Grow a forest of *extremely randomised trees* ([Geurts, Ernst and Wehenkel 2006](../docs/references.md#geurts2006);
+#    [source](../src/gapcast/companions/forests/class_forests.py)) on each class's rows. At a node, such a tree draws
+#    one random cut for each of a random third of the inputs, and takes the cut that most reduces the squared error of
+#    all the targets.
 # 4. Compute $E_{cv}$ for a new case. Its class is that of least $\sum_v E_{cv}$, or else the answer of a logistic
 #    regression trained on the $\log E_{cv}$ of held-out training cases.
 #
 # Five-fold cross-validation over the training cases chooses $p$, levels or differences, and the rule of step 4. Each of
-# the two variants makes its own choice, once, without seeing a test case. The code is in
-# `src/gapcast/companions/forests/`.
+# the two variants makes its own choice, once, without seeing a test case
+# ([source](../src/gapcast/companions/forests/classifier.py)). [The manual](../docs/companions-forests-pruning.md) shows
+# how to use the classifier on your own cases.
 
 # %%
 VARIANTS = {"mv-ARF": True, "Per-variable forests": False}
@@ -173,8 +179,9 @@ say(f"The forest of a case's own class has the least error for {listing(own_is_l
 # %% [markdown]
 # ## Is it competitive, and do the variables need each other?
 #
-# The usual benchmark is **dynamic time warping**. It stretches two series $\mathbf a$ and $\mathbf b$ in time until
-# they match best. The cost of matching their first $i$ and $j$ steps is
+# The usual benchmark is **dynamic time warping** ([Sakoe and Chiba 1978](../docs/references.md#sakoe1978);
+# [source](../src/gapcast/companions/dtw.py)). It stretches two series $\mathbf a$ and $\mathbf b$ in time until they
+# match best. The cost of matching their first $i$ and $j$ steps is
 #
 # $$D_{ij} = \lVert \mathbf a_i - \mathbf b_j \rVert^2 + \min(D_{i-1,j},\ D_{i,j-1},\ D_{i-1,j-1}),$$
 #
@@ -278,8 +285,10 @@ say(" ".join(counts))
 #
 # The forests learn from complete cases, as above. In each test case we then hide a share of every variable at random,
 # fill each variable from its own remaining values, and classify. All the fills see the same masks. Linear
-# interpolation, which the dissertation leaves out, stands beside three of its methods. A variable left with fewer than
-# ten values is too short for regularised EM, which then draws straight lines.
+# interpolation, which the dissertation leaves out, stands beside three of its methods: the spline and regularised
+# expectation-maximisation (EM) of [notebook 02](02_fill_in_methods.ipynb), and varied window clustering (WDC) of
+# [notebook 05](05_wdc_imputation.ipynb). A variable left with fewer than ten values is too short for regularised EM,
+# which then draws straight lines.
 
 
 # %%

@@ -2,11 +2,12 @@
 # # 12. Which members should an ensemble keep?
 #
 # Is a part of an ensemble better than the whole, and how should the part be picked? The dissertation picks it with a
-# genetic algorithm, GASEN. Ma, Dai and others (2015, *Expert Systems with Applications* 42, 280-292) do something
-# simpler: they add members one at a time, by one of four measures. They claim that the measure ReTSP-Trend is best,
-# and that the size of the pool matters little. That *pruning* the pool can beat keeping all of it is only their
-# motive, so we count it as a question of ours. We test all three on stock indices, and then put each measure in GASEN's
-# place in RMD-FSE.
+# genetic algorithm, GASEN ([Zhou, Wu and Tang 2002](../docs/references.md#zhou2002)).
+# [Ma, Dai and others (2015)](../docs/references.md#ma2015) do something simpler: they add members one at a time, by one
+# of four measures. They claim that the measure ReTSP-Trend is best, and that the size of the pool matters little. That
+# *pruning* the pool can beat keeping all of it is only their motive, so we count it as a question of ours. We test all
+# three on stock indices, and then put each measure in GASEN's place in RMD-FSE, the ensemble of
+# [notebook 04](04_rmd_fse.ipynb).
 
 # %% tags=["parameters"]
 indices = ["S&P 500", "NASDAQ", "DJIA", "NYSE"]
@@ -50,7 +51,8 @@ chapter = Chapter("12_ensemble_pruning")
 # %% [markdown]
 # ## The measures
 #
-# An ensemble forecasts by the mean of its members. Ranking builds a small one from a large *pool*:
+# An ensemble forecasts by the mean of its members. Ranking builds a small one from a large *pool*
+# ([source](../src/gapcast/companions/pruning/measures.py)):
 #
 # 1. Have every member forecast a *pruning set*, which none of them was trained on.
 # 2. Start with the member of least root mean squared error (RMSE) there.
@@ -78,7 +80,8 @@ chapter = Chapter("12_ensemble_pruning")
 # The sum $\sum (|S| e_S + e_k)^2$ ranks candidates as the RMSE of the enlarged ensemble does, and it also breaks the
 # other measures' ties. It is Trend under one reading and Value under the other. The main reading is *error*, since only
 # there does Trend keep the paper's promise to take the member that best supplements the rest. We named it the main one
-# after seeing the results of both. The code is in `src/gapcast/companions/pruning/`.
+# after seeing the results of both. [The manual](../docs/companions-forests-pruning.md) shows how to prune an ensemble
+# of your own.
 
 # %%
 READINGS = ["error", "move"]
@@ -124,8 +127,9 @@ style.legend(figure)
 chapter.figure(figure, "indices", f"The indices. Each run learns from the {history_days} days before its test days.")
 
 # %% [markdown]
-# Each member is a support vector regression (SVR), which forecasts from the last $m$ values $\mathbf x$ by a sum of
-# Gaussian bumps around training windows $\mathbf x_i$:
+# Each member is a support vector regression (SVR; [Smola and Schölkopf 2004](../docs/references.md#smola2004);
+# [source](../src/gapcast/companions/pruning/svr_ensemble.py)), which forecasts from the last $m$ values $\mathbf x$ by
+# a sum of Gaussian bumps around training windows $\mathbf x_i$:
 #
 # $$f(\mathbf x) = b + \sum_i \alpha_i \exp(-\gamma \lVert \mathbf x - \mathbf x_i \rVert^2).$$
 #
@@ -264,13 +268,14 @@ chapter.table(by_pool, "pool_sizes", caption, shown=shown.rename_axis(index=["Fo
 # %% [markdown]
 # ## Verdicts
 #
-# A run's effect is the log of the rival's test MSE over the proposed method's. The 95% interval covers stretches and
-# seeds on one index. ReTSP-Trend must beat each other measure; it must do within 0.05, either way, on each smaller pool
-# of what it does on the largest; and each measure must beat the whole pool. Each claim is judged under four readings:
-# prices or changes, with either form of ReTSP.
+# The rule is in [notebook 01](01_data.ipynb). A run's effect is the log of the rival's test MSE over the proposed
+# method's. The 95% interval covers stretches and seeds on one index. ReTSP-Trend must beat each other measure; it must
+# do within 0.05, either way, on each smaller pool of what it does on the largest; and each measure must beat the whole
+# pool. Each claim is judged under four readings: prices or changes, with either form of ReTSP.
 #
 # An interval that spans zero still refutes "better" if it ends below 0.01, since any gain is then under 1%. A claim of
-# several parts is refuted only after Holm's correction for their number, so one bad part can leave it inconclusive.
+# several parts is refuted only after [Holm's](../docs/references.md#holm1979) correction for their number, so one bad
+# part can leave it inconclusive.
 
 
 # %%
@@ -356,10 +361,11 @@ say(f"With *move* as the main reading, {len(moved)} of {len(claims)} outcomes ch
 # %% [markdown]
 # ## Tie-in: each measure in GASEN's place
 #
-# RMD-FSE trains a FIR network on each of five fills of a gappy history, and GASEN picks which to average. Here the same
-# five networks are ranked by each measure on the readings of the validation part. As GASEN decides for itself how many
-# to keep, so does each measure: it keeps the leading members of least validation RMSE. The complete last fifth of the
-# series is the test. Where the value before a validation reading is hidden, its move is taken from the mean fill.
+# RMD-FSE trains a finite impulse response (FIR) network ([Wan 1993](../docs/references.md#wan1993)) on each of five
+# fills of a gappy history, and GASEN picks which to average. Here the same five networks are ranked by each measure on
+# the readings of the validation part. As GASEN decides for itself how many to keep, so does each measure: it keeps the
+# leading members of least validation RMSE. The complete last fifth of the series is the test. Where the value before a
+# validation reading is hidden, its move is taken from the mean fill.
 
 
 # %%

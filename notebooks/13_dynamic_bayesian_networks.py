@@ -1,9 +1,10 @@
 # %% [markdown]
 # # 13. Is a probabilistic fill more trustworthy than interpolation?
 #
-# Kuhi, Kõrbe Kaare and Koppel (2015) propose a *dynamic Bayesian network* (DBN) for the missing performance indicators
-# of a road network. Experts draw which indicator depends on which, EM learns how strongly, and each missing value comes
-# back as a distribution. They conclude that such estimates are more trustworthy than those of traditional methods.
+# [Kuhi, Kõrbe Kaare and Koppel (2015)](../docs/references.md#kuhi2015) propose a *dynamic Bayesian network* (DBN) for
+# the missing performance indicators of a road network. Experts draw which indicator depends on which, the data tell how
+# strongly, and each missing value comes back as a distribution. They conclude that such estimates are more trustworthy
+# than those of traditional methods.
 #
 # **Reconstructed.** The paper has no experiment and no data, so both are ours. Its traditional methods give no
 # intervals, so we count its one claim as a claim of smaller error. Whether its intervals can be trusted too is our own
@@ -54,20 +55,26 @@ chapter = Chapter("13_dynamic_bayesian_networks")
 #    $$F = c^\top P c + r_k, \qquad m \leftarrow m + \frac{P c}{F} (y_k - d_k - c^\top m), \qquad
 #    P \leftarrow P - \frac{P c c^\top P}{F}.$$
 #
-#    This is the Kalman filter. A missing reading is skipped.
+#    This is the Kalman filter ([Kalman 1960](../docs/references.md#kalman1960);
+#    [source](../src/gapcast/companions/bayesian_networks/indicator_smoother.py)). A missing reading is skipped.
 # 2. **Smooth.** A pass backwards corrects each $m$ and $P$ for the readings that came later.
 # 3. **Refit.** Regress each state on its parents' last values, and each reading on its states, using the smoothed means
 #    and covariances in place of the unseen states. The residuals give $Q$ and $r_k$.
-# 4. Repeat until the likelihood stops rising. This alternation is *expectation-maximisation* (EM).
+# 4. Repeat until the likelihood stops rising. This alternation is *expectation-maximisation* (EM;
+#    [Shumway and Stoffer 1982](../docs/references.md#shumway1982);
+#    [source](../src/gapcast/companions/bayesian_networks/em.py)).
 #
-# A missing reading is then Gaussian, with the mean $c^\top m + d_k$ and the variance $c^\top P c + r_k$. The code is in
-# `src/gapcast/companions/bayesian_networks/`.
+# A missing reading is then Gaussian, with the mean $c^\top m + d_k$ and the variance $c^\top P c + r_k$
+# ([source](../src/gapcast/companions/bayesian_networks/network.py)).
+# [The manual](../docs/companions-networks-trends.md) shows how to fill a network of your own.
 #
 # ## Two networks
 #
-# The first is **simulated**, after the paper's example. Four road sections form two similar pairs. A section's rutting
-# carries on 0.8 of its own last value and 0.15 of its partner's, and shows in three noisy readings: the measured
-# rutting, a comfort index and a safety index. The model is exactly right here, so this is the method at its best.
+# The first is **simulated**, after the paper's example
+# ([source](../src/gapcast/companions/bayesian_networks/roads.py)). Four road sections form two similar pairs. A
+# section's rutting carries on 0.8 of its own last value and 0.15 of its partner's, and shows in three noisy readings:
+# the measured rutting, a comfort index and a safety index. The model is exactly right here, so this is the method at
+# its best.
 
 # %%
 ROADS, GAUGES = "Roads (simulated)", "River gauges"
@@ -145,9 +152,11 @@ chapter.figure(figure, "outage", "One outage in each network. The DBN sees the o
 # Every DBN is fitted by EM to the gappy data alone. Its rival is linear interpolation, which has no intervals of its
 # own. We give it fair ones: the error that the column's own differences at the same distances imply.
 #
-# Each column is scored in units of its standard deviation. The *calibration error* is the mean distance between
-# promised and actual coverage over the 10% to 90% intervals. The *interval score* of the 90% interval is its width
-# plus 20 times any miss, so it rewards intervals that are both honest and narrow.
+# Each column is scored in units of its standard deviation, first by the mean squared error (MSE) of its fills. The
+# *calibration error* is the mean distance between promised and actual coverage over the 10% to 90% intervals. The
+# *interval score* of the 90% interval is its width plus 20 times any miss, so it rewards intervals that are both honest
+# and narrow ([Gneiting and Raftery 2007](../docs/references.md#gneiting2007);
+# [source](../src/gapcast/companions/bayesian_networks/belief.py)).
 
 
 # %%
@@ -331,9 +340,11 @@ claims = chapter.claims(rows, readings=[])
 # %% [markdown]
 # ## Tie-in: beside WDC and the spline
 #
-# The dissertation's methods fill one column at a time. To see how much of the DBN's lead comes from its neighbours, we
-# add a DBN with *no links*, in which each column has a state to itself. We also add one with *two lags*, which goes
-# beyond the paper's equations and can follow a rate of change. All meet the same masks as before.
+# The dissertation's methods fill one column at a time: the spline of [notebook 02](02_fill_in_methods.ipynb) by a
+# curve, and varied window clustering (WDC) of [notebook 05](05_wdc_imputation.ipynb) by copying from similar windows.
+# To see how much of the DBN's lead comes from its neighbours, we add a DBN with *no links*, in which each column has a
+# state to itself. We also add one with *two lags*, which goes beyond the paper's equations and can follow a rate of
+# change. All meet the same masks as before.
 
 
 # %%

@@ -1,14 +1,16 @@
 # %% [markdown]
 # # 14. Which trend estimator copes with uneven noise and outliers?
 #
-# Kalina, Vidnerová and Tichavský (2021) compare ten estimators of a trend $f$ in $Y_i = f_i + e_i$, where the noise
-# $e_i$ is *heteroscedastic*: its variance changes with $i$. They conclude that robust networks win on contaminated
-# data, that the Aitken model improves them further, and that the taut string overfits. We redo their four tables over
-# repeated draws, and add what synthetic data allow and the tables leave out: the error against the true trend.
+# [Kalina, Vidnerová and Tichavský (2021)](../docs/references.md#kalina2021) compare ten estimators of a trend $f$ in
+# $Y_i = f_i + e_i$, where the noise $e_i$ is *heteroscedastic*: its variance changes with $i$. They conclude that
+# robust networks win on contaminated data, that the Aitken model improves them further, and that the taut string
+# overfits. We redo their four tables over repeated draws, and add what synthetic data allow and the tables leave out:
+# the error against the true trend.
 #
 # **Reconstructed.** Our source is the talk's slides. They give the trends, the estimators' names, the scores and the
 # results, but not the sample size, the noise, the contamination, the networks' sizes or the folds. We sized the noise
-# and the outliers to match their tables, so agreement in MSE is no evidence. Only the differences between methods are.
+# and the outliers to match their tables, so agreement in mean squared error (MSE) is no evidence. Only the differences
+# between methods are.
 
 # %% tags=["parameters"]
 runs = 20
@@ -42,7 +44,9 @@ chapter = Chapter("14_trend_estimators")
 # %% [markdown]
 # ## The estimators
 #
-# The **taut string** is the slope of the shortest path through a tube around the running sum of $Y$. It minimises
+# The **taut string** ([Davies and Kovac 2001](../docs/references.md#davies2001);
+# [source](../src/gapcast/companions/trends/taut_string.py)) is the slope of the shortest path through a tube around the
+# running sum of $Y$. It minimises
 #
 # $$\tfrac12 \sum_i (Y_i - f_i)^2 + \sum_i \lambda_i \, |f_{i+1} - f_i|,$$
 #
@@ -53,22 +57,25 @@ chapter = Chapter("14_trend_estimators")
 #    $\sigma \sqrt{2.3 \, |I| \ln n}$ either way. One $\sigma$ serves all, from the median spread of $Y$'s differences.
 # 3. Halve the radii in every block that fails, refit, and repeat until none does.
 #
-# The **L1 taut string** minimises $\sum_i |Y_i - f_i|$ in place of the squares. Its blocks fail when more residuals
-# have one sign than a fair coin would give, so the size of an outlier does not matter to it.
+# The **L1 taut string** ([Dümbgen and Kovac 2009](../docs/references.md#dumbgen2009)) minimises $\sum_i |Y_i - f_i|$ in
+# place of the squares. Its blocks fail when more residuals have one sign than a fair coin would give, so the size of an
+# outlier does not matter to it.
 #
-# The other eight estimators are small neural networks with time as their one input. The multilayer perceptron (**MLP**)
-# is a sum of 4 S-shaped curves, $f_i = b + \sum_j v_j \tanh(a_j i + c_j)$. The radial basis function (**RBF**) network
-# is a weighted sum of 10 evenly spaced Gaussian bumps. With the squared residuals in rising order, each minimises
+# The other eight estimators are small neural networks with time as their one input
+# ([source](../src/gapcast/companions/trends/small_networks.py)). The multilayer perceptron (**MLP**) is a sum of 4
+# S-shaped curves, $f_i = b + \sum_j v_j \tanh(a_j i + c_j)$. The radial basis function (**RBF**) network is a weighted
+# sum of 10 evenly spaced Gaussian bumps. With the squared residuals in rising order, each minimises
 #
 # $$\sum_i w_i \, r_{(i)}^2.$$
 #
 # The plain network has $w_i = 1$. Least weighted squares (**LWS**) lets $w_i$ fall linearly to zero. Least trimmed
 # squares (**LTS**) keeps the smallest 80%. Backward selection (**Back**) drops the worst points in ten rounds until 80%
 # are left. LWS and LTS are fitted by turns: rank the residuals, refit with the weights of those ranks, and repeat until
-# the ranks stand. These six are the *robust* networks.
+# the ranks stand. These six are the *robust* networks ([source](../src/gapcast/companions/trends/network.py)).
 #
 # Where $\operatorname{var} e_i = \sigma^2 k_i$ with $k_i$ known, the **Aitken model** divides each residual by
-# $\sqrt{k_i}$ before all this, which makes the noise even. The code is in `src/gapcast/companions/trends/`.
+# $\sqrt{k_i}$ before all this, which makes the noise even. [The manual](../docs/companions-networks-trends.md) shows
+# how to fit a trend of your own.
 
 # %%
 strings = {"Taut string": TautString(), "L1 taut string": TautString(loss="absolute")}
@@ -84,8 +91,8 @@ ROBUST = [name for name in networks if "-" in name]
 # ## The data
 #
 # Dataset A has $f_i = (i - 100)^2 / 200 - 50$ and dataset B has $f_i = i / 5$. We take 200 points and Gaussian noise
-# whose standard deviation grows in proportion to $i$. Contamination raises a random 15% of the points by four times
-# the noise's overall standard deviation.
+# whose standard deviation grows in proportion to $i$. Contamination raises a random 15% of the points by four times the
+# noise's overall standard deviation ([source](../src/gapcast/companions/trends/data.py)).
 
 # %%
 LINES = {"Taut string": "#E69F00", "L1 taut string": "#009E73", "RBF": "#CC79A7", "LTS-RBF": "#0072B2"}
@@ -310,8 +317,9 @@ say(f"""
 #
 # The rule is in [notebook 01](01_data.ipynb), and each claim must hold in all its parts. In cross-validated TMSE on
 # contaminated data, each of the six robust networks must beat its plain network, and must do better with the Aitken
-# model than without. The slides' own criterion is simply the lower TMSE. A claim of several parts is refuted only
-# after Holm's correction for their number, so a worst part just below zero can leave it inconclusive.
+# model than without. The slides' own criterion is simply the lower TMSE. A claim of several parts is refuted only after
+# [Holm's](../docs/references.md#holm1979) correction for their number, so a worst part just below zero can leave it
+# inconclusive.
 #
 # The slides do not define overfitting. We call it so when the ratio of cross-validated to fitted MSE is higher than for
 # both plain networks, on raw and on contaminated data. They make that remark of "the taut string", so whether the L1
@@ -415,10 +423,11 @@ say("\n".join([f"Under the second reading, {len(claims) - len(changes)} of {len(
 # %% [markdown]
 # ## Tie-in: a trend as the fill of a contaminated series
 #
-# The dissertation's fills trust every reading. Here we contaminate a series, hide values at random, and score each
-# fill against what the hidden values were *before* contamination. Beside the two datasets we use a year of air
-# temperature, a different one in each run, with outliers of four times the year's standard deviation. The same
-# year without outliers shows what a smooth trend gives up.
+# The dissertation's fills, such as the spline of [notebook 02](02_fill_in_methods.ipynb) and varied window clustering
+# (WDC) of [notebook 05](05_wdc_imputation.ipynb), trust every reading. Here we contaminate a series, hide values at
+# random, and score each fill against what the hidden values were *before* contamination. Beside the two datasets we use
+# a year of air temperature, a different one in each run, with outliers of four times the year's standard deviation. The
+# same year without outliers shows what a smooth trend gives up.
 
 # %%
 ((title, temperature),) = load_series(["air-temperature"]).items()
