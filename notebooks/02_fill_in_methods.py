@@ -25,7 +25,7 @@ from gapcast.imputers import IMPUTERS
 from gapcast.study import benchmark, charts, masks, rng_for, style
 from gapcast.study.dissertation import fill_pictures, illustrations
 from gapcast.study.experiments import fill_trial
-from gapcast.study.output import Chapter, say, show_source
+from gapcast.study.output import Chapter, listing, say, show_source
 from gapcast.study.series import load_series
 from gapcast.study.tables import best_of_each
 
@@ -183,13 +183,16 @@ caption = "Mean squared error (MSE) relative to linear interpolation's, as a geo
 chapter.table(table, "relative_mse", caption, shown=shown)
 
 # %%
-twins = {"em-random": "Random selection has", "regem": "Regularised EM has"}
+twins = {"em-random": "Random selection", "regem": "Regularised EM"}
+both = relative.index if "em" in relative.index else ()
+ratios = {words: relative.loc[name] / relative.loc["em"] for name, words in twins.items() if name in both}
+
+# %%
 say(
     "\n".join(
-        f"- {words} {(relative.loc[name] / relative.loc['em']).min():.2f} to "
-        f"{(relative.loc[name] / relative.loc['em']).max():.2f} times the error of plain EM with average selection."
-        for name, words in twins.items()
-        if {name, "em"} <= set(relative.index)
+        f"- {words} has this multiple of the error of plain EM with average selection: "
+        f"{listing(f'{ratio:.2f} on {title}' for title, ratio in row.items())}."
+        for words, row in ratios.items()
     )
 )
 

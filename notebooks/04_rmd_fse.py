@@ -135,6 +135,7 @@ report("extended-rmd-fse", "fig3-05", "fig3-06", "table3-3")
 both = trained["rmd-fse"].errors().join(trained["extended-rmd-fse"].errors()["extended-rmd-fse"])
 ratios = np.exp(np.log(both.div(both["rmd-fse"], axis=0)).groupby("series", sort=False).mean())
 alone = weights["rmd-fse"].apply(lambda evolved: select(evolved).max() == 1, axis=1).groupby("series").mean()
+chapter.save(alone.to_frame("share"), "single_network")
 
 # %%
 say(
@@ -144,8 +145,9 @@ say(
         f"extended form {row['extended-rmd-fse']:.3f} times, and the linear autoregression {row['autoregression']:.3f}."
         for title, row in ratios.iterrows()
     )
-    + f"\n\nGASEN keeps a single network in {listing(f'{alone[title]:.0%} of the runs on {title}' for title in records)}"
-    ". In those runs RMD-FSE is no ensemble, but a way to choose one network."
+    + "\n\nGASEN keeps a single network in "
+    + listing(f"{alone[title]:.0%} of the runs on {title}" for title in records)
+    + ". In those runs RMD-FSE is no ensemble, but a way to choose one network."
 )
 
 # %% [markdown]

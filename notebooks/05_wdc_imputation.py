@@ -142,10 +142,11 @@ chapter.figure(figure, "fig4-05_window_partitions", "The best reference for the 
 #    the series, the one that exists serves for both. Value $i$ of the gap, from 1 to $L$, becomes at once
 #    $$\hat x_i = x_i^{(\mathbf{v}_q)} + \theta_l + \frac{i}{L + 1} (\theta_r - \theta_l).$$
 #
-# After a sweep, a gap that has never found a reference gets a straight line. From the second sweep on, filled values
-# weigh 0.5, since at high rates hardly any window is complete. From the third on, a gap is refilled only for a lower
-# score than the one it has, or the values would wander for ever. Sweeps stop when one after the first moves the fills
-# by a root mean square of at most 1% of the readings' standard deviation, or after 30.
+# After a sweep, a gap that has never found a reference gets a straight line, which any later reference replaces. From
+# the second sweep on, filled values weigh 0.5, since at high rates hardly any window is complete. From the third on, a
+# gap is refilled only for a lower score than the one it has, or the values would wander for ever. Sweeps stop when one
+# after the first moves the fills by a root mean square of at most 1% of the readings' standard deviation, or
+# after 30.
 #
 # Here are those steps in plain NumPy. First steps 1 to 4, for one gap and one flank:
 

@@ -43,24 +43,31 @@ LENGTH, STEP = "the series' length", "the sampling step"
 # %% [markdown]
 # ## The readings
 #
-# In each row the main reading comes first ([source](../src/gapcast/study/dissertation/variants.py)).
+# For each choice the main reading comes first ([source](../src/gapcast/study/dissertation/variants.py)).
 #
-# | Choice | Readings |
-# |---|---|
-# | WDC's references | Windows at every position. Or the series is cut into separate segments as wide as the target, as the abstract's "separate subsequences" suggests |
-# | WDC's answer | A copy of the best match. Or the mean of ten matches; or the mean of the best match of each size |
-# | WDC's search | Sizes corrected for luck. Or the factor 1 + 2/c; no cosine step; a random start that carries weight; a start on straight lines |
-# | MI's draws | Multiple imputation pools twenty draws. Or it gives one draw |
-# | MI's and OCSFCM's windows | Lagged, at every position. Or separate, end to end, where OCSFCM starts at random |
-# | The spline's ends | Level beyond the last reading. Or extrapolated |
-# | The combining rule | The ensemble's own. Or the other's; a plain average; GASEN with another threshold, or weighted by its evolved weights |
-# | EM's selection | Among a value's estimates in overlapping windows. Or among drawn imputations: one of them, or the mean of five |
-# | The networks' scale | Chosen by a pilot network. Or fixed at two standard deviations |
-# | The series | 2,000 values, with Mackey-Glass sampled every 6 time units. Or 500 values; or every 1, 3 or 12 units |
+# - **WDC's references** are windows at every position. Or the series is cut into separate segments as wide as the
+#   target, as the abstract's "separate subsequences" suggests.
+# - **WDC's answer** is a copy of the best match; or the mean of ten matches; or that of the best match of each size.
+# - **WDC's search** corrects the sizes for luck. Or it has the factor 1 + 2/c; no cosine step; a random start that
+#   carries weight; or a start on straight lines.
+# - **MI's draws.** Multiple imputation pools twenty draws, or gives one.
+# - **MI's and OCSFCM's windows** are lagged, at every position. Or they are separate, end to end, and fuzzy c-means
+#   (OCSFCM) starts at random. Separate windows are narrower where there are too few of them for their width.
+# - **The spline's ends** are level beyond the last reading, or extrapolated.
+# - **The combining rule** is the ensemble's own. Or it is the other ensemble's; a plain average; or the genetic
+#   selection (GASEN) with another threshold, or weighted by its evolved weights.
+# - **EM's selection.** Expectation-maximisation selects among a value's estimates in overlapping windows. Or it selects
+#   among drawn imputations: one of them, or the mean of five.
+# - **The networks' scale** is chosen by a pilot network, or fixed at two standard deviations.
+# - **The series** have 2,000 values, or 500. Mackey-Glass is sampled every 6 time units, or every 1, 3 or 12.
 #
 # Fills do not depend on each other, so on shared masks every reading of WDC is paired with every reading of a rival.
 # WDC's search varies only under its main references and answer. The ensembles' training changes in one way at a time,
 # and each is joined by every rule.
+#
+# The source states WDC's cosine and its random start, and names each ensemble's rule. A variant without them is another
+# method, which can neither refute nor rescue the claim. It is drawn as *departing from the source*, and decides no
+# outcome.
 
 
 # %%
@@ -103,7 +110,7 @@ for wdc in variants.variants("wdc"):
     for record, errors in claims.by_series(board.errors.rename(columns=sizes), short):
         in_range = claims.range_is_better(errors, tried, *appropriate_range(wins.loc[record.title]))
         findings = {"window-range": in_range, "varied-beats-fixed": claims.beats_best_size(errors, "wdc", tried)}
-        rows += [claims.row(claim, finding, record) | wdc.choices for claim, finding in findings.items()]
+        rows += [claims.row(claim, finding, record) | wdc.columns for claim, finding in findings.items()]
 
 
 # %%
@@ -139,6 +146,8 @@ usual = table[
 ]
 positive = {}
 for ours, *rivals in product(*map(variants.variants, ["wdc", *claims.WDC_RIVALS])):
+    if ours.columns["departs"]:
+        continue
     count = 0
     for rival in rivals:
         choices = ours.choices | rival.choices

@@ -68,7 +68,7 @@ chapter.save(
 )
 found += [row for one in trained.values() for row in variants.judge_ensemble(one, records, kinds=True)]
 verdicts = pd.DataFrame(found).drop_duplicates(["claim", "series"])  # an ensemble's own rule comes first
-verdicts = verdicts.drop(columns=["source_index", "the combining rule", "criterion", "stand_in"])
+verdicts = verdicts.drop(columns=["source_index", "the combining rule", "departs", "criterion", "stand_in"])
 cells = verdicts.assign(cell=verdicts["verdict"] + " " + intervals(verdicts))
 shown = cells.pivot_table("cell", "statement", "series", "first", sort=False).rename_axis("Claim")
 caption = "Verdicts over each kind of series under the main reading, with the effect and its 95% interval."

@@ -1,3 +1,5 @@
-runs: 3
-rates: [30]
 series: [daily-maximum]
+methods: [em, wdc]
+gaps: [outages]
+rates: [10]
+runs: 3

@@ -1,13 +1,15 @@
 """The other readings of the fills, each on a case whose answer is known."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from gapcast.imputers.em import em, em_random
+from gapcast.imputers.em import em_random, mean_of_draws
 from gapcast.imputers.mi import mi
 from gapcast.imputers.ocsfcm import ocsfcm
-from gapcast.imputers.regem import regem, regem_random
+from gapcast.imputers.regem import regem_random
 from gapcast.imputers.spline import spline
 from gapcast.imputers.windows import fill_by_windows
 from gapcast.study import masks
@@ -21,14 +23,18 @@ def error(fill, truth, rate=15, **options):
     return np.mean((fill(gappy, **options) - truth)[np.isnan(gappy)] ** 2)
 
 
-@pytest.mark.parametrize("fill", [mi, em_random, regem_random])
+@pytest.mark.parametrize("fill", [partial(mi, draws=1), *(partial(f, drawn=True) for f in (em_random, regem_random))])
 def test_one_draw_has_twice_the_variance_of_white_noise_as_its_error(fill):
-    assert error(fill, NOISE, draws=1) == pytest.approx(2, rel=0.12)
+    assert error(fill, NOISE) == pytest.approx(2, rel=0.12)
 
 
-@pytest.mark.parametrize("fill", [mi, em, regem])
-def test_pooled_draws_come_near_the_variance(fill):
-    assert error(fill, NOISE, draws=5) == pytest.approx(1, rel=0.12)
+@pytest.mark.parametrize("fill", [em_random, regem_random])
+def test_the_mean_of_five_draws_adds_a_fifth_to_the_error(fill):
+    assert error(partial(mean_of_draws, fill), NOISE) / error(fill, NOISE) == pytest.approx(1.2, rel=0.06)
+
+
+def test_pooled_draws_come_near_the_variance():
+    assert error(mi, NOISE, draws=5) == pytest.approx(1, rel=0.12)
 
 
 def test_mi_on_separate_segments_has_the_error_of_an_autoregressions_conditional_mean():

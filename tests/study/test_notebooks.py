@@ -7,6 +7,7 @@ import nbformat
 import pandas as pd
 import pytest
 import yaml
+from gapcast.study.claims import CLAIMS
 from PIL import Image
 
 from gapcast.pipeline.book import build_book
@@ -14,7 +15,6 @@ from gapcast.pipeline.build import build
 from gapcast.pipeline.readme import README_SECTION, readme_section
 from gapcast.pipeline.verify import differences
 from gapcast.study import paths
-from gapcast.study.claims import CLAIMS
 
 SOURCES = sorted(paths.NOTEBOOKS.glob("*.py"))
 

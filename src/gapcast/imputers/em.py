@@ -1,5 +1,6 @@
 """Expectation-maximisation for Gaussian rows with missing entries."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -17,27 +18,26 @@ class Gaussian(NamedTuple):
     covariance: Floats
 
 
-def em(y: Floats, *, seed: Seed = 0, width: int = 12, draws: int = 0) -> Floats:
-    """EM with average selection: the mean of a missing value's estimates, or of so many `draws` around each."""
-    return fill_by_windows(y, partial(_complete, draws=draws, seed=seed), width=width)
+def em(y: Floats, *, seed: Seed = 0, width: int = 12) -> Floats:
+    """EM with average selection: the mean of a missing value's estimates."""
+    return fill_by_windows(y, _complete, width=width)
 
 
-def em_random(y: Floats, *, seed: Seed = 0, width: int = 12, draws: int = 0) -> Floats:
-    """EM with random selection: one of a missing value's estimates, or with `draws=1` a draw around it."""
+def em_random(y: Floats, *, seed: Seed = 0, width: int = 12, drawn: bool = False) -> Floats:
+    """EM with random selection: one of a missing value's estimates or, if `drawn`, a draw around it."""
     rng = np.random.default_rng(seed)
-    return fill_by_windows(y, partial(_complete, draws=draws, seed=rng), width=width, pick=rng)
+    return fill_by_windows(y, partial(_complete, rng=rng if drawn else None), width=width, pick=rng)
 
 
-def _complete(rows: Floats, start: Floats, draws: int, seed: Seed) -> Floats:
+def mean_of_draws(fill: Callable[..., Floats], y: Floats, *, seed: Seed = 0, draws: int = 5) -> Floats:
+    """Average selection read as the mean of several drawn imputations, by `em_random` or `regem_random`."""
+    rng = np.random.default_rng(seed)
+    return np.where(np.isnan(y), np.mean([fill(y, seed=rng, drawn=True) for _ in range(draws)], axis=0), y)
+
+
+def _complete(rows: Floats, start: Floats, rng: np.random.Generator | None = None) -> Floats:
     model = fit_gaussian(rows, start)
-    return expect(rows, model)[0] + sampling_noise(rows, model, draws, seed)
-
-
-def sampling_noise(rows: Floats, model: Gaussian, draws: int, seed: Seed) -> Floats | float:
-    """How far the mean of so many drawn imputations lies from the conditional mean; zero where none is drawn."""
-    if not draws:
-        return 0.0
-    return (draw(rows, model, np.random.default_rng(seed)) - expect(rows, model)[0]) / np.sqrt(draws)
+    return draw(rows, model, rng) if rng else expect(rows, model)[0]
 
 
 def fit_gaussian(rows: Floats, start: Floats, *, tolerance: float = 1e-4, rounds: int = 1000) -> Gaussian:

@@ -5,26 +5,26 @@ from functools import partial
 import numpy as np
 
 from gapcast.arrays import Bools, Floats, Ints, Seed, compiled
-from gapcast.imputers.em import moments, sampling_noise
+from gapcast.imputers.em import draw, expect, moments
 from gapcast.imputers.windows import fill_by_windows
 
 # The values of h^2 tried. Near its minimum the GCV function is too flat for a finer search to matter.
 RIDGES = np.logspace(-7, 3, 81)
 
 
-def regem(y: Floats, *, seed: Seed = 0, width: int = 12, draws: int = 0) -> Floats:
-    """Regularised EM with average selection; `draws` as in `em`."""
-    return fill_by_windows(y, partial(complete_rows, draws=draws, seed=seed), width=width)
+def regem(y: Floats, *, seed: Seed = 0, width: int = 12) -> Floats:
+    """Regularised EM with average selection."""
+    return fill_by_windows(y, complete_rows, width=width)
 
 
-def regem_random(y: Floats, *, seed: Seed = 0, width: int = 12, draws: int = 0) -> Floats:
-    """Regularised EM with random selection; `draws` as in `em_random`."""
+def regem_random(y: Floats, *, seed: Seed = 0, width: int = 12, drawn: bool = False) -> Floats:
+    """Regularised EM with random selection; `drawn` as in `em_random`."""
     rng = np.random.default_rng(seed)
-    return fill_by_windows(y, partial(complete_rows, draws=draws, seed=rng), width=width, pick=rng)
+    return fill_by_windows(y, partial(complete_rows, rng=rng if drawn else None), width=width, pick=rng)
 
 
 def complete_rows(
-    rows: Floats, start: Floats, *, tolerance: float = 0.01, rounds: int = 30, draws: int = 0, seed: Seed = 0
+    rows: Floats, start: Floats, *, tolerance: float = 0.01, rounds: int = 30, rng: np.random.Generator | None = None
 ) -> Floats:
     """Iterate until the estimates change by less than `tolerance` of their own size."""
     holes = np.isnan(rows)
@@ -39,7 +39,10 @@ def complete_rows(
         previous, completed = completed, np.where(holes, mean + scale * estimates, rows)
         if np.linalg.norm((completed - previous)[holes]) <= tolerance * np.linalg.norm((previous - mean)[holes]):
             break
-    return completed + sampling_noise(rows, moments(completed, spread), draws, seed)
+    if rng:
+        model = moments(completed, spread)
+        return completed + draw(rows, model, rng) - expect(rows, model)[0]
+    return completed
 
 
 @compiled

@@ -16,11 +16,12 @@ def readme_section(claims: pd.DataFrame) -> str:
     claimed = claims[claims["claimed"] & (claims["notebook"].str[:2] <= paths.LAST_NOTEBOOK)]
     claimed = claimed.fillna({"outcome_over": "", "decided_by": ""})
     own = claimed["source"].str.startswith("Chiewchanwattana")
-    tables = [
-        f"**{name}.** Of {len(rows)} outcomes, {tally(rows)}.\n\n{glance(rows, lambda r: f'notebooks/{r.notebook}.ipynb')}"
-        for name, rows in {"The dissertation": claimed[own], "The companion papers": claimed[~own]}.items()
-    ]
-    return "\n" + "\n\n".join([*tables, KEY]) + "\n\n"
+    thesis, companions = (
+        glance(rows, lambda row: f"notebooks/{row.notebook}.ipynb") for rows in (claimed[own], claimed[~own])
+    )
+    lead = f"Of the dissertation's {own.sum()} outcomes, one for each claim and series, {tally(claimed[own])}."
+    folded = f"<details><summary>The companion papers' claims</summary>\n\n{companions}\n\n</details>"
+    return "\n" + "\n\n".join([lead, thesis, KEY, folded]) + "\n\n"
 
 
 if __name__ == "__main__":

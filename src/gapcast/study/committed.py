@@ -1,7 +1,7 @@
 """The finished trials that are committed beside the results, so that redrawing a figure need not recompute them.
 
 A build logs each call of `run_trials`, and the log becomes data/trials/NOTEBOOK.json.xz. GAPCAST_COMMITTED says how the
-files are used: "ignore", for a real rebuild; a file's path, to replay it; or by default, wherever a trial's key is equal.
+files are used: "ignore", for a real rebuild; a file's path, to replay it; by default, wherever a trial's key is equal.
 """
 
 import json

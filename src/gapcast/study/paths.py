@@ -31,7 +31,8 @@ def raw(name: str) -> Path:
 
 def result(name: str) -> Path:
     """Another notebook's table: the committed one, unless every notebook is being built into one other folder."""
-    return used(Path(os.environ.get("GAPCAST_RESULTS", ROOT)) / RESULTS / name)
+    path = Path(os.environ.get("GAPCAST_RESULTS", ROOT)) / RESULTS / name
+    return used(path) if path.exists() else path
 
 
 def used(path: Path) -> Path:

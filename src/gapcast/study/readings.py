@@ -1,7 +1,8 @@
 """A claim under every reading of the methods: its outcome, and the choice that decides it.
 
 A table of readings has a row per claim, series and reading, with the columns of a finding. Each other column is a
-choice, such as "MI", and holds the option taken; it is empty where that choice does not bear on the claim.
+choice, such as "MI", and holds the option taken; it is empty where that choice does not bear on the claim. A row that
+`departs` from what the source states decides no outcome.
 """
 
 import pandas as pd
@@ -9,13 +10,17 @@ import pandas as pd
 from gapcast.study.verdicts import DEPENDS, NOT_REPLICATED, REPLICATED, outcome
 
 KEY = ["claim", "series"]
-NOT_CHOICES = {*KEY, "effect", "low", "high", "verdict", "part", "criterion", "source_index"}
+NOT_CHOICES = {*KEY, "effect", "low", "high", "verdict", "part", "criterion", "source_index", "departs"}
 NOT_CHOICES |= {"source", "statement", "claimed", "stand_in", "notebook"}
 
 
 def choices(readings: pd.DataFrame) -> list[str]:
     """The choices that vary among these rows."""
     return [name for name in readings if name not in NOT_CHOICES and readings[name].nunique() > 1]
+
+
+def faithful(readings: pd.DataFrame) -> pd.DataFrame:
+    return readings[~readings["departs"]] if "departs" in readings else readings
 
 
 def deciding_choice(readings: pd.DataFrame) -> str:
@@ -32,7 +37,7 @@ def deciding_choice(readings: pd.DataFrame) -> str:
 
 def with_outcomes(claims: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
     """The main verdicts, each with its `outcome` over the readings and, where that depends, `decided_by`."""
-    by_claim = dict(iter(readings.groupby(KEY)))
+    by_claim = dict(iter(faithful(readings).groupby(KEY)))
     rows = []
     for row in claims.itertuples():
         own = by_claim.get((row.claim, row.series), readings[:0])

@@ -44,7 +44,7 @@ def _from_panel(entry: Any, length: int) -> Record:
 def mackey_glass_every(every: int, *, length: int = 2000) -> Record:
     """Mackey-Glass at another sampling step."""
     values = pd.read_csv(paths.raw("mackey_glass.csv"))["x"].to_numpy()[::every][-length:].copy()
-    return replace(_record("mackey-glass", length), step=f"{every} time units", values=values)
+    return replace(_record("mackey-glass", length), step=f"{every} time unit{'s' * (every != 1)}", values=values)
 
 
 def _record(name: str, length: int) -> Record:

@@ -6,10 +6,12 @@ from matplotlib.figure import Figure
 
 from gapcast.study import style
 from gapcast.study.output import listing
-from gapcast.study.readings import choices, deciding_choice
+from gapcast.study.readings import choices, deciding_choice, faithful
 from gapcast.study.verdicts import INCONCLUSIVE, NOT_REPLICATED, REPLICATED
 
 SHADES = {REPLICATED: ("#0072B2", "^"), INCONCLUSIVE: ("#9A9A9A", "o"), NOT_REPLICATED: ("#D55E00", "v")}
+DEPARTS = "departs from the source"
+SHADES[DEPARTS] = ("#C9A7D8", "s")
 CURVE_HEIGHT, ROW_HEIGHT = 1.7, 0.135
 
 
@@ -25,6 +27,7 @@ def specification_curve(readings: pd.DataFrame) -> Figure:
     figure, axes = style.panels(2 * len(by_series), **layout)
     for curve, marks, (title, rows) in zip(axes, axes[len(by_series) :], by_series, strict=False):
         rows = rows.assign(place=rows["effect"].rank(method="first", na_option="top"))
+        rows.loc[rows.index.difference(faithful(rows).index), "verdict"] = DEPARTS
         size = float(np.clip(160 / len(rows) / len(by_series) + 1.5, 2, 5))
         for verdict, (shade, marker) in SHADES.items():
             same = rows[rows["verdict"] == verdict]
@@ -40,7 +43,7 @@ def specification_curve(readings: pd.DataFrame) -> Figure:
         curve.set_title(str(title).replace(" (", "\n("), size=9)
         for level in np.flatnonzero(pd.factorize(pd.Series([name for name, _ in options]))[0] % 2 == 0):
             marks.axhspan(level - 0.5, level + 0.5, color="#f2f2f2", lw=0, zorder=0)
-        marks.set(xticks=[], yticks=[], ylim=(len(options) - 0.5, -0.5 - (not options)), xlabel=f"{len(rows)} readings")
+        marks.set(xticks=[], yticks=[], ylim=(len(options) - 0.5, -0.5 - (not options)), xlabel="Sorted by effect")
     labels = [f"{name[0].upper()}{name[1:]}: {option}" for name, option in options]
     axes[len(by_series)].set_yticks(range(len(options)), labels, size=7.5)
     axes[0].set_ylabel("Effect (log ratio)")
@@ -51,7 +54,7 @@ def specification_curve(readings: pd.DataFrame) -> Figure:
 def explain(readings: pd.DataFrame) -> str:
     """A Markdown list: for one claim on each series, how the readings divide, and the choice that divides them."""
     lines = []
-    for title, rows in readings.groupby("series", sort=False):
+    for title, rows in faithful(readings).groupby("series", sort=False):
         counts = rows["verdict"].value_counts()
         replicate, refute = counts.get(REPLICATED, 0), counts.get(NOT_REPLICATED, 0)
         line = f"- {title}: of {len(rows)} readings, {replicate} replicate it and {refute} refute it."

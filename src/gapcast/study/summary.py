@@ -6,7 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from gapcast.study import paths
 from gapcast.study.output import listing, outcomes
+from gapcast.study.readings import with_outcomes
+from gapcast.study.series import KINDS, load_series
 from gapcast.study.verdicts import DEPENDS, FAILS, HOLDS, OPEN
 
 SIGNS = {HOLDS: "✓", DEPENDS: "◐", FAILS: "✗", OPEN: "?"}
@@ -17,12 +20,26 @@ KEY = (
 )
 
 
+def collect() -> pd.DataFrame:
+    """Every notebook's verdicts, each with its outcome. A stand-in takes that of its kind, named in `outcome_over`."""
+    files = (paths.result(f"{source.stem}_claims.csv") for source in sorted(paths.NOTEBOOKS.glob("[0-9][0-9]_*.py")))
+    tables = [pd.read_csv(file) for file in files if file.exists()]
+    readings = pd.read_csv(paths.result("07_sensitivity_readings.csv"), low_memory=False)
+    claims = pd.concat((t if "outcome" in t else with_outcomes(t, readings) for t in tables), ignore_index=True)
+    claims = claims.fillna({"decided_by": "", "criterion": ""}).assign(outcome_over="")
+    kinds = {title: KINDS.get(record.kind) for title, record in load_series().items() if record.stand_in}
+    for row in pd.read_csv(paths.result("09_many_series_outcomes.csv"), keep_default_na=False).itertuples():
+        stand_ins = claims["claim"].eq(row.claim) & claims["series"].map(kinds).eq(row.series)
+        claims.loc[stand_ins, ["outcome", "decided_by", "outcome_over"]] = [row.outcome, row.decided_by, row.series]
+    return claims
+
+
 def glance(claims: pd.DataFrame, link: Callable[[Any], str]) -> str:
     """A Markdown table: each claim, its series under their outcomes, and the source's own criterion.
 
     `link(row)` is the address of a row's evidence.
     """
-    lines = ["| Claim | Outcome | By the source's own criterion |", "|---|---|---|"]
+    lines = [["Claim", "Outcome", "By the source's own criterion"], ["---"] * 3]
     ordered = claims.assign(words=outcomes(claims), order=claims["outcome"].map(list(SIGNS).index))
     for _, rows in ordered.groupby("claim", sort=False):
         parts = []
@@ -30,8 +47,9 @@ def glance(claims: pd.DataFrame, link: Callable[[Any], str]) -> str:
             outcome, _, choice = str(words).partition(" ")
             series = ", ".join(f'<a href="{link(row)}">{_short(row)}</a>' for row in same.itertuples())
             parts.append(f"{SIGNS[outcome]} **{outcome}**{f' {choice}' if choice else ''}: {series}")
-        lines.append(f"| {rows['statement'].iloc[0]} | {'<br>'.join(parts)} | {total(rows['criterion'])} |")
-    return "\n".join(lines)
+        lines.append([rows["statement"].iloc[0], "<br>".join(parts), total(rows["criterion"])])
+    columns = 3 if any(line[2] for line in lines[2:]) else 2
+    return "\n".join(f"| {' | '.join(line[:columns])} |" for line in lines)
 
 
 def anchor(row: Any) -> str:

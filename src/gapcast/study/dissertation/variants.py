@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from gapcast.imputers import IMPUTERS
+from gapcast.imputers.em import mean_of_draws
 from gapcast.study.benchmarks import benchmark
 from gapcast.study.dissertation import claims
 from gapcast.study.dissertation.ensembles import DESIGNS, Trained
@@ -46,11 +47,12 @@ CHOICES: dict[str, dict[str, dict[str, Options]]] = {
     "em": {},
 }
 # What changes in an ensemble's trial, as arguments of `run_ensemble`.
-DRAWS = {"em": 5, "regem": 5, "em-random": 1, "regem-random": 1}
+DRAWN = {name: partial(mean_of_draws, IMPUTERS[f"{name}-random"]) for name in ("em", "regem")}
+DRAWN |= {name: partial(IMPUTERS[name], drawn=True) for name in ("em-random", "regem-random")}
 RETRAINED: dict[str, dict[str, Options]] = {
     "EM's selection": {
         "among windows": {},
-        "among draws": {"fills": {name: partial(IMPUTERS[name], draws=count) for name, count in DRAWS.items()}},
+        "among draws": {"fills": DRAWN},
     },
     "the networks' scale": {"chosen by a pilot": {}, "fixed": {"units": (2,)}},
 }
@@ -58,6 +60,9 @@ OTHER_RULES = {
     "GEM": ["GASEN", "plain average"],
     "GASEN": ["GASEN, weighted", "GASEN, threshold 0.5/N", "GASEN, threshold 2/N", "GEM", "plain average"],
 }
+# The source states the cosine, the random start and each ensemble's rule. What departs from those is another method:
+# it is shown, but decides no outcome.
+DEPARTURES = {"no cosine step", "linear start"}
 
 
 class Variant(NamedTuple):
@@ -69,6 +74,11 @@ class Variant(NamedTuple):
     def name(self) -> str:
         """The method's own name under its main reading, so that its trials are those of the main study."""
         return f"{self.method}: {', '.join(self.choices.values())}" if self.options else self.method
+
+    @property
+    def columns(self) -> Row:
+        """What a row of readings says of it."""
+        return self.choices | {"departs": not DEPARTURES.isdisjoint(self.choices.values())}
 
     def function(self, **more: Any) -> Callable[..., Any]:
         fill = counting_wdc if self.method == "wdc" else IMPUTERS[self.method]
@@ -96,7 +106,7 @@ def pairings(errors: pd.DataFrame, series: Record, rival: str, claim: str = "") 
     """The claim that WDC beats a rival, for each reading of WDC with each reading of the rival."""
     for ours, theirs in product(variants("wdc"), variants(rival)):
         found = claims.row(claim or f"wdc-beats-{rival}", claims.beats(errors, ours.name, theirs.name), series)
-        yield found | {"source_index": claims.excess(errors, ours.name, theirs.name)} | ours.choices | theirs.choices
+        yield found | {"source_index": claims.excess(errors, ours.name, theirs.name)} | ours.columns | theirs.choices
 
 
 def judge_wdc(errors: pd.DataFrame, series: Record) -> Iterator[Row]:
@@ -107,7 +117,7 @@ def judge_wdc(errors: pd.DataFrame, series: Record) -> Iterator[Row]:
     for ours, *rivals in product(*map(variants, CHOICES)) if series.name != "mackey-glass" else ():
         finding = all_of({label(rival.method): no_worse(ours.name, rival.name) for rival in rivals})
         choices = {choice: option for variant in (ours, *rivals) for choice, option in variant.choices.items()}
-        yield claims.row("wdc-no-worse", finding, series) | choices
+        yield claims.row("wdc-no-worse", finding, series) | ours.columns | choices
 
 
 def retrainings() -> Iterator[tuple[dict[str, str], Options]]:
@@ -127,11 +137,11 @@ def judge_ensemble(trained: Trained, records: Mapping[str, Record], *, kinds: bo
             if name == "fi-gem":
                 findings["fi-gem-lowest"] = claims.beats_each_at_every_rate(errors, name, design.members)
             least = min(claims.excess(errors, name, member) for member in design.members)
-            for claim, finding in findings.items():
-                yield claims.row(claim, finding, series) | {"source_index": least, "the combining rule": rule}
+            about = {"source_index": least, "the combining rule": rule, "departs": not rule.startswith(design.rule)}
+            yield from (claims.row(claim, finding, series) | about for claim, finding in findings.items())
     for series, weights in split(trained.weights(), records) if design.rule == "GASEN" else ():
         finding = _weights_differ_over_series(weights) if kinds else claims.weights_differ(weights)
-        yield claims.row(f"{name}-weights-differ", finding, series)
+        yield claims.row(f"{name}-weights-differ", finding, series) | {"departs": False}
 
 
 def by_kind(table: pd.DataFrame, records: Mapping[str, Record]) -> Iterator[tuple[Record, pd.DataFrame]]:

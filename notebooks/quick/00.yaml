@@ -1,1 +1,0 @@
-# The overview computes nothing, so it has no smaller size.
