@@ -22,6 +22,7 @@ dependencies:
   - openpyxl>=3.1.5
   - pandas>=3.0
   - papermill>=2.6
+  - pybtex>=0.25
   - pytest-xdist>=3.6
   - pytest>=8.3
   - pyyaml>=6.0
@@ -29,6 +30,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.15.3
   - sphinx-book-theme>=1.1
+  - sphinx-copybutton>=0.5.2
   - sphinx>=8.0
   - statsmodels>=0.14.6
   - stumpy>=1.13
@@ -36,4 +38,5 @@ dependencies:
   - tqdm>=4.66
   - typer>=0.27.3
   - pip:
+      - playwright>=1.49
       - sphinx-mathjax-offline>=0.0.2

@@ -1,19 +1,43 @@
 """Sphinx settings for the offline book, which gapcast.pipeline.book builds."""
 
+from docutils import nodes
+
 project = html_title = "gapcast"
 author = copyright = "The gapcast maintainers"
-extensions = ["myst_nb", "sphinx-mathjax-offline"]
-exclude_patterns = [".doctrees", "docs/examples"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx_copybutton", "sphinx-mathjax-offline"]
+root_doc = "notebooks/00_overview"
+exclude_patterns = [".doctrees"]
+suppress_warnings = ["myst.header"]  # a reader's notebook may skip a level of heading
 
 myst_enable_extensions = ["dollarmath", "amsmath"]
 myst_heading_anchors = 3
 nb_execution_mode = "off"
-nb_render_markdown_format = "myst"
+
+default_role = "code"
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+toc_object_entries_show_parents = "hide"
 
 html_theme = "sphinx_book_theme"
-html_theme_options = {"use_download_button": False, "secondary_sidebar_items": [], "navbar_persistent": []}
-html_context = {"default_mode": "light"}
-html_copy_source = html_show_copyright = False
+html_theme_options = {"use_download_button": False, "use_fullscreen_button": False, "navbar_persistent": []}
+html_context = {"default_mode": "auto"}
+html_copy_source = html_show_copyright = html_use_index = html_domain_indices = False
 html_show_search_summary = False  # a browser cannot fetch the excerpts from disk
-html_static_path = ["book.css"]
+html_static_path = ["book.css", "book.js"]
 html_css_files = ["book.css"]
+html_js_files = ["book.js"]
+
+
+def part_equations(app, doctree):
+    r"""Equations set side by side with \qquad become separate ones, which can wrap. MathJax 3 breaks no lines."""
+    for block in list(doctree.findall(nodes.math_block)):
+        parts = [part.strip() for part in block.astext().split(r"\qquad")]
+        pairs = [("{", "}"), (r"\begin", r"\end"), (r"\left", r"\right")]
+        if len(parts) > 1 and all(part.count(a) == part.count(b) for part in parts for a, b in pairs):
+            equations = [nodes.math_block(part, part, **block.attributes) for part in parts]
+            block.replace_self(nodes.container("", *equations, classes=["gapcast-equations"]))
+
+
+def setup(app):
+    app.add_crossref_type("output", "output", objname="Numbered as in the dissertation")
+    app.connect("doctree-read", part_equations)

@@ -1,0 +1,49 @@
+// What a style sheet cannot do: fit tables and equations to the screen, and rank an exact name first in the search.
+
+function labelCells(table) {
+  const rows = [...(table.tHead?.rows ?? [])];
+  const headings = rows.map((row) => [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(cell.textContent)));
+  for (const row of table.tBodies[0]?.rows ?? []) {
+    // Counted from the right, since a label that spans rows leaves its place empty on the left.
+    [...row.cells].reverse().forEach((cell, fromRight) => {
+      cell.dataset.heading = headings.map((texts) => texts.at(-1 - fromRight)).filter(Boolean).join(", ");
+      cell.classList.toggle("number", /^[^a-z]+( to [^a-z]+)?$/i.test(cell.textContent));
+    });
+  }
+}
+
+function room(element) {
+  const article = element.closest("section").getBoundingClientRect();
+  return article.right - Math.max(article.left, element.parentElement.getBoundingClientRect().left);
+}
+
+function fit() {
+  const tables = [...document.querySelectorAll("article section table")];
+  const equations = [...document.querySelectorAll("article section div.math mjx-math")];
+  tables.forEach((table) => table.classList.remove("stacked"));
+  equations.forEach((equation) => (equation.style.fontSize = ""));
+  const wide = tables.filter((table) => table.scrollWidth > room(table) + 1);
+  const scales = equations.map((equation) => (room(equation.closest("div.math")) - 8) / equation.offsetWidth);
+  wide.forEach((table) => table.classList.add("stacked"));
+  equations.forEach((equation, i) => scales[i] < 1 && (equation.style.fontSize = `${Math.floor(100 * scales[i])}%`));
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  document.querySelectorAll("article table").forEach(labelCells);
+  fit();
+  const query = new URLSearchParams(location.search).get("q")?.trim().toLowerCase();
+  if (window.Scorer) Scorer.score = ([, name, , , score]) => score + (name.toLowerCase() === query ? 100 : 0);
+});
+
+window.addEventListener("load", async () => {
+  await window.MathJax?.startup?.promise;
+  await document.fonts.ready;
+  fit();
+  // Typesetting has moved whatever a link pointed at. A reader who comes back keeps their own place.
+  if (performance.getEntriesByType("navigation")[0].type === "navigate") {
+    document.querySelector(":target")?.scrollIntoView({ behavior: "instant" });
+  }
+  let width = innerWidth;
+  window.addEventListener("resize", () => innerWidth !== width && ((width = innerWidth), fit()));
+  document.documentElement.dataset.fitted = "";
+});

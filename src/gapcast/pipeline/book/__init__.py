@@ -1,0 +1,1 @@
+"""The offline book: the executed notebooks and the docs, as Sphinx builds them with docs/conf.py."""

@@ -1,0 +1,58 @@
+"""What can be read off the book's files, with no browser."""
+
+import re
+from urllib.parse import unquote
+
+from bs4 import BeautifulSoup
+
+from gapcast.study import paths
+
+
+def parsed(page):
+    return BeautifulSoup(page.read_text("utf-8"), "html.parser")
+
+
+def test_no_page_has_a_remote_asset_or_a_dead_link(html_files):
+    pages = {page: page.read_text("utf-8") for page in html_files}
+    for page, html in pages.items():
+        assert not re.search(r'<(script|link|img)\b[^>]*(src|href)="(https?:)?//', html), page
+        for target, anchor in set(re.findall(r'<(?:a|img) [^>]*(?:href|src)="(?!https?:)([^"#]*)#?([^"]*)"', html)):
+            linked = (page.parent / unquote(target)).resolve() if target else page
+            assert linked.exists(), (page, target)
+            assert not anchor or f'id="{unquote(anchor)}"' in pages[linked], (page, target, anchor)
+
+
+def test_every_figure_is_shown_and_every_result_can_be_downloaded(site):
+    pages = [parsed(page) for page in (site / "notebooks").glob("*.html")]
+    images = {image["src"]: image for page in pages for image in page.select("article figure img")}
+    downloads = {link["href"] for page in pages for link in page.select("article a[download]")}
+    for figure in (paths.ROOT / paths.FIGURES).iterdir():
+        image = images[f"../figures/{figure.name}"]
+        legend = image.find_parent("figure").figcaption.text
+        assert " " in image["alt"]
+        assert image["alt"] in legend
+        if number := re.match(r"fig(\d)-(\d+)", figure.name):
+            assert legend.startswith(f"Figure {number[1]}.{int(number[2])}. ")
+    files = [*(paths.ROOT / paths.RESULTS).iterdir(), *paths.NOTEBOOKS.glob("[0-9]*.ipynb")]
+    assert {f"../{file.relative_to(paths.ROOT).as_posix()}" for file in files} <= downloads
+
+
+def test_a_readers_notebook_has_its_own_heading_and_its_text_stays_text(site):
+    page = parsed(site / "notebooks/99_mine.html")
+    sidebar = {
+        heading.text.strip(): [link.text for link in heading.find_next("ul").select("a")]
+        for heading in page.select("nav p.caption")
+    }
+    assert [heading for heading, titles in sidebar.items() if "My method" in titles] == ["Your own notebooks"]
+    assert "printed by the reader" in page.article.text
+    assert len(page.select("article img")) == 2
+    caption = 'Errors <b>below</b> *5* "units" | $1 and $2, at `most`'
+    assert [legend.text.startswith(caption) for legend in page.select("figcaption")] == [True] * 3
+    assert parsed(site / "outputs.html").article.text.count(caption) == 3
+    assert page.select("a[download][href$='99_mine_runs.csv']")
+
+
+def test_a_link_to_a_module_shows_its_source(site):
+    link = parsed(site / "notebooks/99_mine.html").article.find("a", string="the gaps")
+    listing = parsed(site / "notebooks" / link["href"]).select_one("article pre").text
+    assert listing == (paths.ROOT / "src/gapcast/gaps.py").read_text("utf-8")
