@@ -77,8 +77,8 @@ run: $(ENV) ## Run one notebook into build/run/, or build/run/x/: make run NB=05
 # Notebooks 07 and 00 read the others' tables; the rest are redrawn side by side.
 REDRAW = $(BUILD) --trials replay --format="$$FORMAT" --into "$${FORMAT:+build/}$${FORMAT:-.}"
 figures: $(ENV) ## Redraw every table and figure from the committed runs; with FORMAT=pdf or svg, for a paper into build/
-	@echo $(filter-out 07_% 00_%,$(NOTEBOOKS)) | xargs -n 1 -P "$${GAPCAST_WORKERS:-$$(getconf _NPROCESSORS_ONLN)}" $(REDRAW)
-	@echo $(filter 07_% 00_%,$(NOTEBOOKS)) | xargs -n 1 $(REDRAW)
+	@echo $(filter-out 07_% 00_%,$(NOTEBOOKS)) | xargs -r -n 1 -P "$${GAPCAST_WORKERS:-$$(getconf _NPROCESSORS_ONLN)}" $(REDRAW)
+	@echo $(filter 07_% 00_%,$(NOTEBOOKS)) | xargs -r -n 1 $(REDRAW)
 	@[ -n "$$FORMAT" ] || $(PY) -m gapcast.pipeline.readme
 
 quick: $(ENV) ## Run every notebook at a small size into build/quick/

@@ -1,6 +1,10 @@
 # %% [markdown]
 # # Which claims hold?
 
+# %% tags=["parameters"]
+studies = ["03_fi_gem", "04_rmd_fse", "05_wdc_imputation", "06_wdc_window_size"]
+companions = ["11_autoregressive_forests", "12_ensemble_pruning", "13_dynamic_bayesian_networks", "14_trend_estimators"]
+
 # %%
 import pandas as pd
 
@@ -8,7 +12,7 @@ from gapcast.study import paths
 from gapcast.study.output import Chapter, intervals, listing, outcomes, say
 from gapcast.study.summary import KEY, anchor, collect, glance, tally, total
 
-chapter, claims = Chapter("00_overview"), collect()
+chapter, claims = Chapter("00_overview"), collect(studies + companions)
 readers = claims["notebook"].str[:2] > paths.LAST_NOTEBOOK
 thesis = claims["source"].str.startswith("Chiewchanwattana") & ~readers
 own = claims[thesis & claims["claimed"]]

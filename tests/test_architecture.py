@@ -23,8 +23,12 @@ MAY_IMPORT = {
     "cli": {"api", "files"},
     "pipeline": {"study", "api", "cli"},
 }
-# A reader's own file is read by the tool, which is loaded only then.
-ON_REQUEST = {("study/series.py", "gapcast.files.reading")}
+# The tool reads a reader's own file and gives the default methods, and is loaded only for those.
+ON_REQUEST = {
+    ("study/series.py", "gapcast.files.reading"),
+    ("study/defaults.py", "gapcast.auto.fill.series"),
+    ("study/defaults.py", "gapcast.auto.forecast.series"),
+}
 FILES = sorted(file.relative_to(PACKAGE) for file in PACKAGE.rglob("*.py") if file != PACKAGE / "__init__.py")
 
 
@@ -55,7 +59,8 @@ def test_numerical_code_knows_no_pandas_files_or_plots():
 
 def test_what_the_notebooks_call_loads_nothing_of_the_tool():
     code = (
-        "from gapcast.study import run_trials, rng_for, charts, claims, output, protocol, series; import sys\n"
+        "from gapcast.study import run_trials, rng_for, benchmark, charts, output, series; import sys\n"
+        "from gapcast.study.dissertation import claims, ensembles, variants\n"
         "series.load_series(['sunspots']); print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

@@ -15,7 +15,7 @@ class Checkout:
         self.root = root
         for folder in ("src", "data/raw", "docs/examples", "notebooks/quick"):
             shutil.copytree(paths.ROOT / folder, root / folder)
-        for name in ("Makefile", "data/series.toml"):
+        for name in ("Makefile", "data/series.toml", "data/panel.csv"):
             shutil.copy(paths.ROOT / name, root / name)
 
     def add_notebook(self, name):
@@ -43,3 +43,11 @@ class Checkout:
 @pytest.fixture
 def checkout(tmp_path):
     return Checkout(tmp_path / "a checkout")
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("GAPCAST_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("GAPCAST_COMMITTED", "ignore")
+    monkeypatch.setenv("GAPCAST_WORKERS", "1")
+    monkeypatch.delenv("GAPCAST_SCHEDULER", raising=False)

@@ -15,7 +15,8 @@ from gapcast.study.series import load_series
 
 def test_every_raw_file_has_its_checksum_on_the_data_page():
     listed = re.findall(r"^([0-9a-f]{64})  raw/(\S+)$", (datasets.DATA / "README.md").read_text("utf-8"), re.MULTILINE)
-    assert len(listed) >= 11
+    listed += [(row.sha256, f"panel/{row.name}.csv") for row in pd.read_csv(datasets.DATA / "panel.csv").itertuples()]
+    assert len(listed) >= 11 + 32
     for checksum, name in listed:
         assert hashlib.sha256(paths.raw(name).read_bytes()).hexdigest() == checksum, name
 

@@ -1,3 +1,5 @@
+import shutil
+
 import pandas as pd
 
 NOTEBOOK = """# %% tags=["parameters"]
@@ -69,3 +71,23 @@ def test_a_misspelt_parameter_is_refused(checkout):
     made = checkout.make("run", "NB=09", "PARAMS=my $(file).yaml")
     assert made.returncode
     assert "has no parameter rnus; it has runs" in made.stderr
+
+
+def test_committed_trials_serve_a_redrawing_and_a_run_but_never_a_rebuild(checkout):
+    def computes(*arguments):
+        shutil.rmtree(checkout.root / "build", ignore_errors=True)
+        made = checkout.make(*arguments)
+        assert made.returncode == 0, made.stderr
+        return "trial/s" in made.stderr, "from the committed runs" in made.stderr
+
+    redraw = ["figures", "FORMAT=svg", "NOTEBOOKS=09_toy"]
+    toy(checkout)
+    assert computes(STAMP) == (True, False)
+    assert computes(*redraw) == (False, False)
+    assert computes("run", "NB=09") == (False, True)
+    assert computes(STAMP) == (True, False)
+    checkout.edit("data/raw/level.txt", "3", "2")
+    assert computes("run", "NB=09") == (True, False)
+    assert "have changed since it was committed" in checkout.make(*redraw).stderr
+    checkout.edit("notebooks/09_toy.py", "runs = 2", "runs = 3")
+    assert "no committed runs with these parameters" in checkout.make(*redraw).stderr

@@ -1,71 +1,67 @@
-"""Hidden and future values reach nothing but the score, in the notebooks' own trial functions."""
+"""Hidden and future values reach nothing but the score, in the trials that the notebooks run, under every reading."""
 
-import ast
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from gapcast.imputers import IMPUTERS
-from gapcast.pipeline.notebooks import find
-from gapcast.study import masks, rng_for
+from gapcast.study import entrants, experiments, masks, rng_for
+from gapcast.study.dissertation import ensemble_trial, variants
+from gapcast.study.dissertation.ensembles import DESIGNS, UNITS
 from gapcast.study.series import load_series
 
 (SERIES,) = load_series(["sunspots"], length=400).values()
 HISTORY, CHANGED_FROM = 320, 30
+FILLS = IMPUTERS | {one.name: one.function() for method in variants.CHOICES for one in variants.variants(method)}
 
 
-def definitions(notebook):
-    """A notebook's imports and functions, without running its experiment."""
-    tree = ast.parse(find(notebook).read_text("utf-8"))
-    tree.body = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef)]
-    names = {}
-    exec(compile(tree, notebook, "exec"), names)
-    return names
-
-
-def watch(notebook, trial, values):
+def watch(monkeypatch, values, design, changes):
     """What the trial learned from the gappy history, and each method's forecasts."""
-    names, trained, forecasts = definitions(notebook), [], []
-    train_members = names["train_members"]
-    names["train_members"] = lambda *a, **k: trained.append(train_members(*a, **k)) or trained[-1]
-    names["mse"] = lambda forecast, truth: forecasts.append(forecast)
-    rows = names[trial](replace(SERIES, values=values), rate=15, run=0, seed=0)
-    members = trained[0]
-    weights = [network.args[0] for network in members.networks]
-    learned = [
-        members.fills,
-        members.centre,
-        members.scale,
-        *weights,
-        [row["weight"] for row in rows if "weight" in row],
-    ]
-    return learned, dict(zip([row["method"] for row in rows if "mse" in row], forecasts, strict=True))
+    trained, train_members = [], ensemble_trial.train_members
+    options = {"fills": design.fills | changes.get("fills", {}), "units": changes.get("units", UNITS)}
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            ensemble_trial, "train_members", lambda *a, **k: trained.append(train_members(*a, **k)) or trained[-1]
+        )
+        patch.setattr(ensemble_trial, "score", lambda forecast, test: forecast)
+        series = replace(SERIES, values=values)
+        row = ensemble_trial.ensemble_trial(series, 15, 0, 0, design.train, gaps=masks.scattered, **options)
+    members, evolved = trained[0], [row.pop(name) for name in list(row) if name.startswith("weights")]
+    return [members.fills, members.centre, members.scale, *(net.args[0] for net in members.networks), *evolved], row
 
 
-@pytest.mark.parametrize(("notebook", "trial"), [("03", "fi_gem_trial"), ("04", "rmd_fse_trial")])
-def test_changing_hidden_or_later_values_changes_no_fill_scaler_weight_or_earlier_forecast(notebook, trial):
+@pytest.mark.parametrize("changes", [changes for _, changes in variants.retrainings()], ids=["main", "draws", "scale"])
+@pytest.mark.parametrize("name", ["fi-gem", "extended-rmd-fse"])
+def test_changing_hidden_or_later_values_changes_no_fill_scaler_weight_or_earlier_forecast(name, changes, monkeypatch):
     hidden = np.isnan(masks.scattered(SERIES.values[:HISTORY], 15, rng_for("mask", 0, SERIES.name, 15, 0)))
     changed = SERIES.values.copy()
     changed[np.flatnonzero(hidden)] += 500
     changed[HISTORY + CHANGED_FROM :] += 500
     (learned, forecasts), (learned_after, forecasts_after) = (
-        watch(notebook, trial, v) for v in (SERIES.values, changed)
+        watch(monkeypatch, values, DESIGNS[name], changes) for values in (SERIES.values, changed)
     )
     for before, after in zip(learned, learned_after, strict=True):
         assert np.array_equal(before, after)
     for method, before in forecasts.items():
         same = before == forecasts_after[method]
-        assert same[: CHANGED_FROM + 1].all() == (method != "reference"), method
+        assert same[: CHANGED_FROM + 1].all(), method
         assert not same[CHANGED_FROM + 1], method
 
 
-@pytest.mark.parametrize("notebook", ["02", "05"])
-@pytest.mark.parametrize("method", IMPUTERS)
-def test_changing_hidden_values_changes_no_fill(notebook, method):
-    names = definitions(notebook)
-    names["fill_scores"] = lambda filled, gappy, truth: (filled, gappy)
-    extra = {"hide": masks.scattered} if notebook == "05" else {}
-    filled, gappy = names["fill_trial"](SERIES, 30, 0, IMPUTERS[method], 0, **extra)
+@pytest.mark.parametrize("method", FILLS)
+def test_changing_hidden_values_changes_no_fill(method, monkeypatch):
+    monkeypatch.setattr(experiments, "fill_scores", lambda filled, gappy, truth: {"mse": 1, "both": (filled, gappy)})
+    filled, gappy = experiments.fill_trial(SERIES, masks.scattered, 30, 0, FILLS[method], 0)["both"]
     changed = replace(SERIES, values=np.nan_to_num(gappy, nan=-999))
-    assert np.array_equal(filled, names["fill_trial"](changed, 30, 0, IMPUTERS[method], 0, **extra)[0])
+    assert np.array_equal(filled, experiments.fill_trial(changed, masks.scattered, 30, 0, FILLS[method], 0)["both"][0])
+
+
+def test_a_forecaster_sees_only_readings_from_before_the_values_that_score_it():
+    seen, clock = [], replace(SERIES, values=np.arange(400.0))
+    (spy,) = entrants.forecasts(lambda y, horizon: seen.append(y) or np.full(horizon, len(y) - 1)).values()
+    for run in range(3):
+        row = experiments.forecast_trial(clock, masks.scattered, 20, run, spy, 0, origins=3, horizon=4)
+        assert row["errors"].tolist() == [1, 2, 3, 4]
+        assert np.isnan(seen[-1]).mean() == pytest.approx(0.2, abs=0.01)
+        assert np.nanmax(seen[-1]) < len(seen[-1])

@@ -7,7 +7,6 @@ import nbformat
 import pandas as pd
 import pytest
 import yaml
-from gapcast.study.claims import CLAIMS
 from PIL import Image
 
 from gapcast.pipeline.book import build_book
@@ -15,25 +14,27 @@ from gapcast.pipeline.build import build
 from gapcast.pipeline.readme import README_SECTION, readme_section
 from gapcast.pipeline.verify import differences
 from gapcast.study import paths
+from gapcast.study.dissertation.claims import CLAIMS
 
-SOURCES = sorted(paths.NOTEBOOKS.glob("*.py"))
+SOURCES = [*sorted(paths.NOTEBOOKS.glob("[0-9][0-9]_*.py")), paths.NOTEBOOKS / "your_series.py"]
+OURS = [source for source in SOURCES if not paths.LAST_NOTEBOOK < source.stem[:2] <= "99"]
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
 def test_the_notebook_runs_at_a_small_size_without_a_warning(source, tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("GAPCAST_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("GAPCAST_WORKERS", "1")
-    (small,) = paths.NOTEBOOKS.glob(f"quick/{source.stem[:2]}*.yaml")
-    parameters = yaml.safe_load(small.read_bytes()) or {}
+    small = next(paths.NOTEBOOKS.glob(f"quick/{source.stem[:2]}*.yaml"), None)
+    parameters = yaml.safe_load(small.read_bytes()) if small else {}
     _, outputs = build(source, tmp_path, parameters)
     assert tmp_path / "notebooks" / f"{source.stem}.ipynb" in outputs
     tables = [pd.read_csv(output) for output in outputs if output.suffix == ".csv"]
-    assert tables
+    assert tables or source not in OURS
     assert not any(table.empty for table in tables)
     assert "Warning" not in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
+@pytest.mark.parametrize("source", OURS, ids=lambda source: source.stem)
 def test_the_committed_notebook_is_its_source_executed_light_and_clean(source):
     path = source.with_suffix(".ipynb")
     executed = nbformat.read(path, as_version=4)
@@ -60,7 +61,9 @@ def test_every_table_and_figure_of_the_dissertation_is_committed_once():
 def test_every_claim_has_its_rows_and_the_readme_shows_them():
     claims = pd.read_csv(paths.result("claims.csv"))
     assert set(CLAIMS) <= set(claims["claim"])
-    assert set(CLAIMS) == set(pd.read_csv(paths.result("07_sensitivity_verdicts.csv"))["claim"])
+    assert set(CLAIMS) == set(pd.read_csv(paths.result("07_sensitivity_readings.csv"), usecols=["claim"])["claim"])
+    assert set(claims["outcome"]) <= {"holds", "fails", "depends", "open"}
+    assert claims.loc[claims["outcome"] == "depends", "decided_by"].notna().all()
     assert not claims.duplicated(["claim", "series"]).any()
     assert claims.groupby("claim")["notebook"].nunique().max() == 1
     assert README_SECTION.search((paths.ROOT / "README.md").read_text("utf-8"))[0] == readme_section(claims)

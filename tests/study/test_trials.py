@@ -9,12 +9,7 @@ from gapcast.imputers.linear import linear
 from gapcast.imputers.spline import spline
 from gapcast.study import keys, rng_for, run_trials, trials
 
-
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("GAPCAST_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("GAPCAST_WORKERS", "1")
-    monkeypatch.delenv("GAPCAST_SCHEDULER", raising=False)
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 
 def as_in_a_notebook(source, **names):

@@ -83,7 +83,7 @@ def _functions(
             if entry not in known:
                 raise ValueError(f"there is no {entry!r}; choose from {', '.join(known)}, or give a function")
             functions[label] = ours(entry)
-        elif _is_ours(entry):
+        elif callable(entry) and _is_ours(entry):
             functions[label] = entry
         else:
             functions[label] = guard(resolve_name(entry) if isinstance(entry, str) else entry, label)

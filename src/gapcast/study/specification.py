@@ -1,5 +1,7 @@
 """The specification curve (Simonsohn, Simmons and Nelson 2020): one claim's effect under every reading."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -23,8 +25,8 @@ def specification_curve(readings: pd.DataFrame) -> Figure:
     options = [(name, option) for name in choices(readings) for option in readings[name].dropna().unique()]
     by_series = readings.groupby("series", sort=False)
     heights = [CURVE_HEIGHT, ROW_HEIGHT * (len(options) + 1)]
-    layout = {"columns": len(by_series), "height": sum(heights) / 2 + 0.2, "height_ratios": heights, "sharex": "col"}
-    figure, axes = style.panels(2 * len(by_series), **layout)
+    layout: dict[str, Any] = {"height": sum(heights) / 2 + 0.2, "height_ratios": heights, "sharex": "col"}
+    figure, axes = style.panels(2 * len(by_series), columns=len(by_series), **layout)
     for curve, marks, (title, rows) in zip(axes, axes[len(by_series) :], by_series, strict=False):
         rows = rows.assign(place=rows["effect"].rank(method="first", na_option="top"))
         rows.loc[rows.index.difference(faithful(rows).index), "verdict"] = DEPARTS
@@ -41,8 +43,8 @@ def specification_curve(readings: pd.DataFrame) -> Figure:
             panel.grid(False)
         curve.axhline(0, color=style.INK, lw=0.7)
         curve.set_title(str(title).replace(" (", "\n("), size=9)
-        for level in np.flatnonzero(pd.factorize(pd.Series([name for name, _ in options]))[0] % 2 == 0):
-            marks.axhspan(level - 0.5, level + 0.5, color="#f2f2f2", lw=0, zorder=0)
+        for row in np.flatnonzero(pd.factorize(pd.Series([name for name, _ in options]))[0] % 2 == 0):
+            marks.axhspan(row - 0.5, row + 0.5, color="#f2f2f2", lw=0, zorder=0)
         marks.set(xticks=[], yticks=[], ylim=(len(options) - 0.5, -0.5 - (not options)), xlabel="Sorted by effect")
     labels = [f"{name[0].upper()}{name[1:]}: {option}" for name, option in options]
     axes[len(by_series)].set_yticks(range(len(options)), labels, size=7.5)

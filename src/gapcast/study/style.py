@@ -4,12 +4,13 @@ The colours come from the colour-blind-safe sets of Okabe and Ito and of Paul To
 """
 
 import io
+from colorsys import hsv_to_rgb
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from cycler import cycler
-from matplotlib.colors import hsv_to_rgb, to_hex
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 WIDTH = 9.0
@@ -74,7 +75,7 @@ def _entry(method: str) -> tuple[str, str, str]:
     if method not in METHODS:
         place = _newcomers.setdefault(method, len(_newcomers))
         # Past the spare colours, steps of the golden ratio round the hues never meet.
-        shade = SPARE[place] if place < len(SPARE) else to_hex(hsv_to_rgb((place * 0.618034 % 1, 0.75, 0.75)))
+        shade = SPARE[place] if place < len(SPARE) else to_hex(hsv_to_rgb(place * 0.618034 % 1, 0.75, 0.75))
         return method, shade, MARKERS[place % len(MARKERS)]
     return METHODS[method]
 

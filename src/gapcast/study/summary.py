@@ -20,10 +20,15 @@ KEY = (
 )
 
 
-def collect() -> pd.DataFrame:
-    """Every notebook's verdicts, each with its outcome. A stand-in takes that of its kind, named in `outcome_over`."""
-    files = (paths.result(f"{source.stem}_claims.csv") for source in sorted(paths.NOTEBOOKS.glob("[0-9][0-9]_*.py")))
-    tables = [pd.read_csv(file) for file in files if file.exists()]
+def collect(notebooks: list[str]) -> pd.DataFrame:
+    """Their verdicts and those of a reader's own notebooks, each with its outcome.
+
+    A stand-in takes the outcome of its kind in the panel, which `outcome_over` names.
+    """
+    numbered = sorted(source.stem for source in paths.NOTEBOOKS.glob("[0-9][0-9]_*.py"))
+    readers = [name for name in numbered if name[:2] > paths.LAST_NOTEBOOK and name not in notebooks]
+    readers = [name for name in readers if paths.result(f"{name}_claims.csv").exists()]
+    tables = [pd.read_csv(paths.result(f"{name}_claims.csv")) for name in notebooks + readers]
     readings = pd.read_csv(paths.result("07_sensitivity_readings.csv"), low_memory=False)
     claims = pd.concat((t if "outcome" in t else with_outcomes(t, readings) for t in tables), ignore_index=True)
     claims = claims.fillna({"decided_by": "", "criterion": ""}).assign(outcome_over="")

@@ -18,7 +18,7 @@ def three_views(record: Record) -> Figure:
     """Windows of two values as points in a plane, and the second value that each method reads off from the first."""
     z = (record.values - record.values.mean()) / record.values.std()
     pairs = np.array(sliding_window_view(z, 2))
-    probes = np.column_stack([np.linspace(*np.quantile(z, [0.01, 0.99]), PROBES), np.full(PROBES, np.nan)])
+    probes = np.column_stack([np.linspace(np.quantile(z, 0.01), np.quantile(z, 0.99), PROBES), np.full(PROBES, np.nan)])
     rows, vertices = np.vstack([pairs, probes]), principal_curve(pairs, 4)
     answers: dict[str, Floats] = {
         "em": expect(probes, moments(pairs))[0],

@@ -1,0 +1,4 @@
+runs: 3
+rates: [30]
+series: [sunspots]
+seed: 7
