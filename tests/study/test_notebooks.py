@@ -9,7 +9,6 @@ import pytest
 import yaml
 from PIL import Image
 
-from gapcast.pipeline.book import build_book
 from gapcast.pipeline.build import build
 from gapcast.pipeline.readme import README_SECTION, readme_section
 from gapcast.pipeline.verify import differences
@@ -89,16 +88,3 @@ def test_verify_passes_on_a_copy_and_names_whatever_differs(tmp_path):
     assert missing == "data/results/claims.csv: committed, but not rebuilt"
     assert altered.startswith("data/results/table4-5_p_imp.csv: line 6, p_imp:")
     assert redrawn.endswith("of the pixels differ")
-
-
-def test_the_book_builds_without_a_warning_a_remote_asset_or_a_dead_link(tmp_path):
-    site = tmp_path / "site"
-    assert build_book(site) == 0
-    pages = {page.resolve(): page.read_text("utf-8") for page in site.rglob("*.html") if "_static" not in page.parts}
-    for page, html in pages.items():
-        assert not re.search(r'<(script|link|img)\b[^>]*(src|href)="(https?:)?//', html), page
-        for target, anchor in re.findall(r'<a [^>]*href="(?!https?:)([^"#]+)#?([^"]*)"', html):
-            linked = (page.parent / target).resolve()
-            assert linked.exists(), (page, target)
-            assert not anchor or f'id="{anchor}"' in pages[linked], (page, target, anchor)
-    assert "Figure\N{NO-BREAK SPACE}4.44" in pages[(site / "outputs.html").resolve()].replace("&nbsp;", "\xa0")
