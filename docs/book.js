@@ -9,7 +9,19 @@ function labelCells(table) {
       cell.dataset.heading = headings.map((texts) => texts.at(-1 - fromRight)).filter(Boolean).join(", ");
       cell.classList.toggle("number", /^[^a-z]+( to [^a-z]+)?$/i.test(cell.textContent));
     });
+    // A table of results leaves out a label that repeats the one above, which a card needs.
+    for (const cell of table.matches(".dataframe") ? row.cells : []) {
+      const above = row.previousElementSibling?.cells[cell.cellIndex];
+      if (cell.textContent || !above) break;
+      cell.dataset.label = above.dataset.label ?? above.textContent;
+    }
   }
+}
+
+// Sentences in three columns or more would fit a phone only a word to a line.
+function isCramped(table) {
+  const cells = [...table.querySelectorAll("td")];
+  return room(table) < 500 && table.rows[0]?.cells.length > 2 && cells.some((cell) => cell.textContent.length > 50);
 }
 
 function room(element) {
@@ -22,7 +34,7 @@ function fit() {
   const equations = [...document.querySelectorAll("article section div.math mjx-math")];
   tables.forEach((table) => table.classList.remove("stacked"));
   equations.forEach((equation) => (equation.style.fontSize = ""));
-  const wide = tables.filter((table) => table.scrollWidth > room(table) + 1);
+  const wide = tables.filter((table) => table.scrollWidth > room(table) + 1 || isCramped(table));
   const scales = equations.map((equation) => (room(equation.closest("div.math")) - 8) / equation.offsetWidth);
   wide.forEach((table) => table.classList.add("stacked"));
   equations.forEach((equation, i) => scales[i] < 1 && (equation.style.fontSize = `${Math.floor(100 * scales[i])}%`));

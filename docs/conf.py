@@ -1,5 +1,7 @@
 """Sphinx settings for the offline book, which gapcast.pipeline.book builds."""
 
+import re
+
 from docutils import nodes
 
 project = html_title = "gapcast"
@@ -16,6 +18,8 @@ nb_execution_mode = "off"
 default_role = "code"
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
+autodoc_preserve_defaults = True
+napoleon_use_ivar = True
 toc_object_entries_show_parents = "hide"
 
 html_theme = "sphinx_book_theme"
@@ -38,6 +42,14 @@ def part_equations(app, doctree):
             block.replace_self(nodes.container("", *equations, classes=["gapcast-equations"]))
 
 
+def keep_prose(app, what, name, thing, options, lines):
+    """Napoleon would take for a type the words before a property's colon, and those after "parameter : "."""
+    if what == "property" and lines:
+        lines[0] = f": {lines[0]}"
+    lines[:] = re.sub(r"(?m)^([\w, ]+) : ", r"\1\n    ", "\n".join(lines)).split("\n")
+
+
 def setup(app):
+    app.connect("autodoc-process-docstring", keep_prose, priority=400)
     app.add_crossref_type("output", "output", objname="Numbered as in the dissertation")
     app.connect("doctree-read", part_equations)

@@ -1,5 +1,7 @@
 import fcntl
 import shutil
+import warnings
+from base64 import b64encode
 
 import nbformat
 import pandas as pd
@@ -16,12 +18,13 @@ CAPTION = 'Errors <b>below</b> *5* "units" | $1 and $2,\n\nat `most`'
 
 def add_a_readers_notebook(root, patch):
     outputs = [new_output("stream", text="printed by the reader\n")]
+
+    def display(forms, raw, metadata=None):
+        forms = {kind: form if isinstance(form, str) else b64encode(form).decode() for kind, form in forms.items()}
+        outputs.append(new_output("display_data", forms, metadata=metadata or {}))
+
+    patch.setattr(output, "display", display)
     patch.setenv("GAPCAST_OUTPUT", str(root))
-    patch.setattr(
-        output,
-        "display",
-        lambda forms, raw, metadata=None: outputs.append(new_output("display_data", forms, metadata=metadata or {})),
-    )
     chapter, table = output.Chapter("99_mine"), pd.DataFrame({f"Window {size}": [12.6] for size in range(30)})
     for name, shown in [("seen", True), ("unseen", False)]:
         chapter.figure(Figure(figsize=(2, 1)), name, CAPTION, shown=shown)
@@ -46,7 +49,8 @@ def site(tmp_path_factory, worker_id):
             patch.setattr(paths, "ROOT", root)
             patch.setattr(paths, "NOTEBOOKS", root / "notebooks")
             add_a_readers_notebook(root, patch)
-            lock.write(str(build_book(root / "build/site")))
+            with warnings.catch_warnings(action="ignore", category=PendingDeprecationWarning):  # Sphinx's extensions'
+                lock.write(str(build_book(root / "build/site")))
     assert status.read_text() == "0", "the book did not build without a warning"
     return root / "build/site"
 

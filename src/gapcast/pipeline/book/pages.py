@@ -58,7 +58,7 @@ def _output_cells(outputs: list[NotebookNode]) -> Iterator[NotebookNode]:
         elif "text/markdown" in output.get("data", ()):
             yield new_markdown_cell(output.data["text/markdown"])
         else:
-            yield new_code_cell(outputs=[output], metadata={"tags": ["remove-input"]})
+            yield new_code_cell("...", outputs=[output], metadata={"tags": ["remove-input"]})  # empty ones are skipped
 
 
 def _is(caption: Caption, suffix: str) -> bool:
