@@ -36,7 +36,7 @@ def unchanged(keys: list[str]) -> dict[str, Rows]:
 
 def replayed(grid: str) -> dict[str, Any] | None:
     """While a notebook is redrawn, the keys and rows of its next call, whatever the code has since become."""
-    if (file := os.environ.get("GAPCAST_COMMITTED", IGNORE)) == IGNORE:
+    if (file := os.environ.get("GAPCAST_COMMITTED") or IGNORE) == IGNORE:
         return None
     call = next(_calls(Path(file)), None)
     if call is None or call["grid"] != grid or call["rows"] is None:
