@@ -1,5 +1,7 @@
 // What a style sheet cannot do: fit tables and equations to the screen, and rank an exact name first in the search.
 
+const LONG = 26; // characters of a cell that takes a whole line of its card
+
 function labelCells(table) {
   const rows = [...(table.tHead?.rows ?? [])];
   const headings = rows.map((row) => [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(cell.textContent)));
@@ -7,7 +9,7 @@ function labelCells(table) {
     // Counted from the right, since a label that spans rows leaves its place empty on the left.
     [...row.cells].reverse().forEach((cell, fromRight) => {
       cell.dataset.heading = headings.map((texts) => texts.at(-1 - fromRight)).filter(Boolean).join(", ");
-      cell.classList.toggle("number", /^[^a-z]+( to [^a-z]+)?$/i.test(cell.textContent));
+      cell.classList.toggle("number", /^([^a-z]|\de| to )+$/i.test(cell.textContent));
     });
     // A table of results leaves out a label that repeats the one above, which a card needs.
     for (const cell of table.matches(".dataframe") ? row.cells : []) {
@@ -16,6 +18,13 @@ function labelCells(table) {
       cell.dataset.label = above.dataset.label ?? above.textContent;
     }
   }
+  let widest = 8;
+  for (const cell of table.querySelectorAll("[data-heading]")) {
+    const length = (cell.dataset.label ?? cell.textContent).length;
+    if (length > LONG) cell.classList.add("long");
+    else widest = Math.max(widest, length);
+  }
+  table.style.setProperty("--column", `min(${widest + 2}ch, 50%)`);
 }
 
 // Sentences in three columns or more would fit a phone only a word to a line.
@@ -31,13 +40,16 @@ function room(element) {
 
 function fit() {
   const tables = [...document.querySelectorAll("article section table")];
-  const equations = [...document.querySelectorAll("article section div.math mjx-math")];
-  tables.forEach((table) => table.classList.remove("stacked"));
-  equations.forEach((equation) => (equation.style.fontSize = ""));
-  const wide = tables.filter((table) => table.scrollWidth > room(table) + 1 || isCramped(table));
-  const scales = equations.map((equation) => (room(equation.closest("div.math")) - 8) / equation.offsetWidth);
-  wide.forEach((table) => table.classList.add("stacked"));
-  equations.forEach((equation, i) => scales[i] < 1 && (equation.style.fontSize = `${Math.floor(100 * scales[i])}%`));
+  tables.forEach((table) => table.classList.remove("tight", "stacked"));
+  for (const remedy of ["tight", "stacked"]) {
+    const wide = tables.filter((table) => table.scrollWidth > room(table) + 1 || isCramped(table));
+    wide.forEach((table) => table.classList.add(remedy));
+  }
+  for (const equation of document.querySelectorAll("article section div.math mjx-math")) {
+    equation.style.fontSize = "";
+    const scale = (room(equation.closest("div.math")) - 8) / equation.offsetWidth;
+    if (scale < 1) equation.style.fontSize = `${Math.floor(100 * scale)}%`;
+  }
 }
 
 document.addEventListener("DOMContentLoaded", () => {

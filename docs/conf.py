@@ -12,6 +12,7 @@ exclude_patterns = [".doctrees"]
 suppress_warnings = ["myst.header"]  # a reader's notebook may skip a level of heading
 
 myst_enable_extensions = ["dollarmath", "amsmath"]
+myst_dmath_double_inline = True  # as in Jupyter, $$ needs no blank line before it
 myst_heading_anchors = 3
 nb_execution_mode = "off"
 

@@ -37,6 +37,14 @@ def test_every_figure_is_shown_and_every_result_can_be_downloaded(site):
     assert {f"../{file.relative_to(paths.ROOT).as_posix()}" for file in files} <= downloads
 
 
+def test_no_equation_is_left_as_text(site):
+    for page in (site / "notebooks").glob("[01]*.html"):
+        prose = [
+            text for part in parsed(page).select("article :is(p, li)") for text in part(string=True, recursive=False)
+        ]
+        assert not [text for text in prose if "$" in text], page
+
+
 def test_a_readers_notebook_has_its_own_heading_and_its_text_stays_text(site):
     page = parsed(site / "notebooks/99_mine.html")
     sidebar = {
