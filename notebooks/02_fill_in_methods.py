@@ -18,6 +18,8 @@ methods = []  # names, or "module:function"; none means every imputer of the pac
 gaps = ["scattered"]  # or "outages", "high values" or "module:function"
 
 # %%
+from itertools import accumulate
+
 import numpy as np
 import pandas as pd
 
@@ -71,8 +73,10 @@ chapter.table(
 # line to the cloud, OCSFCM a few centres, and k-segments a bent line through its middle.
 
 # %%
-caption = "Windows of two values of Mackey-Glass, and the second value that each method infers from the first."
-chapter.figure(fill_pictures.three_views(example), "three_views", caption)
+logistic = np.fromiter(accumulate(range(600), lambda x, _: 3.9 * x * (1 - x), initial=0.3), float)
+noisy = logistic + rng_for(seed, "logistic").normal(0, 0.02, len(logistic))
+caption = "Windows of two values of a noisy logistic map, and the second value that each method infers from the first."
+chapter.figure(fill_pictures.three_views(noisy), "three_views", caption)
 
 # %% [markdown]
 # ## Expectation-maximisation (EM) and its regularised form

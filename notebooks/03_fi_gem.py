@@ -112,7 +112,7 @@ chapter.save(results, "runs")
 # better, and 1 means that the gaps cost nothing.
 
 # %%
-caption = "Mean P_d of the five networks and of FI-GEM. Whiskers are 95% intervals of the paired ratio to FI-GEM."
+caption = "Mean Pd of the five networks and of FI-GEM. Whiskers are 95% intervals of the paired ratio to FI-GEM."
 chapter.figure(ensemble_charts.performance(results, "fi-gem", members), "fig3-02_fi_gem_performance", caption)
 p_d = results.pivot_table("p_d", ["series", "rate"], "method")[[*members, "fi-gem"]]
 lowest = p_d.idxmin(axis=1).eq("fi-gem").groupby("series").sum()

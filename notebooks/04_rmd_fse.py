@@ -110,7 +110,7 @@ def report(name, weights_figure, errors_figure, errors_table):
     caption = f"GASEN's mean evolved weight for each FIR network of {title}, with its 95% interval."
     chapter.figure(ensemble_charts.ensemble_weights(weights[name]), f"{weights_figure}_{stem}_weights", caption)
     figure = ensemble_charts.performance(results[name], name, DESIGNS[name].members)
-    caption = f"Mean P_d of the networks and of {title}. Whiskers are 95% intervals of the paired ratio to {title}."
+    caption = f"Mean Pd of the networks and of {title}. Whiskers are 95% intervals of the paired ratio to {title}."
     chapter.figure(figure, f"{errors_figure}_{stem}_performance", caption)
     table = relative_excess(results[name], name).rename(columns={"mean": "p_d_prime"})
     caption = f"Each network and baseline against {title}. Above zero favours it, and ★ marks its strongest rival."

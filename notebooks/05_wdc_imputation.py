@@ -311,7 +311,7 @@ chapter.save(lone.runs, "single_gap_runs")
 #
 # The source does not say how densely it sampled Mackey-Glass. We chose every 6 time units, as the usual forecasting
 # benchmark does, and we knew that the choice matters. Sampled at every unit, the curve is so smooth that a spline is
-# all but exact.
+# all but exact across a short gap.
 
 # %%
 steps = {f"Every {every}": mackey_glass_every(every, length=length) for every in (1, 6)}

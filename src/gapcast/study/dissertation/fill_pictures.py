@@ -8,15 +8,14 @@ from gapcast.arrays import Floats
 from gapcast.imputers.em import expect, moments
 from gapcast.imputers.ksegments import principal_curve, project
 from gapcast.imputers.ocsfcm import complete_rows
-from gapcast.study.record import Record
 from gapcast.study.style import INK, colour, label, legend, panels
 
 PROBES = 40
 
 
-def three_views(record: Record) -> Figure:
+def three_views(values: Floats) -> Figure:
     """Windows of two values as points in a plane, and the second value that each method reads off from the first."""
-    z = (record.values - record.values.mean()) / record.values.std()
+    z = (values - values.mean()) / values.std()
     pairs = np.array(sliding_window_view(z, 2))
     probes = np.column_stack([np.linspace(np.quantile(z, 0.01), np.quantile(z, 0.99), PROBES), np.full(PROBES, np.nan)])
     rows, vertices = np.vstack([pairs, probes]), principal_curve(pairs, 4)
