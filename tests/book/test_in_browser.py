@@ -101,9 +101,10 @@ def test_the_index_leads_to_a_figure_or_table_under_its_number(page, site, scree
 
 
 def test_named_files_download(page, site):
-    visit(page, site / "notebooks/07_sensitivity.html")
+    visit(page, site / "notebooks/05_wdc_imputation.html")
     table = page.locator("figure:has(table) a[download]").first.inner_text()
-    for name in (table, "data/results/07_sensitivity_readings.csv", "notebooks/07_sensitivity.ipynb"):
+    notebook = ["notebooks/05_wdc_imputation.ipynb", "notebooks/05_wdc_imputation.py"]
+    for name in (table, "data/results/05_wdc_imputation_runs.csv", *notebook):
         with page.expect_download() as started:
             page.locator("article").get_by_role("link", name=Path(name).name).click()
         assert started.value.suggested_filename == Path(name).name

@@ -16,7 +16,9 @@ def test_no_page_has_a_remote_asset_or_a_dead_link(html_files):
     pages = {page: page.read_text("utf-8") for page in html_files}
     for page, html in pages.items():
         assert not re.search(r'<(script|link|img)\b[^>]*(src|href)="(https?:)?//', html), page
-        for target, anchor in set(re.findall(r'<(?:a|img) [^>]*(?:href|src)="(?!https?:)([^"#]*)#?([^"]*)"', html)):
+        for target, anchor in set(
+            re.findall(r'<(?:a|img) [^>]*(?:href|src)="(?!https?:|data:)([^"#]*)#?([^"]*)"', html)
+        ):
             linked = (page.parent / unquote(target)).resolve() if target else page
             assert linked.exists(), (page, target)
             assert not anchor or f'id="{unquote(anchor)}"' in pages[linked], (page, target, anchor)
@@ -25,7 +27,7 @@ def test_no_page_has_a_remote_asset_or_a_dead_link(html_files):
 def test_every_figure_is_shown_and_every_result_can_be_downloaded(site):
     pages = [parsed(page) for page in (site / "notebooks").glob("*.html")]
     images = {image["src"]: image for page in pages for image in page.select("article figure img")}
-    downloads = {link["href"] for page in pages for link in page.select("article a[download]")}
+    downloads = {link.text for page in pages for link in page.select("article a[download]")}
     for figure in (paths.ROOT / paths.FIGURES).iterdir():
         image = images[f"../figures/{figure.name}"]
         legend = image.find_parent("figure").figcaption.text
@@ -34,7 +36,7 @@ def test_every_figure_is_shown_and_every_result_can_be_downloaded(site):
         if number := re.match(r"fig(\d)-(\d+)", figure.name):
             assert legend.startswith(f"Figure {number[1]}.{int(number[2])}. ")
     files = [*(paths.ROOT / paths.RESULTS).iterdir(), *paths.NOTEBOOKS.glob("[0-9]*.ipynb")]
-    assert {f"../{file.relative_to(paths.ROOT).as_posix()}" for file in files} <= downloads
+    assert {file.name for file in files} <= {name.rpartition("/")[2] for name in downloads}
 
 
 def test_no_equation_is_left_as_text(site):

@@ -1,5 +1,6 @@
 """An executed notebook as a page of the book, which shows more than the .ipynb holds."""
 
+from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
@@ -86,9 +87,15 @@ def _block(caption: Caption, html: str) -> NotebookNode:
     return new_markdown_cell(f"{target}```{{container}} gapcast-output\n{line}\n```")
 
 
+def _embedded(file: Path) -> str:
+    """The link holds the file itself. From disk, a browser would show a linked notebook as text and not save it."""
+    address = f"data:application/octet-stream;base64,{b64encode(file.read_bytes()).decode()}"
+    return f'<a download="{escape(file.name)}" href="{address}">{escape(file.name)}</a>'
+
+
 def _downloads(path: Path, captions: list[Caption]) -> str:
-    executed, source = (download(f"notebooks/{path.stem}{end}", path.stem + end) for end in (".ipynb", ".py"))
-    lines = [f"## Downloads\n\nThis notebook is {executed}, which is built from {source}."]
+    executed, source = _embedded(path), _embedded(path.with_suffix(".py"))
+    lines = [f"## Downloads\n\n<p>This notebook is {executed}, which is built from {source}.</p>"]
     saved = {(paths.RESULTS / file.name).as_posix() for file in (paths.ROOT / paths.RESULTS).glob(f"{path.stem}_*")}
     if unshown := sorted(saved - {caption["file"] for caption in captions}):
         lines.append("\nIt also writes these results, which are not shown above:\n")

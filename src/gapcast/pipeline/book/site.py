@@ -31,9 +31,6 @@ def build_book(site: Path) -> int:
     _write_pages(source, notebooks)
     for folder in (paths.FIGURES, paths.RESULTS):
         shutil.copytree(paths.ROOT / folder, site / folder)
-    for notebook in notebooks:
-        for file in (notebook, notebook.with_suffix(".py")):
-            _write(site / "notebooks" / file.name, file.read_text(encoding="utf-8"))
     _write(site / "index.html", REDIRECT)
     places = ["-c", source / "docs", "-d", source / ".doctrees", source, site]
     return build_main(["-W", "--keep-going", "-q", *map(str, places)])
