@@ -10,6 +10,10 @@ function labelCells(table) {
     [...row.cells].reverse().forEach((cell, fromRight) => {
       cell.dataset.heading = headings.map((texts) => texts.at(-1 - fromRight)).filter(Boolean).join(", ");
       cell.classList.toggle("number", /^([^a-z]|\de| to )+$/i.test(cell.textContent));
+      if (cell.textContent.endsWith(" ★")) {
+        cell.textContent = cell.textContent.replace(" ★", "\u00a0★");
+        cell.classList.add("best");
+      }
     });
     // A table of results leaves out a label that repeats the one above, which a card needs.
     for (const cell of table.matches(".dataframe") ? row.cells : []) {

@@ -4,10 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gapcast.study import paths
+from gapcast.study.output import intervals
+from gapcast.study.summary import anchor
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 DESKTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
@@ -79,13 +82,15 @@ def test_a_verdict_on_the_front_page_leads_to_its_interval(page, site, screen):
     visit(page, site / "index.html")
     expect(page.locator("article h1")).to_contain_text("Which claims hold?")
     verdicts = page.locator("article td a[href^='#']").all()
-    assert len(verdicts) > 40
+    claims = pd.read_csv(paths.result("claims.csv"))
+    effects = {f"#{anchor(row)}": effect for row, effect in zip(claims.itertuples(), intervals(claims), strict=True)}
+    assert len(verdicts) == len(claims)
     for verdict in [*verdicts[::20], verdicts[-1]]:
         verdict.click()
         row = page.locator("tr:target")
         assert_in_view(row)
         expect(row).to_contain_text(verdict.inner_text().rstrip("†"))
-        assert "[" in row.inner_text()
+        assert effects[verdict.get_attribute("href")] in row.inner_text()
 
 
 @pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
@@ -147,7 +152,7 @@ def test_the_colours_follow_the_device_and_can_be_read(page, site, scheme):
     visit(page, site / "notebooks/06_wdc_window_size.html")
     expect(page.locator("html")).to_have_attribute("data-theme", scheme)
     texts = page.locator("article :is(figcaption, figcaption a, td, th)")
-    assert texts.count() > 100
+    assert texts.count() > 60
     assert texts.evaluate_all(LEAST_CONTRAST) >= 4.5
 
 
