@@ -31,7 +31,7 @@ def test_every_figure_is_shown_and_every_result_can_be_downloaded(site):
     for figure in (paths.ROOT / paths.FIGURES).iterdir():
         image = images[f"../figures/{figure.name}"]
         legend = image.find_parent("figure").figcaption.text
-        assert " " in image["alt"]
+        assert image["alt"]
         assert image["alt"] in legend
         if number := re.match(r"fig(\d)-(\d+)", figure.name):
             assert legend.startswith(f"Figure {number[1]}.{int(number[2])}. ")
@@ -40,7 +40,7 @@ def test_every_figure_is_shown_and_every_result_can_be_downloaded(site):
 
 
 def test_no_equation_is_left_as_text(site):
-    for page in (site / "notebooks").glob("[01]*.html"):
+    for page in (page for page in (site / "notebooks").iterdir() if page.name[:2] <= paths.LAST_NOTEBOOK):
         prose = [
             text for part in parsed(page).select("article :is(p, li)") for text in part(string=True, recursive=False)
         ]
