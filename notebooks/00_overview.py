@@ -120,7 +120,7 @@ say(f"""
 # - [Tuncel and Baydogan (2018)](../docs/references.md#tuncel2018) classify series of several variables by the errors
 #   of autoregressive forests (mv-ARF), and compare them with dynamic time warping (DTW):
 #   [notebook 11](11_autoregressive_forests.ipynb).
-# - [Ma, Dai and others (2015)](../docs/references.md#ma2015) prune an ensemble of forecasters by four measures, of
+# - [Ma, Dai and Liu (2015)](../docs/references.md#ma2015) prune an ensemble of forecasters by four measures, of
 #   which ReTSP-Trend is said to be the best: [notebook 12](12_ensemble_pruning.ipynb). The four stock indices move
 #   together, so they are hardly four tests.
 # - [Kuhi, Kõrbe Kaare and Koppel (2015)](../docs/references.md#kuhi2015) propose, with no experiment, to estimate
@@ -161,6 +161,9 @@ say(
 #
 # An effect is the log of the rival's error over the proposed method's, so +0.1 means that the rival errs about a tenth
 # more. For classification it is a difference of error rates. A claim with several parts shows its least.
+
+# %%
+say(f"The evidence is in notebooks {listing(f'[{name[:2]}]({name}.ipynb)' for name in claims['notebook'].unique())}.")
 
 # %%
 over = claims["outcome_over"].where(claims["outcome_over"] == "", " (over " + claims["outcome_over"].str.lower() + ")")

@@ -69,8 +69,9 @@ chapter.table(
 # selection* takes one of them ([source](../src/gapcast/imputers/windows.py)). Every method starts from straight lines
 # across the gaps, and a row with no reading is left out.
 #
-# With windows of two values the rows are points in a plane, and each method's idea can be seen. EM fits a straight
-# line to the cloud, OCSFCM a few centres, and k-segments a bent line through its middle.
+# With windows of two values the rows are points in a plane, and each method's idea can be seen.
+# Expectation-maximisation (EM) fits a straight line to the cloud, fuzzy c-means (OCSFCM) a few centres, and k-segments
+# a bent line through its middle.
 
 # %%
 logistic = np.fromiter(accumulate(range(600), lambda x, _: 3.9 * x * (1 - x), initial=0.3), float)
@@ -163,7 +164,9 @@ for axes, name in zip(panels, pictured, strict=True):
     axes.set_title(style.label(name))
 figure.supxlabel(f"Time (one step: {example.step})", size=9)
 figure.legend(*(entries[:2] for entries in axes.get_legend_handles_labels()), loc="outside upper center", ncols=2)
-chapter.figure(figure, "example_fills", "Six fills of Mackey-Glass with 15% hidden. A good fill lies in its ring.")
+chapter.figure(
+    figure, "example_fills", "Six fills of Mackey-Glass with 15% hidden. A good fill (in colour) lies in its ring."
+)
 
 # %% [markdown]
 # ## The experiment

@@ -102,7 +102,8 @@ style.legend(figure)
 chapter.figure(figure, "fig4-04_spline_and_copy", "The spline and the shifted copy at a typical gap of two series.")
 
 # %% [markdown]
-# Another window size finds another reference. WDC lets the sizes $K$ compete on a distance $\beta$.
+# Another window size finds another reference. WDC lets the sizes $K$ compete on a distance $\beta$, which sees
+# only the surroundings. In a noisy series the closer match need not be the better fill.
 
 # %%
 figure, panels = style.panels(2, sharey=True)
@@ -129,10 +130,14 @@ chapter.figure(figure, "fig4-05_window_partitions", "The best reference for the 
 #    $\bar w$.
 # 3. **The group.** Let $a$ and $b$ be the first differences of the target's and the candidate's $2f$ values, the step
 #    across the middle among them. A step weighs the product $u$ of the $w$ at its two ends. The cosine is
+#
 #    $$\delta = \frac{\sum u\,a\,b}{\sqrt{\sum u\,a^2 \sum u\,b^2}},$$
+#
 #    or 0 if the divisor is. At each flank, the group is the candidates whose $\delta$ is within 0.1 of the greatest.
 # 4. **The distance.** With $d$ the target minus the candidate, and $\bar d$ its weighted mean,
+#
 #    $$s^2 = \frac{\sum w\,(d - \bar d)^2}{c - 1}, \qquad \beta^2 = \max(s^2,\ r^2/6)\; N^{2/(c-1)}.$$
+#
 #    Here $N$ is the length of the series, and $r$ is the least step between two distinct readings. Rounded readings
 #    match exactly by chance, hence the floor. The last factor undoes luck, as [notebook 06](06_wdc_window_size.ipynb)
 #    explains.
@@ -140,6 +145,7 @@ chapter.figure(figure, "fig4-05_window_partitions", "The best reference for the 
 #    longer flank, and then to the earlier place.
 # 6. **The copy.** $\theta_l$ and $\theta_r$ are target minus reference at the left and right neighbours; at an end of
 #    the series, the one that exists serves for both. Value $i$ of the gap, from 1 to $L$, becomes at once
+#
 #    $$\hat x_i = x_i^{(\mathbf{v}_q)} + \theta_l + \frac{i}{L + 1} (\theta_r - \theta_l).$$
 #
 # After a sweep, a gap that has never found a reference gets a straight line, which any later reference replaces. From
@@ -227,7 +233,7 @@ for title, rows in board.runs.groupby("series", sort=False):
     for score, best in {"mse": "min", "corr": "max"}.items():
         means, cells = (rows.pivot_table(score, "method", "rate", how, sort=False) for how in ("mean", mean_and_spread))
         parts[score.upper()] = best_of_each(means, cells, best=best).T.rename(columns=style.label)
-    caption = f"{title}: MSE ({record.squared_unit}) and CORR; mean ± standard deviation over runs. ★ marks the best."
+    caption = f"{title}: MSE, {record.squared_unit}, and CORR; mean ± standard deviation over runs. ★ marks the best."
     name = f"{TABLES.get(record.name, 'errors')}_{record.name.replace('-', '_')}"
     chapter.table(table, name, caption, shown=pd.concat(parts, names=["Score", "Missing (%)"]))
 
@@ -244,7 +250,7 @@ for count, titles in enumerate(pairs):
         for axes, values in ((upper, errors), (lower, errors.div(errors["linear"], axis=0))):
             charts.lines(axes, values)
             charts.log_axis(axes)
-        upper.set(title=f"({letter}) {title}", ylabel=f"MSE ({records[title].squared_unit})")
+        upper.set(title=f"({letter}) {title}", ylabel=f"MSE, {records[title].squared_unit}")
         lower.set(ylabel="MSE / linear interpolation's")
     style.legend(figure)
     name = f"fig4-0{6 + count}_mse_by_rate" if count < 2 else f"mse_by_rate_{count}"
@@ -305,6 +311,10 @@ for record in (record for record in records.values() if record.name in SCATTERS)
 # %%
 lone = benchmark("wdc", against="spline", **design | {"gaps": masks.isolated, "rates": [2]})
 chapter.save(lone.runs, "single_gap_runs")
+at_lone_gaps = np.exp(np.log(lone.errors["wdc"] / lone.errors["spline"]).groupby("series", sort=False).mean())
+
+# %%
+say(f"WDC's MSE over the spline's is {listing(f'{number(x, 2)} on {title}' for title, x in at_lone_gaps.items())}.")
 
 # %% [markdown]
 # ### The sampling step decides Mackey-Glass

@@ -46,8 +46,10 @@ records = load_series(series, length=length)
 # Three come from statsmodels, each fitted by maximum likelihood in one common form that is not tuned to any series.
 #
 # - The *structural* model is a level $\mu$ with a drifting slope $\nu$, plus seasonal waves $\gamma$ and noise:
+#
 #   $$y_t = \mu_t + \gamma_t + \varepsilon_t, \qquad \mu_{t+1} = \mu_t + \nu_t + \eta_t, \qquad
 #   \nu_{t+1} = \nu_t + \zeta_t.$$
+#
 #   It is given the periods that gapcast finds, with two harmonics each.
 # - *ARIMA(2,d,2)*, an autoregressive integrated moving average, has two terms of each kind. It models the changes
 #   $\Delta y_t$ ($d = 1$) unless the Kwiatkowski-Phillips-Schmidt-Shin test finds the series stationary. Needless

@@ -71,7 +71,10 @@ verdicts = pd.DataFrame(found).drop_duplicates(["claim", "series"])  # an ensemb
 verdicts = verdicts.drop(columns=["source_index", "the combining rule", "departs", "criterion", "stand_in"])
 cells = verdicts.assign(cell=verdicts["verdict"] + " " + intervals(verdicts))
 shown = cells.pivot_table("cell", "statement", "series", "first", sort=False).rename_axis("Claim")
-caption = "Verdicts over each kind of series under the main reading, with the effect and its 95% interval."
+caption = (
+    "Verdicts over each kind of series under the main reading, with the effect and its 95% interval. A claim of "
+    "several parts shows its least, and the interval is before Holm's correction."
+)
 chapter.table(verdicts, "verdicts", caption, shown=shown)
 
 # %% [markdown]
@@ -235,6 +238,7 @@ shown = better.assign(Pd=better["p_d"], Effect=gains).set_index(["ensemble", "se
 caption = (
     f"With {forecast_rates[-1]:g}% missing: the ensemble's error over that of a network trained on complete data (Pd), "
     "and the effect against the five fills, which is above zero where the other fill is better."
+    " Pd can be below 1, since the reference is a single network."
 )
 chapter.table(better, "better_fill", caption, shown=shown.rename_axis(index=str.capitalize))
 

@@ -62,7 +62,7 @@ def fills_in_time(axes: Axes, truth: Floats, gappy: Floats, fills: Mapping[str, 
     axes.plot(times, gappy[span], ".", color=INK, label="Reading")
     axes.plot(hidden, truth[hidden], "o", mfc="none", mec=INK, ms=8, label="Hidden value")
     for method, filled in fills.items():
-        axes.plot(hidden, filled[hidden], linestyle="none", **look(method))
+        axes.plot(hidden, filled[hidden], linestyle="none", mec=INK, mew=0.3, **look(method))
 
 
 def filled_against_true(truth: Floats, gappy: Floats, fills: Mapping[str, Floats], unit: str) -> Figure:

@@ -23,6 +23,7 @@ from gapcast.study.readings import with_outcomes
 from gapcast.study.style import GREY
 from gapcast.study.tables import as_html, as_latex, as_text, latex_text, number
 
+ONE_SIGN = {r"^1 of 1 values of (.*) above": r"\1 is above", r"^0 of 1 values of (.*) above": r"\1 is not above"}
 NUMBERED = re.compile(r"(fig|table)(\d)-(\d+)_")
 
 
@@ -112,7 +113,7 @@ class Chapter:
             shown["weakest part"] = claims["part"]
             caption += " Of several parts, the one with the least effect is shown, with its uncorrected interval."
         if claims["criterion"].any():
-            shown["source's criterion"] = claims["criterion"]
+            shown["source's criterion"] = claims["criterion"].replace(ONE_SIGN, regex=True)
         if readings is not None:
             others = pd.DataFrame(readings)
             if len(others):

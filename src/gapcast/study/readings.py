@@ -24,14 +24,18 @@ def faithful(readings: pd.DataFrame) -> pd.DataFrame:
 
 
 def deciding_choice(readings: pd.DataFrame) -> str:
-    """Among one claim's rows on one series, the choice that most often changes the verdict by itself."""
+    """Among one claim's rows on one series, the choice that most often reverses the verdict by itself.
+
+    Those that reverse the first row, the main reading, go before the others.
+    """
     support, names = readings["verdict"].map({REPLICATED: 1, NOT_REPLICATED: -1}).fillna(0), choices(readings)
     change = {}
     for name in names:
         others = [readings[other] for other in names if other != name] or [readings["claim"]]
         alike = support.groupby(others, dropna=False)
         span = (alike.max() - alike.min())[alike.size() > 1]
-        change[name] = ((span == 2).mean(), span.mean()) if len(span) else (0, 0)  # reversals first, then any change
+        reverses_main = (alike.transform("max") - alike.transform("min")).iloc[0] == 2
+        change[name] = (reverses_main, (span == 2).mean(), span.mean()) if len(span) else (False, 0, 0)
     return max(change, key=change.__getitem__, default="")
 
 

@@ -20,7 +20,7 @@ def performance(runs: pd.DataFrame, ensemble: str, members: list[str]) -> Figure
     Runs differ far more than methods do, so a member's whisker is the interval of its paired ratio to the ensemble.
     """
     by_series = runs.groupby("series", sort=False)
-    figure, grid = panels(2 * len(by_series), height=2.5, width_ratios=[3, 1])
+    figure, grid = panels(2 * len(by_series), height=2.5, width_ratios=[3.2, 1])
     for left, right, letter, (title, rows) in zip(grid[::2], grid[1::2], ascii_lowercase, by_series, strict=False):
         p_d = rows.pivot(index=["rate", "run"], columns="method", values="p_d")
         means = p_d.groupby("rate").mean()
@@ -33,10 +33,11 @@ def performance(runs: pd.DataFrame, ensemble: str, members: list[str]) -> Figure
         effects = pd.DataFrame([beats(p_d, ensemble, member)[:3] for member in members], members)
         intervals_by_method(right, 100 * np.expm1(effects[::-1].set_axis(["effect", "low", "high"], axis=1)))
         right.axvline(0, color=colour(ensemble), lw=1.2)
-        right.set(title="All rates", xlabel="MSE above the ensemble's (%)", yticks=[])
+        right.set(title="All rates", xlabel="MSE above the ensemble's (%)")
+        right.tick_params("y", labelsize=7.5)
         for line in right.lines:
             line.set_label("_")
-    legend(figure, columns=4)
+    legend(figure, columns=7, columnspacing=0.9, handlelength=1.1, handletextpad=0.4)
     return figure
 
 
@@ -48,7 +49,7 @@ def ensemble_weights(weights: pd.DataFrame) -> Figure:
         _bars(axes, same.groupby("rate").mean(), {member: mean_and_half_width(same[member])[1] for member in same})
         axes.axhline(1 / same.shape[1], color=INK, lw=0.7, ls="--", label="Threshold, 1/N")
         axes.set(title=f"({letter}) {title}", ylabel="Evolved weight (share)", ylim=(0, None))
-    legend(figure, columns=4)
+    legend(figure, columns=7, columnspacing=0.9, handlelength=1.1, handletextpad=0.4)
     return figure
 
 
