@@ -81,10 +81,8 @@ def likeliest_margin(readings: Floats, changes: Floats, margins: tuple[float, ..
     # Brief spikes pass for a high level with great changes, so a running median has to agree.
     levels = np.array([(u[1:] + u[:-1]) / 2, median_filter(u, min(LEVEL_READINGS, len(u) // 8 + 1))[1:]])[:, moved]
 
-    def gain(margin: float) -> float:
-        spread = 1 + (levels if margin > 0 else 1 - levels) / abs(margin)
-        misfit = np.log(np.mean(changes[moved] / spread, axis=1) / changes[moved].mean()) + np.log(spread).mean(axis=1)
-        return float(np.min(-moved.sum() * misfit - LEAST_GAINS))
-
-    best = max(margins, key=gain)
-    return best, gain(best) > 0
+    signed = np.array(margins)[:, None, None]
+    spread = 1 + np.where(signed > 0, levels, 1 - levels) / np.abs(signed)
+    misfit = np.log(np.mean(changes[moved] / spread, axis=2) / changes[moved].mean()) + np.log(spread).mean(axis=2)
+    gains = np.min(-moved.sum() * misfit - LEAST_GAINS, axis=1)
+    return margins[gains.argmax()], bool(gains.max() > 0)

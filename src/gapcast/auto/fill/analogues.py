@@ -59,13 +59,15 @@ def _nearest(
     """The shifts in time at which the flanks match best, and a weight for each."""
     low, high = max(-REACH, -flank.min()), min(REACH, len(draft) - 1 - flank.max())
     count = high - low + 1
-    distance, offset = np.zeros((2, count), np.float32)
-    for j in range(len(flank)):
+    distance, offset = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    for j in range(0, len(flank), 2):  # two readings a sweep; an odd one out is paired with itself, at no weight
+        k = min(j + 1, len(flank) - 1)
         others, own, w = draft[flank[j] + low : flank[j] + high + 1], draft[flank[j]], np.float32(weight[j])
+        more, second, v = draft[flank[k] + low : flank[k] + high + 1], draft[flank[k]], np.float32(weight[k] * (k - j))
         for i in range(count):
-            difference = others[i] - own
-            offset[i] += w * difference
-            distance[i] += w * difference * difference
+            a, b = others[i] - own, more[i] - second
+            offset[i] += w * a + v * b
+            distance[i] += w * a * a + v * b * b
     share = np.float32(SHAPE / weight.sum())
     for i in range(count):
         distance[i] -= share * offset[i] * offset[i]
@@ -75,13 +77,13 @@ def _nearest(
     inner, outer, inside = -24.0, 12.0, count
     for _ in range(14):
         middle = (inner + outer) / 2
-        radius, found = np.float32(np.exp(middle)), 0
+        radius, found = np.float32(np.exp(middle)), np.int32(0)
         for i in range(count):
-            found += distance[i] < radius
+            found = np.int32(found + (distance[i] < radius))
         if found < matches:
             inner = middle
         else:
-            outer, inside = middle, found
+            outer, inside = middle, int(found)
             if found <= 1.2 * matches:
                 break
     radius, stride = np.float32(np.exp(outer)), max(1, inside // max(matches, 1))  # thin out exact ties
@@ -123,10 +125,12 @@ def _regress(
     for i in range(matches):
         for j in range(size):
             load = closeness[i] * rows[i, j]
-            for k in range(size):
+            for k in range(j + 1):
                 gram[j, k] += load * rows[i, k]
     penalty = 1e-12
     for j in range(size):
+        for k in range(j):
+            gram[k, j] = gram[j, k]
         penalty += ridge * gram[j, j] / size
     for j in range(size):
         gram[j, j] += penalty

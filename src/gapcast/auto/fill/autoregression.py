@@ -1,10 +1,9 @@
 """The conditional mean of the missing values under an autoregression fitted by stochastic EM."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import lapack
 
-from gapcast.arrays import Floats, Ints
+from gapcast.arrays import Floats, Ints, compiled
 
 LONGEST_ORDER = 24
 ORDER_PENALTY = 4  # twice Akaike's, since filled values make a long filter look better than it is
@@ -17,8 +16,9 @@ def fit_autoregression(y: Floats, draft: Floats, *, rounds: int, rng: np.random.
     longest = int(np.clip(readings // 8, 1, LONGEST_ORDER))
     missing = _inner_gaps(y, longest)
     sample, moments = draft.copy(), np.zeros((longest + 1, longest + 1))
+    steps = np.arange(len(y) - longest)[:, None] + np.arange(longest + 1)
     for done in range(rounds):
-        windows = np.ascontiguousarray(sliding_window_view(sample, longest + 1))
+        windows = sample.take(steps)
         # The later rounds are averaged, to quieten the noise of the draws.
         moments += (windows.T @ windows / len(windows) - moments) / max(1, done + 1 - 2 * rounds // 3)
         whitener, variance = _best_order(moments, readings)
@@ -48,28 +48,42 @@ def _inner_gaps(y: Floats, order: int) -> Ints:
 
 def _best_order(moments: Floats, readings: int) -> tuple[Floats, float]:
     """The filter and noise variance of the order that an information criterion prefers, run both ways in time."""
-    moments = (moments + moments[::-1, ::-1]) / 2
-    moments = np.roll(moments, (-1, -1), axis=(0, 1)) + 1e-12 * (1 + moments[0, 0]) * np.eye(len(moments))
-    root = np.linalg.cholesky(moments)
-    variances = np.cumsum(root[-1, ::-1] ** 2)[::-1][1:]
-    order = 1 + int(np.argmin(readings * np.log(variances) + ORDER_PENALTY * np.arange(len(variances))))
-    slopes = np.linalg.solve(root[:order, :order].T, root[-1, :order])
+    turned = np.arange(1 - len(moments), 1)  # the value to be foretold goes last
+    moments = (moments + moments[::-1, ::-1]).take(turned, 0).take(turned, 1) / 2
+    moments.flat[:: len(moments) + 1] += 1e-12 * (1 + moments[-1, -1])
+    root = _checked(*lapack.dpotrf(moments, lower=1))
+    variances = (root[-1, ::-1] ** 2).cumsum()[-2::-1]
+    order = 1 + int((readings * np.log(variances) + ORDER_PENALTY * np.arange(len(variances))).argmin())
+    slopes = lapack.dtrtrs(root[:order, :order], root[-1, :order], lower=1, trans=1)[0]
     return np.concatenate([[1.0], -slopes]), float(variances[order - 1])
 
 
 def _solve(values: Floats, missing: Ints, whitener: Floats, noise: Floats) -> Floats:
     """Minimise the squared filter output over the missing values: a banded system. With `noise`, draw from it."""
-    order = len(whitener) - 1
-    kernel = np.correlate(whitener, whitener, "full")
-    known = values.copy()
-    known[missing] = 0
-    right_side = -np.convolve(known, kernel, "same")[missing]
-    width = int((np.searchsorted(missing, missing + order, side="right") - np.arange(len(missing))).max())
-    later = sliding_window_view(np.concatenate([missing, np.full(width - 1, missing[-1] + order + 1)]), width)
-    band = np.append(kernel[order:], 0.0).take(later - missing[:, None], mode="clip").T
-    band[0] *= 1 + 1e-13
-    root, failed = lapack.dpbtrf(band, lower=1, overwrite_ab=1)
-    if failed:
-        raise np.linalg.LinAlgError("the autoregression does not determine the missing values")
+    band, right_side = _normal_equations(values, missing, np.correlate(whitener, whitener, "full")[len(whitener) - 1 :])
+    root = _checked(*lapack.dpbtrf(band.T, lower=1, overwrite_ab=1))
     half = lapack.dtbtrs(root, right_side, uplo="L")[0]
     return lapack.dtbtrs(root, half + noise, uplo="L", trans="T")[0]
+
+
+@compiled
+def _normal_equations(values: Floats, missing: Ints, kernel: Floats) -> tuple[Floats, Floats]:
+    """For each missing value, its coupling to itself and to those after it, and the pull of the readings."""
+    band, right_side = np.zeros((len(missing), len(kernel))), np.zeros(len(missing))
+    known = values.copy()
+    for t in missing:
+        known[t] = 0.0
+    for row in range(len(missing)):
+        t = missing[row]
+        band[row, 0] = kernel[0] * (1 + 1e-13)
+        for k in range(1, len(kernel)):
+            right_side[row] -= kernel[k] * (known[t - k] + known[t + k])
+            if row + k < len(missing) and missing[row + k] - t < len(kernel):
+                band[row, k] = kernel[missing[row + k] - t]
+    return band, right_side
+
+
+def _checked(root: Floats, failed: int) -> Floats:
+    if failed:
+        raise np.linalg.LinAlgError("the autoregression does not determine the missing values")
+    return root

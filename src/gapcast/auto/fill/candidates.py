@@ -135,9 +135,10 @@ def _seasonal_profile(y: Floats, draft: Floats, periods: Sequence[float]) -> Flo
 def _local_volatility(smoothed: Smoothed, positions: Ints) -> Floats:
     time = np.flatnonzero(~np.isnan(smoothed.surprise))
     size = np.sqrt(smoothed.surprise[time])
-    after, columns = np.searchsorted(time, positions), []
+    mean, after, columns = size.mean(), np.searchsorted(time, positions), []
+    both_ways = np.zeros((2, len(size) + 1))
+    both_ways[:, 1:] = size - mean, size[::-1] - mean
     for keep in VOLATILITY_MEMORIES:
-        past, future = (signal.lfilter([1 - keep], [1, -keep], s - size.mean()) for s in (size, size[::-1]))
-        around = (np.append(0, past)[after] + np.append(future[::-1], 0)[after]) / 2
-        columns.append(np.log(1.05 + around / (size.mean() + 1e-12)))
+        past, future = signal.lfilter([1 - keep], [1, -keep], both_ways)
+        columns.append(np.log(1.05 + (past[after] + future[-1 - after]) / 2 / (mean + 1e-12)))
     return np.column_stack(columns)

@@ -6,7 +6,7 @@ of the parts that a series lacks, so no order has to be chosen.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -59,10 +59,10 @@ class Structural:
             # Parts that resemble each other trade variance slowly, so lengthen steps that keep their direction.
             stride = np.where(step * last > 0, np.minimum(stride * 1.5, 6), 1.0)
             last = step
-            variances = model.variances * np.exp(np.clip(stride * step, -3, 3))
+            variances = model.variances * np.exp((stride * step).clip(-3, 3))
             if done == 4:
                 model = model._without_idle_waves(result)
-            model = replace(model, variances=np.clip(variances, 1e-10, 1e4))
+            model = Structural(model.decay, model.frequencies, model.parts, variances.clip(1e-10, 1e4))
         return best
 
     def _without_idle_waves(self, result: Smoothed) -> "Structural":
@@ -77,13 +77,20 @@ class Structural:
 
 def structural(y: Floats, periods: Sequence[float]) -> Structural:
     """The model for a standardised series, with starting variances read off its variogram."""
-    scales = FINEST_SCALE * 3.0 ** np.arange(np.ceil(np.log(2 * len(y) / FINEST_SCALE) / np.log(3)) + 1)
+    model, lags = _form(len(y), tuple(periods))
+    lags, part = np.unique(lags, return_inverse=True)
+    return replace(model, variances=model.variances * _variogram(y, lags)[part])
+
+
+@lru_cache(maxsize=4)  # a short series asks again for each fold
+def _form(length: int, periods: tuple[float, ...]) -> tuple[Structural, Floats]:
+    """The model with each part's variance as a share of the variogram, and the lag at which to read that."""
+    scales = FINEST_SCALE * 3.0 ** np.arange(np.ceil(np.log(2 * length / FINEST_SCALE) / np.log(3)) + 1)
     # The mean, noise that overcorrects itself (as when sales slip into the next month), white noise, then memories.
     plain = np.concatenate([[1.0, -0.5, 0.0], np.exp(-1 / scales)])
-    frequencies, wave_decay, wave_parts = _seasons(periods, len(y))
+    frequencies, wave_decay, wave_parts = _seasons(periods, length)
     decay = np.concatenate([plain, np.repeat(wave_decay, 2)])
-    variogram = _variogram(y, np.concatenate([[1, 1, 1], scales])) * np.where(plain < 0, 0.1, 1)
-    parts, variances = [], []
+    parts, shares, lags = [], [], []
     # One shock fed to 1, 2 or 3 neighbouring states, with divided-difference weights, gives 0, 1 or 2 derivatives.
     for order in (1, 2, 3):
         for first in range(1 if order == 1 else 3, len(plain) - order + 1):
@@ -95,23 +102,22 @@ def structural(y: Floats, periods: Sequence[float]) -> Structural:
             part = np.zeros((2, len(decay), len(decay)))
             part[:, states, states] = np.array([shocks, start]) / start.sum()
             parts.append(part)
-            variances.append(FIRST_SHARE * variogram[first + order - 1])
-    swing = _variogram(y, np.array([min(periods, default=1) / 2]))[0]
+            shares.append(FIRST_SHARE * (0.1 if poles[-1] < 0 else 1))
+            lags.append(scales[first + order - 4] if first >= 3 else 1)
     for shocks, start, share in wave_parts:
         parts.append(np.array([np.diag(np.append(np.zeros(len(plain)), np.repeat(d, 2))) for d in (shocks, start)]))
-        variances.append(share * swing)
-    return Structural(decay, frequencies, np.array(parts), np.array(variances))
+        shares.append(share)
+        lags.append(min(periods) / 2)
+    return Structural(decay, frequencies, np.array(parts), np.array(shares)), np.array(lags)
 
 
 def _variogram(y: Floats, lags: Floats) -> Floats:
     """Half the mean squared difference between readings at least each lag apart."""
     time = np.flatnonzero(~np.isnan(y))
-    halves = []
-    for lag in np.minimum(lags, max((time[-1] - time[0]) / 2, 1)):
-        later = np.searchsorted(time, time + lag)
-        paired = later < len(time)
-        halves.append(np.mean((y[time[later[paired]]] - y[time[paired]]) ** 2) / 2)
-    return np.array(halves) + 1e-6
+    later = np.searchsorted(time, time + np.minimum(lags, max((time[-1] - time[0]) / 2, 1))[:, None])
+    paired = later < len(time)
+    squares = paired * (y[time].take(later, mode="clip") - y[time]) ** 2
+    return squares.sum(axis=1) / paired.sum(axis=1) / 2 + 1e-6
 
 
 def _seasons(periods: Sequence[float], length: int) -> tuple[Floats, Floats, list[tuple[Floats, Floats, float]]]:
