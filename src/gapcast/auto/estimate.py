@@ -1,14 +1,26 @@
 """The result of a fill or a forecast."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
+from gapcast.auto.fill.multiscale_smoother import System
 
 Bounds = tuple[float, float]
 Band = tuple[Floats, Floats]
 UNBOUNDED = (-np.inf, np.inf)
+
+
+class HeldOut(NamedTuple):
+    """How a fill did on the readings hidden from it, in the models' units. Draws are made to err in the same way."""
+
+    truths: Floats
+    fills: Floats
+    widths: Floats  # of their intervals
+    evidence: Floats  # what each is worth in independent values
+    system: System  # the model that did best, which says how errors move together
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,11 @@ class Estimate:
     left_out: dict[str, str] = field(default_factory=dict)  # candidate -> why
     other_bands: dict[float, Band] = field(default_factory=dict)  # a forecast's intervals at other levels
     set_aside: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # readings kept from the models
+    linear_error: float = np.nan  # linear interpolation's RMSE on the same held-out readings
+    longest_tested: int = 0  # the longest gap that a held-out reading lay well inside
+    held_out: HeldOut | None = None
+    neighbours: tuple[int, ...] = ()  # the other columns that it drew on, the most alike first
+    unrestored: "Estimate | None" = None  # on the models' scale, where the quantity's own differs
 
 
 def with_margins(

@@ -41,13 +41,13 @@ def testable_lead(y: Floats, leads: Ints) -> int:
     return int(max(1, min(leads[-1], np.count_nonzero(~np.isnan(y)) // 3, LONGEST_TESTED_LEAD)))
 
 
-def typical_stretch(y: Floats) -> slice:
+def typical_stretch(y: Floats, length: int = STRETCH) -> slice:
     """All of `y`, or a stretch of a long series that is rich in changing readings and lies among its gaps."""
-    if len(y) <= STRETCH:
+    if len(y) <= length:
         return slice(0, len(y))
     time = np.flatnonzero(~np.isnan(y))
     changes, gaps = time[1:][np.diff(y[time]) != 0], find_runs(np.isnan(y))[0]
-    starts = np.append(np.arange(0, len(y) - STRETCH, STRETCH // 8), len(y) - STRETCH)
-    changes, gaps = (np.searchsorted(at, starts + STRETCH) - np.searchsorted(at, starts) for at in (changes, gaps))
+    starts = np.append(np.arange(0, len(y) - length, length // 8), len(y) - length)
+    changes, gaps = (np.searchsorted(at, starts + length) - np.searchsorted(at, starts) for at in (changes, gaps))
     start = int(starts[np.argmax(changes * np.log(2 + gaps))])
-    return slice(start, start + STRETCH)
+    return slice(start, start + length)

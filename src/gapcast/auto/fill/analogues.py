@@ -111,26 +111,20 @@ def _regress(
 ) -> None:
     """Ridge regression, over the matches, of the gap's departure from a straight line on the flanks."""
     size, matches, total = len(flank), len(shifts), closeness.sum()
-    rows, query = np.empty((matches, size)), np.empty(size)
-    for j in range(size):
-        mean = 0.0
-        for i in range(matches):
-            base = (draft[start - 1 + shifts[i]] + draft[end + shifts[i]]) / 2
-            rows[i, j] = (draft[flank[j] + shifts[i]] - base) * np.sqrt(weight[j])
-            mean += rows[i, j] * closeness[i] / total
-        for i in range(matches):
-            rows[i, j] -= mean
-        query[j] = (draft[flank[j]] - (draft[start - 1] + draft[end]) / 2) * np.sqrt(weight[j]) - mean
-    gram = np.zeros((size, size))
+    rows, query, roots = np.empty((matches, size)), np.zeros(size), np.sqrt(closeness)
     for i in range(matches):
+        shift, share = shifts[i], closeness[i] / total
+        base = (draft[start - 1 + shift] + draft[end + shift]) / 2
         for j in range(size):
-            load = closeness[i] * rows[i, j]
-            for k in range(j + 1):
-                gram[j, k] += load * rows[i, k]
-    penalty = 1e-12
+            rows[i, j] = draft[flank[j] + shift] - base
+            query[j] += share * rows[i, j]
     for j in range(size):
-        for k in range(j):
-            gram[k, j] = gram[j, k]
+        mean, scale = query[j], np.sqrt(weight[j])
+        for i in range(matches):
+            rows[i, j] = (rows[i, j] - mean) * scale * roots[i]
+        query[j] = (draft[flank[j]] - (draft[start - 1] + draft[end]) / 2 - mean) * scale
+    gram, penalty = rows.T @ rows, 1e-12
+    for j in range(size):
         penalty += ridge * gram[j, j] / size
     for j in range(size):
         gram[j, j] += penalty
@@ -147,7 +141,7 @@ def _regress(
     influence = np.zeros(matches)
     for i in range(matches):
         for j in range(size):
-            influence[i] += rows[i, j] * query[j] * closeness[i]
+            influence[i] += rows[i, j] * query[j] * roots[i]
         leverage += influence[i] ** 2
     # A gap unlike all its matches would be a wild extrapolation, so the regression is reined in there.
     trust = 1 / max(1.0, leverage)

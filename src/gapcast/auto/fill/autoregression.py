@@ -46,22 +46,35 @@ def _inner_gaps(y: Floats, order: int) -> Ints:
     return missing[(missing >= max(order, seen[0])) & (missing < min(len(y) - order, seen[-1]))]
 
 
+@compiled
 def _best_order(moments: Floats, readings: int) -> tuple[Floats, float]:
     """The filter and noise variance of the order that an information criterion prefers, run both ways in time."""
-    turned = np.arange(1 - len(moments), 1)  # the value to be foretold goes last
-    moments = (moments + moments[::-1, ::-1]).take(turned, 0).take(turned, 1) / 2
-    moments.flat[:: len(moments) + 1] += 1e-12 * (1 + moments[-1, -1])
-    root = _checked(*lapack.dpotrf(moments, lower=1))
-    variances = (root[-1, ::-1] ** 2).cumsum()[-2::-1]
-    order = 1 + int((readings * np.log(variances) + ORDER_PENALTY * np.arange(len(variances))).argmin())
-    slopes = lapack.dtrtrs(root[:order, :order], root[-1, :order], lower=1, trans=1)[0]
-    return np.concatenate([[1.0], -slopes]), float(variances[order - 1])
+    size = len(moments)
+    swept = np.empty((size, size))
+    for i in range(size):
+        for j in range(size):
+            swept[i, j] = (moments[i, j] + moments[size - 1 - i, size - 1 - j]) / 2
+        swept[i, i] += 1e-12 * (1 + moments[0, 0])
+    whitener, least, order, variance = np.ones(size), np.inf, 1, np.nan
+    for lag in range(1, size):  # Gauss-Jordan: each lag swept out leaves the regression on the lags so far
+        for i in range(size):
+            factor = swept[i, lag] / swept[lag, lag] if i != lag else 0.0
+            for j in range(size):
+                swept[i, j] -= factor * swept[lag, j]
+        criterion = readings * np.log(swept[0, 0]) + ORDER_PENALTY * lag
+        if criterion < least:
+            least, order, variance = criterion, lag, swept[0, 0]
+            for i in range(1, lag + 1):
+                whitener[i] = -swept[i, 0] / swept[i, i]
+    return whitener[: order + 1], variance
 
 
 def _solve(values: Floats, missing: Ints, whitener: Floats, noise: Floats) -> Floats:
     """Minimise the squared filter output over the missing values: a banded system. With `noise`, draw from it."""
     band, right_side = _normal_equations(values, missing, np.correlate(whitener, whitener, "full")[len(whitener) - 1 :])
-    root = _checked(*lapack.dpbtrf(band.T, lower=1, overwrite_ab=1))
+    root, failed = lapack.dpbtrf(band.T, lower=1, overwrite_ab=1)
+    if failed:
+        raise np.linalg.LinAlgError("the autoregression does not determine the missing values")
     half = lapack.dtbtrs(root, right_side, uplo="L")[0]
     return lapack.dtbtrs(root, half + noise, uplo="L", trans="T")[0]
 
@@ -81,9 +94,3 @@ def _normal_equations(values: Floats, missing: Ints, kernel: Floats) -> tuple[Fl
             if row + k < len(missing) and missing[row + k] - t < len(kernel):
                 band[row, k] = kernel[missing[row + k] - t]
     return band, right_side
-
-
-def _checked(root: Floats, failed: int) -> Floats:
-    if failed:
-        raise np.linalg.LinAlgError("the autoregression does not determine the missing values")
-    return root

@@ -10,15 +10,17 @@ from scipy import ndimage, signal
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.fill.analogues import analogues
 from gapcast.auto.fill.autoregression import conditional_mean, fit_autoregression
-from gapcast.auto.fill.multiscale_smoother import Smoothed, smooth
+from gapcast.auto.fill.multiscale_smoother import Smoothed
 from gapcast.auto.fill.neighbours import fit_slopes
 from gapcast.auto.fill.structural import Structural, structural
 from gapcast.auto.random_walk import depth
+from gapcast.auto.sampling import typical_stretch
 from gapcast.auto.scale import MARGINS, likeliest_margin, logarithm
 from gapcast.imputers.linear import linear
 
 SHORT = 300  # up to this length a few readings can sway a model
 USUAL_MARGIN = 0.2  # of the logarithm that the neighbours are offered where the series itself asks for none
+NAMED_STEPS, NAMED_CYCLES = 2048, 4  # enough to fit the models that only shape a named method's intervals
 VOLATILITY_MEMORIES = (0.7, 0.97)  # about three readings, and about thirty
 
 
@@ -51,8 +53,11 @@ class Candidates:
         self.scale = logarithm(extent, USUAL_MARGIN).about(0.0)
         draft, season = linear(y), np.zeros(len(y))
         with self._attempt("structural"):
-            model = structural(y, periods).fitted(y)
-            smoothed = smooth(y, model.system)
+            model = structural(y, periods)
+            if models_only:
+                y = y[typical_stretch(y, max(NAMED_STEPS, NAMED_CYCLES * round(max(periods, default=0))))]
+            model = model.fitted(y)
+            smoothed = model.smoothed(y)
             self.models["structural"], draft, season = model, smoothed.mean, smoothed.seasonal
             with self._attempt("structural-log"):
                 seen, margins = ~np.isnan(y), (*MARGINS, *(-margin for margin in MARGINS))
@@ -82,7 +87,7 @@ class Candidates:
                 explained = np.zeros(1)
                 if name.startswith("neighbours"):
                     explained = neighbours @ fit_slopes(target, neighbours)
-                smoothed = smooth(target - explained, model.system)
+                smoothed = model.smoothed(target - explained)
                 mean, variance = smoothed.mean + explained, smoothed.variance
                 if name.endswith("-log"):
                     mean, variance = self.scale.undo_gaussian(mean, variance)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gapcast.arrays import Floats, Ints, compiled
+from gapcast.gaps import hide
 
 QUANTILES = 500
 LONGEST_RUN = 1 / 8  # of the record; a longer one would leave too little to learn from
@@ -41,6 +42,18 @@ def _number_runs(time: Ints, lengths: Ints, most_readings: int) -> Ints:
         if time[i] - time[first] >= lengths[run[i]] or i - first >= most_readings:
             run[i], first = run[i] + 1, i
     return run
+
+
+def longest_tested(y: Floats, folds: list[Ints]) -> int:
+    """The longest gap, opened by hiding a fold, that has a hidden reading in its middle half."""
+    longest = 0
+    for positions in folds:
+        time = np.flatnonzero(~np.isnan(hide(y, positions)))
+        inner = positions[(positions > time[0]) & (positions < time[-1])]
+        after = np.searchsorted(time, inner)
+        back, ahead = inner - time[after - 1], time[after] - inner
+        longest = max(longest, (back + ahead - 1)[4 * np.minimum(back, ahead) >= back + ahead].max(initial=0))
+    return int(longest)
 
 
 def likeness(held_depth: Floats, real_depth: Floats) -> Floats:

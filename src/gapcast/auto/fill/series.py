@@ -9,11 +9,12 @@ from scipy import special
 
 from gapcast.arrays import Floats, Ints
 from gapcast.auto import random_walk
-from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, with_margins
+from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, HeldOut, with_margins
 from gapcast.auto.fill.candidates import Proposals
 from gapcast.auto.fill.intervals import Clues, margins
 from gapcast.auto.fill.methods import Method, imputer_for, name_of
 from gapcast.auto.fill.showers import most_expected
+from gapcast.auto.fill.simulation import RANDOM_WALK
 from gapcast.auto.fill.trial import NAMED, Named, Trial, run_trial
 from gapcast.auto.fill.weights import fit_weights, unseen_errors, weights_at
 from gapcast.auto.glitches import find_glitches, last_jumps
@@ -96,23 +97,36 @@ def fill_trusted(
 
     _, held_clues, _ = _combine(trial.held, names, table, trial)
     fills, clues, weights = _combine(trial.real, names, table, trial)
-    below, above = margins(unseen, evidence, held_clues, clues, level=level)
     fills = trial.centre + trial.unit * fills if own is None else own[missing]
+    held_fills = np.clip(trial.centre + trial.unit * (trial.truth - unseen), *bounds)
+    # The held-out readings get intervals too, by which their errors are scaled for the draws.
+    centres, clues = np.append(fills, held_fills), Clues(*map(np.append, clues, held_clues))
+    below, above = margins(unseen, evidence, held_clues, clues, level=level)
     # Clues that each widen an interval can multiply to absurdity, so only the model may take it beyond all readings.
     reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues.log_sd)
-    below = np.minimum(trial.unit * below, np.maximum(reach, fills - np.nanmin(y)))
-    above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - fills))
+    below = np.minimum(trial.unit * below, np.maximum(reach, centres - np.nanmin(y)))
+    above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - centres))
+    widths = np.minimum(below, centres - bounds[0]) + np.minimum(above, bounds[1] - centres)
+    below, above, held_widths = below[: len(fills)], above[: len(fills)], widths[len(fills) :]
     if own is None and neighbours is None:
         kept = 1 / np.maximum(fills / most_expected(y, trial.periods), 1)
         fills, below, above = fills * kept, below * kept, above + fills * (1 - kept)
-    rmse = trial.unit * np.sqrt(np.average(unseen**2, weights=trial.importance))
+    rmse, linear_rmse = (
+        float(trial.unit * np.sqrt(np.average(misses**2, weights=trial.importance)))
+        for misses in (unseen, trial.truth - trial.held.values["linear"])
+    )
+    squares = _model_squares(trial)
+    system = trial.systems[min(squares, key=squares.__getitem__)] if squares else RANDOM_WALK
     heaviest = np.argsort(-weights)
     estimate = Estimate(
         *with_margins(y, fills, below, above, bounds),
         weights={method: 1.0} if named else {names[i]: float(weights[i]) for i in heaviest if weights[i] > 1e-9},
-        error=float(rmse),
+        error=rmse,
         periods=trial.proven_periods if own is None else (),
         left_out=trial.left_out if own is None else {},
+        linear_error=linear_rmse,
+        longest_tested=trial.longest_tested,
+        held_out=HeldOut(y[stretch][trial.positions], held_fills, held_widths, evidence, system),
     )
     if own is None and len(y) > STRETCH:
         return _follow_slow_changes(y, estimate, level=level, bounds=bounds, hints=periods, seed=seed)
@@ -123,15 +137,21 @@ def _columns(proposals: Proposals, names: list[str]) -> Floats:
     return np.column_stack([proposals.values[name] for name in names])
 
 
+def _model_squares(trial: Trial) -> dict[str, float]:
+    """The held-out mean squared error of each candidate that is a probability model."""
+    models = [name for name in trial.held.variances if name not in trial.left_out]
+    return {name: float(np.mean((trial.held.values[name] - trial.truth) ** 2)) + 1e-18 for name in models}
+
+
 def _combine(proposals: Proposals, names: list[str], table: Floats, trial: Trial) -> tuple[Floats, Clues, Floats]:
     """The weighted fills, the clues to the size of their errors, and the mean weights."""
     values, weights = _columns(proposals, names), weights_at(table, proposals.depth)
     fills = np.einsum("ij,ij->i", values, weights)
-    models = [name for name in proposals.variances if name not in trial.left_out]
+    by_model = {name: square for name, square in _model_squares(trial).items() if name in proposals.variances}
+    models, squares = list(by_model), np.array(list(by_model.values()))
     variance, level_effect, disagreement = proposals.depth, np.zeros(len(fills)), np.zeros(len(fills))
     if models:
         # A model counts inversely to its held-out error, sharply, so that the best one shapes the interval.
-        squares = np.array([np.mean((trial.held.values[name] - trial.truth) ** 2) + 1e-18 for name in models])
         shares = (squares.min() / squares) ** MODEL_SHARPNESS
         logs = np.column_stack([np.log(proposals.variances[name] + 1e-18) for name in models])
         variance = np.exp(logs @ shares / shares.sum())

@@ -31,6 +31,7 @@ class Structural:
     frequencies: Floats
     parts: Floats  # (part, shocks or start, state, state), each at unit variance
     variances: Floats
+    fit: tuple[Floats, Smoothed] | None = None  # the series that it was fitted to, and what it made of that
 
     @cached_property
     def system(self) -> System:
@@ -38,9 +39,12 @@ class Structural:
         start[0, 0] += MEAN_VARIANCE
         return System(self.decay, self.frequencies, shocks, start)
 
+    def smoothed(self, y: Floats) -> Smoothed:
+        return self.fit[1] if self.fit and np.array_equal(y, self.fit[0], equal_nan=True) else smooth(y, self.system)
+
     def fitted(self, y: Floats, *, rounds: int = 12) -> "Structural":
         """Climb the likelihood: each variance is multiplied by the ratio of its gradient's two parts."""
-        model, best, least = self, self, np.inf
+        model, best, least, fit = self, self, np.inf, None
         stride, last = np.ones(len(self.parts)), np.zeros(len(self.parts))
         for done in range(rounds):
             result = smooth(y, model.system)
@@ -49,6 +53,7 @@ class Structural:
                 stride[:] = 1
                 continue
             best, gained, least = model, least - result.deviance, result.deviance
+            fit = y, result
             if gained < CONVERGED:
                 break
             flat = model.parts.reshape(len(model.parts), -1)
@@ -63,7 +68,7 @@ class Structural:
             if done == 4:
                 model = model._without_idle_waves(result)
             model = Structural(model.decay, model.frequencies, model.parts, variances.clip(1e-10, 1e4))
-        return best
+        return replace(best, fit=fit)
 
     def _without_idle_waves(self, result: Smoothed) -> "Structural":
         """Drop the waves that take up almost no degrees of freedom; the smoother's cost is quadratic in their count."""

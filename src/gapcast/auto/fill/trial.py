@@ -9,14 +9,14 @@ import numpy as np
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.estimate import Bounds
 from gapcast.auto.fill.candidates import SHORT, Candidates, Proposals
-from gapcast.auto.fill.holdout import deal_folds, likeness
-from gapcast.auto.fill.multiscale_smoother import scaled_deviance
+from gapcast.auto.fill.holdout import deal_folds, likeness, longest_tested
+from gapcast.auto.fill.multiscale_smoother import System, scaled_deviance
 from gapcast.auto.fill.neighbours import regressors
 from gapcast.auto.fill.structural import structural
 from gapcast.auto.periods import FEW_READINGS, find_periods
 from gapcast.gaps import gap_lengths, hide
 
-ENOUGH_HIDDEN = 500  # for a named method, which may be slow
+ENOUGH_HIDDEN = 1000  # for a named method, which may be slow
 HINT_PRICE = 3.0  # in deviance: between Akaike's price for one variance and for two
 NAMED = "named"  # its place among the candidates, whatever it is called
 
@@ -38,9 +38,12 @@ class Trial:
     left_out: dict[str, str]
     real: Proposals
     held: Proposals
+    positions: Ints  # of the held-out readings, in the stretch
     truth: Floats
     fold: Ints
     importance: Floats
+    longest_tested: int
+    systems: dict[str, System]
 
 
 def run_trial(
@@ -88,15 +91,31 @@ def run_trial(
             by_fold[-1].values[NAMED] = (
                 named.imputer(hide(y[stretch], positions), seed=seed)[positions] - centre
             ) / unit
-            if len(by_fold) >= 3 and sum(np.sum(1 / np.maximum(1, s.depth)) for s in by_fold) >= ENOUGH_HIDDEN:
+            if sum(np.sum(1 / np.maximum(1, s.depth)) for s in by_fold) >= ENOUGH_HIDDEN:
                 break
     folds = folds[: len(by_fold)]
     held = _joined(by_fold)
     for values in (*real.values.values(), *held.values.values()):
         np.clip(values, *limits, out=values)
     fold = np.repeat(np.arange(len(folds)), [len(positions) for positions in folds])
-    truth = part[np.concatenate(folds)]
-    return Trial(centre, unit, periods, proven, left_out, real, held, truth, fold, likeness(held.depth, real.depth))
+    positions = np.concatenate(folds)
+    importance, systems = likeness(held.depth, real.depth), {name: m.system for name, m in candidates.models.items()}
+    tested = longest_tested(part, folds)
+    return Trial(
+        centre,
+        unit,
+        periods,
+        proven,
+        left_out,
+        real,
+        held,
+        positions,
+        part[positions],
+        fold,
+        importance,
+        tested,
+        systems,
+    )
 
 
 def _likely_periods(y: Floats, hints: Sequence[float]) -> tuple[float, ...]:

@@ -37,6 +37,8 @@ def weights_at(table: Floats, depth: Floats) -> Floats:
 
 def unseen_errors(names: list[str], errors: Floats, depth: Floats, evidence: Floats, fold: Ints) -> Floats:
     """The combination's error on each held-out value, under weights fitted without that value's fold."""
+    if len(names) == 1:
+        return errors[:, 0]
     combined = np.empty(len(errors))
     for group in np.unique(fold % 3):
         out = fold % 3 == group

@@ -1,12 +1,12 @@
 """The default for more than two classes, whose codes have no order: a Markov chain that may follow the clock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from gapcast.arrays import Floats, Ints, compiled
 from gapcast.auto.estimate import Band, Estimate
-from gapcast.auto.fill.holdout import deal_folds
+from gapcast.auto.fill.holdout import deal_folds, longest_tested
 from gapcast.auto.periods import find_periods
 from gapcast.auto.quantities.classes import Classes
 from gapcast.auto.sampling import thin, typical_stretch
@@ -21,10 +21,7 @@ PHASE_PRIORS = (0.1, 1.0, 10.0)  # how many changes the overall chances count as
 def estimate_classes(quantity: Classes, levels: Sequence[float], *, horizon: int = 0, seed: int = 0) -> Estimate:
     """The likeliest code at each step, or at the last `horizon`, and the span of the fewest that hold each level."""
     y, codes = quantity.readings, quantity.codes
-    ranks = np.where(np.isnan(y), np.nan, np.searchsorted(codes, y))
-    periods = {*quantity.periods, *find_periods(ranks[: len(y) - horizon])}
-    whole = sorted(round(period) for period in periods if period == round(period) and period <= LONGEST_PERIOD)
-    transitions = fit_transitions(ranks, len(codes), whole)
+    ranks, transitions = _fit_chain(quantity, horizon)
     chances = class_chances(ranks, transitions)
 
     def in_gaps(chosen: Ints) -> Floats:
@@ -38,7 +35,7 @@ def estimate_classes(quantity: Classes, levels: Sequence[float], *, horizon: int
         likely = chances >= ordered[np.arange(len(ordered)), needed, None]
         return in_gaps(likely.argmax(axis=1)), in_gaps(len(codes) - 1 - likely[:, ::-1].argmax(axis=1))
 
-    misses = _held_out_misses(ranks, codes, len(transitions), horizon, seed)
+    misses, tested = _held_out_misses(ranks, codes, len(transitions), horizon, seed)
     error = np.nan if not len(misses) else misses.mean() if horizon else np.sqrt(np.mean(misses**2))
     return Estimate(
         in_gaps(chances.argmax(axis=1)),
@@ -47,7 +44,43 @@ def estimate_classes(quantity: Classes, levels: Sequence[float], *, horizon: int
         error=float(error),
         periods=(float(len(transitions)),) if len(transitions) > 1 else (),
         other_bands={level: band(level) for level in levels[1:]},
+        longest_tested=tested,
     )
+
+
+def draw_classes(quantity: Classes, count: int, rng: np.random.Generator) -> Iterator[Floats]:
+    """Paths of the chain through the readings."""
+    ranks, transitions = _fit_chain(quantity, 0)
+    starts, stops = find_runs(np.isnan(ranks))
+    for _ in range(count):
+        yield quantity.codes[_draw_path(ranks, starts, stops, transitions, rng.random(len(ranks))).astype(np.int64)]
+
+
+@compiled
+def _draw_path(ranks: Floats, starts: Ints, stops: Ints, transitions: Floats, uniforms: Floats) -> Floats:
+    """Filter forward through each gap, then draw backward from the reading after it."""
+    period, size, _ = transitions.shape
+    path, forward = ranks.copy(), np.empty(((stops - starts).max(), size))
+    for gap in range(len(starts)):
+        start, stop = starts[gap], stops[gap]
+        chances = np.ones(size) / size if start == 0 else 1.0 * (np.arange(size) == ranks[start - 1])
+        for t in range(start, stop):
+            forward[t - start] = chances = chances @ transitions[t % period]
+        for t in range(stop - 1, start - 1, -1):
+            if t + 1 < len(path):
+                forward[t - start] *= transitions[(t + 1) % period, :, int(path[t + 1])]
+            running = forward[t - start].cumsum()
+            path[t] = np.sum(running < uniforms[t] * running[-1])
+    return path
+
+
+def _fit_chain(quantity: Classes, horizon: int) -> tuple[Floats, Floats]:
+    """The readings' ranks among the codes, and the chances of passing from each to each."""
+    y, codes = quantity.readings, quantity.codes
+    ranks = np.where(np.isnan(y), np.nan, np.searchsorted(codes, y))
+    periods = {*quantity.periods, *find_periods(ranks[: len(y) - horizon])}
+    whole = sorted(round(period) for period in periods if period == round(period) and period <= LONGEST_PERIOD)
+    return ranks, fit_transitions(ranks, len(codes), whole)
 
 
 def fit_transitions(ranks: Floats, size: int, periods: Sequence[int]) -> Floats:
@@ -99,8 +132,8 @@ def _forward_backward(ranks: Floats, starts: Ints, stops: Ints, transitions: Flo
     return chances
 
 
-def _held_out_misses(ranks: Floats, codes: Floats, period: int, horizon: int, seed: int) -> Floats:
-    """The sizes of the errors on readings hidden like the gaps or, for a forecast, after earlier origins."""
+def _held_out_misses(ranks: Floats, codes: Floats, period: int, horizon: int, seed: int) -> tuple[Floats, int]:
+    """The errors' sizes on readings hidden like the gaps or after earlier origins, and the longest gap so tested."""
     part = ranks[typical_stretch(ranks)]
     time = np.flatnonzero(~np.isnan(part))
     if horizon:
@@ -118,4 +151,4 @@ def _held_out_misses(ranks: Floats, codes: Floats, period: int, horizon: int, se
         chosen = class_chances(hidden, fit_transitions(hidden, len(codes), [period])).argmax(axis=1)
         chosen = chosen[np.searchsorted(np.flatnonzero(np.isnan(hidden)), positions)]
         misses.append(np.abs(codes[chosen] - codes[truth[positions].astype(np.int64)]))
-    return np.concatenate(misses)
+    return np.concatenate(misses), 0 if horizon else longest_tested(part, [fold for _, fold in trials])

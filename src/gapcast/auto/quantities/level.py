@@ -62,4 +62,5 @@ class Quantity:
             upper=upper,
             other_bands={level: band(*edges) for level, edges in estimate.other_bands.items()},
             set_aside=np.union1d(estimate.set_aside, strays),
+            unrestored=None if self.to_model() is self.readings and self.name != "class" else estimate,
         )
