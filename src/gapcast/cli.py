@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import Parameter, Signature, signature
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -68,8 +69,8 @@ class Job:
     high: Annotated[float | None, option("VALUE", "No estimate goes above this.", "--max")] = None
     seed: Annotated[int, option("N", "The same seed gives the same answer.")] = 0
 
-    def read(self, plot: Path | None = None) -> "pd.DataFrame":
-        check_outputs(self.file, self.output, plot)
+    def read(self, plot: Path | None = None, gaps: Path | None = None) -> "pd.DataFrame":
+        check_outputs(self.file, self.output, plot, gaps)
         frame = gapcast.read(self.file, **self.reading)
         tell(frame.attrs["understood"] + "\n")
         return frame
@@ -136,6 +137,7 @@ def command(*usage: str) -> Callable[[Callable[..., None]], None]:
 @command(
     "fill gauge.csv -o filled.csv --plot filled.png",
     "fill logger.dat --column AirT --max-gap 6h --no-ends",
+    "fill rain.csv --totals month -o monthly.csv --gaps gaps.csv",
     "fill monthly.txt --time 1,2 --column 5 --missing=-1",
     "fill stations.xlsx --together --date-format %d/%m/%Y",
 )
@@ -146,15 +148,23 @@ def fill(
     max_gap: Annotated[str | None, option("N", "Leave gaps longer than N steps, or a time such as 6h, empty.")] = None,
     no_ends: Annotated[bool, Option("--no-ends", help="Fill only between a column's first and last reading.")] = False,
     together: Annotated[bool, Option("--together", help="Let the columns inform each other.")] = False,
+    gaps: Annotated[Path | None, option("OUT.csv", "Also list the gaps, each with its expected error.")] = None,
+    totals: Annotated[str | None, option("PERIOD", "Write sums by day, week, month, quarter or year instead.")] = None,
     level: Level = 0.9,
 ) -> None:
     """Fill the gaps.
 
     Writes CSV with one row a step: time, NAME, NAME_lower, NAME_upper and NAME_filled for each column.
+    With --totals, one row a column and period: column, time, total, lower, upper, share_filled and steps.
     """
+    from gapcast.api.totals import count_by_period
+
     longest = gap_limit(max_gap)
+    frame = job.read(plot, gaps)
+    if totals is not None:
+        count_by_period(frame.index, totals)  # refuse a wrong period before the work
     result = gapcast.fill(
-        job.read(plot),
+        frame,
         method=method,
         level=level,
         max_gap=longest,
@@ -162,7 +172,10 @@ def fill(
         together=together,
         **job.modelling,
     )
-    deliver(result, job.output, plot)
+    table = result.to_frame(rounded=True) if totals is None else result.totals(totals, rounded=True)
+    if gaps:
+        write(shortened(result.gaps).set_index("column"), gaps)
+    deliver(result, table, job.output, plot)
 
 
 @command(
@@ -181,7 +194,7 @@ def forecast(
     Writes CSV with one row a future step: time, NAME, NAME_lower and NAME_upper for each column.
     """
     result = gapcast.forecast(job.read(plot), horizon, method=method, level=level, **job.modelling)
-    deliver(result, job.output, plot)
+    deliver(result, result.to_frame(rounded=True), job.output, plot)
 
 
 @command("compare gauge.csv --column stage", "compare stations.csv -o errors.csv")
@@ -190,7 +203,7 @@ def compare(job: Job) -> None:
 
     Writes CSV with one row a column and method, best first: column, method, rmse, mae and count.
     """
-    write(gapcast.compare(job.read(), **job.modelling), job.output)
+    write(shortened(gapcast.compare(job.read(), **job.modelling)), job.output)
 
 
 def pair(low: float | None, high: float | None) -> tuple[float | None, float | None] | None:
@@ -203,19 +216,30 @@ def gap_limit(text: str | None) -> int | str | None:
     return int(text) if text and text.isdecimal() else text
 
 
+def shortened(table: "pd.DataFrame") -> "pd.DataFrame":
+    """With its errors to five significant digits."""
+    errors = table.filter(["rmse", "mae", "expected_error"])
+    return table.assign(**errors.map(lambda error: float(f"{error:.5g}")))
+
+
 def tell(message: object) -> None:
     print(message, file=sys.stderr)
 
 
-def check_outputs(file: Path, output: Path | None, plot: Path | None) -> None:
+def check_outputs(file: Path, output: Path | None, plot: Path | None, gaps: Path | None) -> None:
     """Refuse now what would otherwise fail, or do harm, after the work is done."""
     if plot and plot.suffix.lower() not in PLOT_FORMATS:
         raise ValueError(f"--plot takes a name that ends in {', '.join(PLOT_FORMATS)}, not {plot.name!r}")
-    if output and output.suffix.lower() in OTHER_FORMATS.split():
-        raise ValueError(f"the output is CSV, so it cannot be named {output.name!r}")
-    if output and plot and output.resolve() == plot.resolve():
-        raise ValueError("--output and --plot name the same file")
-    for path in filter(None, (output, plot)):
+    for table in filter(None, (output, gaps)):
+        if table.suffix.lower() in OTHER_FORMATS.split():
+            raise ValueError(f"the output is CSV, so it cannot be named {table.name!r}")
+    if gaps and str(gaps) == "-":
+        raise ValueError("--gaps takes the name of a file")
+    named = {option: path for option, path in {"--output": output, "--plot": plot, "--gaps": gaps}.items() if path}
+    for one, other in combinations(named, 2):
+        if named[one].resolve() == named[other].resolve():
+            raise ValueError(f"{one} and {other} name the same file")
+    for path in named.values():
         if path.exists() and file.exists() and path.samefile(file):
             raise ValueError(f"{str(path)!r} is the input, which is never overwritten; choose another name")
         if path.is_dir():
@@ -226,12 +250,14 @@ def check_outputs(file: Path, output: Path | None, plot: Path | None) -> None:
             raise ValueError(f"there is no permission to write {str(path)!r}")
 
 
-def deliver(result: "gapcast.Filled[Any] | gapcast.Forecast[Any]", output: Path | None, plot: Path | None) -> None:
+def deliver(
+    result: "gapcast.Filled[Any] | gapcast.Forecast[Any]", table: "pd.DataFrame", output: Path | None, plot: Path | None
+) -> None:
     tell(result)
     if plot:
         with replacing(plot) as draft:
             result.plot().savefig(draft, format=plot.suffix[1:].lower(), dpi=150)
-    write(result.to_frame(), output)
+    write(table, output)
 
 
 def write(frame: "pd.DataFrame", output: Path | None) -> None:

@@ -100,7 +100,7 @@ def fill(
         Column(name, quantity, left_empty(estimate, quantity.readings, longest, ends))
         for (name, quantity), estimate in zip(table.columns.items(), estimates, strict=True)
     ]
-    return Filled(table, columns, table.index, level)
+    return Filled(table, columns, level, by_default=method == "auto", seed=seed)
 
 
 def left_empty(estimate: Estimate, y: Floats, longest: float, ends: bool) -> Estimate:
@@ -109,5 +109,7 @@ def left_empty(estimate: Estimate, y: Floats, longest: float, ends: bool) -> Est
     starts, stops = find_runs(missing)
     inside = (starts > 0) & (stops < len(y))
     supplied[missing] = np.repeat((stops - starts <= longest) & (inside | ends), stops - starts)
+    if np.array_equal(supplied, missing):
+        return estimate
     values, lower, upper = (np.where(supplied, part, y) for part in (estimate.values, estimate.lower, estimate.upper))
-    return replace(estimate, values=values, lower=lower, upper=upper)
+    return replace(estimate, values=values, lower=lower, upper=upper, unrestored=estimate.unrestored or estimate)

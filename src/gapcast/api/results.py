@@ -1,13 +1,20 @@
 """What `fill` and `forecast` return."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+import numpy as np
 import pandas as pd
 
-from gapcast.api.inputs import Table
+from gapcast.api.gap_table import column_gaps
+from gapcast.api.inputs import Table, check_count
 from gapcast.api.summary import Column, paragraph, tell_gaps, tell_left_empty, tell_model, tell_set_aside, tell_span
+from gapcast.api.totals import check_summable, column_totals, count_by_period, count_draws
+from gapcast.arrays import Floats
+from gapcast.auto.quantities.drawing import draw_quantity
+from gapcast.auto.quantities.estimating import fill_quantity
 from gapcast.grid.words import counted
 
 if TYPE_CHECKING:
@@ -15,6 +22,8 @@ if TYPE_CHECKING:
 
 Like = TypeVar("Like")
 
+MOST_DRAWN = 250_000_000  # values that `draws` returns at once: 2 GB
+GAP_DRAWS = 400
 ASSUMPTION = "The error and the {level:g}% intervals assume that the gaps do not depend on the values lost"
 
 
@@ -48,16 +57,19 @@ class Result(Generic[Like]):
         self._columns, self._index, self._history = columns, index, table.index
         self._step, self._moved = table.grid.step, table.moved
 
-    def to_frame(self) -> pd.DataFrame:
-        """NAME, NAME_lower, NAME_upper and, for a fill, NAME_filled, for each column, indexed by time."""
-        parts = [
-            pd.Series(
-                column.filled if part == "filled" else getattr(column.estimate, part),
-                name=column.title if part == "values" else f"{column.title}_{part}",
-            )
-            for column in self._columns
-            for part in self.parts
-        ]
+    def to_frame(self, *, rounded: bool = False) -> pd.DataFrame:
+        """NAME, NAME_lower, NAME_upper and, for a fill, NAME_filled, for each column, indexed by time.
+
+        `rounded` gives the estimates two more decimal places than the readings have, as the command line writes them.
+        """
+
+        def part_of(column: Column, part: str) -> pd.Series:
+            if part == "filled":
+                return pd.Series(column.filled, name=f"{column.title}_filled")
+            values, name = getattr(column.estimate, part), column.title + ("" if part == "values" else f"_{part}")
+            return pd.Series(column.rounded(values) if rounded else values, name=name)
+
+        parts = [part_of(column, part) for column in self._columns for part in self.parts]
         names = pd.Index(["time", *(part.name for part in parts)])
         if names.has_duplicates:
             twice = names[names.duplicated()][0]
@@ -83,9 +95,67 @@ class Filled(Result[Like]):
 
     parts = (*Result.parts, "filled")
 
-    def __init__(self, table: Table, columns: list[Column], index: pd.Index, level: float) -> None:
-        super().__init__(table, columns, index, level)
-        self.filled: Like = table.like_given([column.filled for column in columns], index)
+    def __init__(self, table: Table, columns: list[Column], level: float, *, by_default: bool, seed: int) -> None:
+        super().__init__(table, columns, table.index, level)
+        self.filled: Like = table.like_given([column.filled for column in columns], table.index)
+        self._by_default, self._seed = by_default, seed
+
+    def draws(self, n: int, *, seed: int | None = None) -> Any:
+        """`n` whole series that could have been, a column for each: an array for an array, or else a DataFrame.
+
+        For a frame, the columns have two levels, so that `draws(n)[name]` is one series' draws. A gap that the fill
+        left empty is empty here too. `seed` is the fill's by default.
+        """
+        check_count("n", n, least=1, most=max(1, MOST_DRAWN // (len(self._index) * len(self._columns))))
+        check_count("seed", seed := self._seed if seed is None else seed, least=0)
+        paths = np.empty((n * len(self._columns), len(self._index)))
+        for position in range(len(self._columns)):
+            for row, path in enumerate(self._draw(position, int(n), seed), position * n):
+                paths[row] = path
+        if isinstance(self.values, np.ndarray):
+            return paths.T
+        labels: pd.Index = pd.RangeIndex(n, name="draw")
+        if isinstance(self.values, pd.DataFrame):
+            labels = pd.MultiIndex.from_product([self.values.columns.to_flat_index(), labels], names=["column", "draw"])
+        return pd.DataFrame(paths.T, self._index, labels, copy=False)
+
+    def totals(self, period: str, *, rounded: bool = False) -> pd.DataFrame:
+        """Sums by calendar period: `total`, `lower`, `upper`, `share_filled`, and the `steps` that the record has in it.
+
+        `period` is "day", "week", "month", "quarter", "year" or a pandas frequency such as "MS". A counter's total is
+        what it counted. A period with a value left empty has no total. For a frame, the rows are indexed by column and
+        time. `rounded` is as in `to_frame`.
+        """
+        counts, tables = count_by_period(self._index, period), []
+        check_summable([column.quantity for column in self._columns])
+        for position, column in enumerate(self._columns):
+            table = column_totals(column, self._draw(position, count_draws(self.level), self._seed), counts, self.level)
+            places = dict.fromkeys(["total", "lower", "upper"], column.decimals) | {"share_filled": 4}
+            tables.append(table.round(places) if rounded else table)
+        if isinstance(self.values, pd.DataFrame):
+            return pd.concat(tables, keys=self.values.columns.to_flat_index(), names=["column"])
+        return tables[0]
+
+    @cached_property
+    def gaps(self) -> pd.DataFrame:
+        """A row for each gap: `column`, `start`, `end`, `length`, `expected_error`, `tested` and what it `rests_on`."""
+        tables = [
+            column_gaps(column, self._draw(position, GAP_DRAWS, self._seed), self._columns, self._index)
+            for position, column in enumerate(self._columns)
+        ]
+        return pd.concat(tables, ignore_index=True)
+
+    def _draw(self, position: int, count: int, seed: int) -> Iterator[Floats]:
+        """What could have been does not depend on the method chosen, so the draws are always the default's."""
+        column, rng = self._columns[position], np.random.default_rng([seed, position])
+        estimate, empty = column.estimate, np.isnan(column.estimate.values)
+        if not column.filled.any():
+            yield from [column.readings] * count
+            return
+        if not self._by_default:
+            estimate = fill_quantity(column.quantity, level=self.level, seed=self._seed)
+        for path in draw_quantity(column.quantity, estimate, count, level=self.level, rng=rng):
+            yield np.where(empty, np.nan, path)
 
     def __repr__(self) -> str:
         def facts(column: Column) -> dict[str, str]:

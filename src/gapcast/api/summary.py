@@ -3,17 +3,20 @@
 import textwrap
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from gapcast.arrays import Bools, Floats
 from gapcast.auto.estimate import Estimate
+from gapcast.auto.precision import decimals
 from gapcast.auto.quantities.level import Quantity
 from gapcast.gaps import find_runs
 from gapcast.grid.words import counted, show_label
 
 MOST_LISTED = 3
+EXTRA_DECIMALS = 2  # of a written estimate, beyond those of the readings
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,15 @@ class Column:
     @property
     def filled(self) -> Bools:
         return np.isnan(self.readings) & ~np.isnan(self.estimate.values)
+
+    @cached_property
+    def decimals(self) -> int:
+        return decimals(self.readings) + EXTRA_DECIMALS
+
+    def rounded(self, values: Floats) -> Floats:
+        """Estimates without their idle digits. Readings, codes and bounds stay as they are."""
+        short = np.clip(values.round(self.decimals) + 0.0, *self.quantity.limits.pair)
+        return np.where(pd.Index(values).isin(self.readings), values, short)
 
 
 def tell_span(index: pd.Index) -> str:
@@ -75,6 +87,8 @@ def tell_model(column: Column, measure: str, index: pd.Index) -> dict[str, str]:
         return {"left empty": "the column has no readings"}
     heaviest_first = sorted(estimate.weights.items(), key=lambda item: -item[1])
     measured = f"{measure} {estimate.error:.4g} on held-out readings"
+    if not np.isnan(estimate.linear_error) and list(estimate.weights) != ["linear"]:
+        measured += f"; linear interpolation has {estimate.linear_error:.4g}"
     return {
         "quantity": f"{quantity.name} ({quantity.sign})" if quantity.sign else quantity.name,
         "set aside": tell_set_aside(column, index),

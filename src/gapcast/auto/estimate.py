@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
-from gapcast.auto.fill.multiscale_smoother import System
 
 Bounds = tuple[float, float]
 Band = tuple[Floats, Floats]
@@ -19,8 +18,8 @@ class HeldOut(NamedTuple):
     truths: Floats
     fills: Floats
     widths: Floats  # of their intervals
-    evidence: Floats  # what each is worth in independent values
-    system: System  # the model that did best, which says how errors move together
+    weights: Floats  # which make them as deep in their gaps as the missing values
+    worth: float  # of them all, in independent values
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Estimate:
     longest_tested: int = 0  # the longest gap that a held-out reading lay well inside
     held_out: HeldOut | None = None
     neighbours: tuple[int, ...] = ()  # the other columns that it drew on, the most alike first
-    unrestored: "Estimate | None" = None  # on the models' scale, where the quantity's own differs
+    unrestored: "Estimate | None" = None  # as the models made it, if it has since been rescaled or partly emptied
 
 
 def with_margins(

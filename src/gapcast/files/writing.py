@@ -24,12 +24,11 @@ def print_csv(frame: pd.DataFrame, file: TextIO) -> None:
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
     names = [*(level.name or "time" for level in levels), *frame.columns]
     csv.writer(file, lineterminator="\n").writerow(as_text(str(name)) for name in names)
-    units = [_time_unit(level) for level in levels]
+    columns = [*levels, *(pd.Index(column, copy=False) for _, column in frame.items())]
+    units = [_time_unit(column) for column in columns]
     for start in range(0, len(frame), BLOCK):
-        rows = slice(start, start + BLOCK)
-        block = frame.iloc[rows].set_axis(range(frame.shape[1]), axis=1)
-        block = block.set_index([_labels(level[rows], unit) for level, unit in zip(levels, units, strict=True)])
-        block.to_csv(file, header=False, lineterminator="\n")
+        block = (_labels(column[start : start + BLOCK], unit) for column, unit in zip(columns, units, strict=True))
+        pd.DataFrame(dict(enumerate(block))).to_csv(file, header=False, index=False, lineterminator="\n")
 
 
 def as_text(name: str) -> str:
@@ -51,7 +50,7 @@ def _time_unit(index: pd.Index) -> str:
 
 def _labels(index: pd.Index, unit: str) -> pd.Index:
     if not isinstance(index, pd.DatetimeIndex):
-        return index if index.dtype.kind in "iuf" else index.map(lambda label: as_text(str(label)))
+        return index if index.dtype.kind in "iufb" else index.map(lambda label: as_text(str(label)))
     wall = index.tz_localize(None)
     labels = np.datetime_as_string(wall.to_numpy().astype(f"M8[{unit}]"))
     if index.tz is not None:

@@ -14,7 +14,6 @@ from gapcast.auto.fill.candidates import Proposals
 from gapcast.auto.fill.intervals import Clues, margins
 from gapcast.auto.fill.methods import Method, imputer_for, name_of
 from gapcast.auto.fill.showers import most_expected
-from gapcast.auto.fill.simulation import RANDOM_WALK
 from gapcast.auto.fill.trial import NAMED, Named, Trial, run_trial
 from gapcast.auto.fill.weights import fit_weights, unseen_errors, weights_at
 from gapcast.auto.glitches import find_glitches, last_jumps
@@ -115,8 +114,6 @@ def fill_trusted(
         float(trial.unit * np.sqrt(np.average(misses**2, weights=trial.importance)))
         for misses in (unseen, trial.truth - trial.held.values["linear"])
     )
-    squares = _model_squares(trial)
-    system = trial.systems[min(squares, key=squares.__getitem__)] if squares else RANDOM_WALK
     heaviest = np.argsort(-weights)
     estimate = Estimate(
         *with_margins(y, fills, below, above, bounds),
@@ -126,7 +123,7 @@ def fill_trusted(
         left_out=trial.left_out if own is None else {},
         linear_error=linear_rmse,
         longest_tested=trial.longest_tested,
-        held_out=HeldOut(y[stretch][trial.positions], held_fills, held_widths, evidence, system),
+        held_out=HeldOut(y[stretch][trial.positions], held_fills, held_widths, trial.importance, evidence.sum()),
     )
     if own is None and len(y) > STRETCH:
         return _follow_slow_changes(y, estimate, level=level, bounds=bounds, hints=periods, seed=seed)
@@ -137,21 +134,15 @@ def _columns(proposals: Proposals, names: list[str]) -> Floats:
     return np.column_stack([proposals.values[name] for name in names])
 
 
-def _model_squares(trial: Trial) -> dict[str, float]:
-    """The held-out mean squared error of each candidate that is a probability model."""
-    models = [name for name in trial.held.variances if name not in trial.left_out]
-    return {name: float(np.mean((trial.held.values[name] - trial.truth) ** 2)) + 1e-18 for name in models}
-
-
 def _combine(proposals: Proposals, names: list[str], table: Floats, trial: Trial) -> tuple[Floats, Clues, Floats]:
     """The weighted fills, the clues to the size of their errors, and the mean weights."""
     values, weights = _columns(proposals, names), weights_at(table, proposals.depth)
     fills = np.einsum("ij,ij->i", values, weights)
-    by_model = {name: square for name, square in _model_squares(trial).items() if name in proposals.variances}
-    models, squares = list(by_model), np.array(list(by_model.values()))
+    models = [name for name in proposals.variances if name not in trial.left_out]
     variance, level_effect, disagreement = proposals.depth, np.zeros(len(fills)), np.zeros(len(fills))
     if models:
         # A model counts inversely to its held-out error, sharply, so that the best one shapes the interval.
+        squares = np.array([np.mean((trial.held.values[name] - trial.truth) ** 2) + 1e-18 for name in models])
         shares = (squares.min() / squares) ** MODEL_SHARPNESS
         logs = np.column_stack([np.log(proposals.variances[name] + 1e-18) for name in models])
         variance = np.exp(logs @ shares / shares.sum())

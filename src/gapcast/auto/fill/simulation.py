@@ -11,7 +11,6 @@ import numpy as np
 from gapcast.arrays import Floats, compiled
 from gapcast.auto.fill.multiscale_smoother import JITTER, Gains, System, filtered
 
-RANDOM_WALK = System(np.ones(1), np.zeros(0), np.ones((1, 1)), np.full((1, 1), 1e6))
 LEAST_SHARE = 1e-7  # of F, for C: in a very smooth series, rounding error swamps anything less
 
 

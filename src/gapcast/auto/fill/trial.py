@@ -10,7 +10,7 @@ from gapcast.arrays import Floats, Ints
 from gapcast.auto.estimate import Bounds
 from gapcast.auto.fill.candidates import SHORT, Candidates, Proposals
 from gapcast.auto.fill.holdout import deal_folds, likeness, longest_tested
-from gapcast.auto.fill.multiscale_smoother import System, scaled_deviance
+from gapcast.auto.fill.multiscale_smoother import scaled_deviance
 from gapcast.auto.fill.neighbours import regressors
 from gapcast.auto.fill.structural import structural
 from gapcast.auto.periods import FEW_READINGS, find_periods
@@ -43,7 +43,6 @@ class Trial:
     fold: Ints
     importance: Floats
     longest_tested: int
-    systems: dict[str, System]
 
 
 def run_trial(
@@ -99,22 +98,9 @@ def run_trial(
         np.clip(values, *limits, out=values)
     fold = np.repeat(np.arange(len(folds)), [len(positions) for positions in folds])
     positions = np.concatenate(folds)
-    importance, systems = likeness(held.depth, real.depth), {name: m.system for name, m in candidates.models.items()}
-    tested = longest_tested(part, folds)
+    importance, tested = likeness(held.depth, real.depth), longest_tested(part, folds)
     return Trial(
-        centre,
-        unit,
-        periods,
-        proven,
-        left_out,
-        real,
-        held,
-        positions,
-        part[positions],
-        fold,
-        importance,
-        tested,
-        systems,
+        centre, unit, periods, proven, left_out, real, held, positions, part[positions], fold, importance, tested
     )
 
 

@@ -1,0 +1,81 @@
+"""The distribution of each missing value: it errs as the held-out readings with such a fill did."""
+
+import numpy as np
+from scipy import ndimage, special
+from scipy.optimize import isotonic_regression
+
+from gapcast.arrays import Bools, Floats
+from gapcast.auto.estimate import Bounds, HeldOut
+
+SCORES = np.linspace(-3.5, 3.5, 29)  # standard normal scores, at which the errors' quantiles are tabulated
+# These were set on the coverage and the roughness of draws in the development series and the panel.
+MOST_BINS = 10  # of the held-out errors, by the size of their fill; a hundred errors get three
+PRIOR_ERRORS = 30  # the normal distribution counts as much as this many errors
+FURTHEST = 5  # standard deviations from its fill, for a value beyond the range of the readings
+HEIGHTS = (0.1, 1e4)  # a fill counts as lying within this many standard deviations above the floor
+
+
+class Marginals:
+    """Errors are measured in standard deviations, as read off the width of each interval.
+
+    Above a floor they are taken on a logarithmic scale, so a value lies on a bound only as often as the readings do.
+    The mean of each value is its fill.
+    """
+
+    def __init__(self, y: Floats, fills: Floats, widths: Floats, held: HeldOut | None, level: float, bounds: Bounds):
+        self.bounds, self.span = bounds, 2 * special.ndtri((1 + level) / 2)
+        self.bins = self.floor_chance = self.ceiling_chance = np.zeros(len(fills))
+        self.quantiles, self.trust = SCORES[None], 0.0
+        if held is not None:
+            self.floor_chance = _chance(held.truths <= bounds[0], -held.fills, held.weights, -fills)
+            self.ceiling_chance = _chance(held.truths >= bounds[1], held.fills, held.weights, fills)
+            inner = (bounds[0] < held.truths) & (held.truths < bounds[1])
+            if inner.any():
+                middles, self.quantiles = self._tabulate(*(part[inner] for part in held[:4]))
+                self.bins = np.interp(fills, middles, np.arange(len(middles)))
+                self.trust = held.worth / (held.worth + PRIOR_ERRORS)
+        self.inner_chance = np.maximum(1 - self.floor_chance - self.ceiling_chance, 1e-9)
+        self.origin, self.height, self.spread = self._log_scale(fills, widths)
+        reach = FURTHEST * widths / self.span
+        self.least = np.maximum(np.minimum(np.nanmin(y), fills - reach), bounds[0])
+        self.most = np.minimum(np.maximum(np.nanmax(y), fills + reach), bounds[1])
+        # A bin's mean error is chance, and would add up in a total. Limits take back a part of each correction.
+        density, wanted = special.softmax(-(SCORES**2) / 2), self.height
+        for _ in range(3):
+            mean = sum(
+                self.at(np.full(len(fills), score)) * share for score, share in zip(SCORES, density, strict=True)
+            )
+            self.height = self.height * (wanted / np.maximum(mean - self.origin, 1e-300)).clip(0.5, 2)
+
+    def at(self, scores: Floats) -> Floats:
+        """Each value's quantile at its standard normal score."""
+        chance = special.ndtr(scores)
+        inner = special.ndtri(((chance - self.floor_chance) / self.inner_chance).clip(0, 1))
+        place = np.interp(inner, SCORES, np.arange(len(SCORES)))
+        errors = ndimage.map_coordinates(self.quantiles, [self.bins, place], order=1, mode="nearest")
+        logs = self.spread * (self.trust * errors + (1 - self.trust) * scores)
+        values = (self.origin + self.height * np.exp(logs.clip(max=30))).clip(self.least, self.most)
+        values[chance < self.floor_chance], values[chance > 1 - self.ceiling_chance] = self.bounds
+        return values
+
+    def _log_scale(self, fills: Floats, widths: Floats) -> tuple[Floats, Floats, Floats]:
+        """The logarithm's origin, each fill's height above it, and a standard deviation on that scale."""
+        deviations = np.maximum(widths / self.span, 1e-300)
+        height = np.clip(fills - self.bounds[0], HEIGHTS[0] * deviations, HEIGHTS[1] * deviations)
+        return np.maximum(fills - height, self.bounds[0]), height, np.arcsinh(widths / height / 2) * 2 / self.span
+
+    def _tabulate(self, truths: Floats, fills: Floats, widths: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """By bin: its mean fill, and the quantiles of its errors."""
+        origin, height, spread = self._log_scale(fills, widths)
+        errors = np.log(np.maximum((truths - origin) / height, 1e-9)) / spread
+        bins = np.array_split(np.argsort(fills), np.clip(int(len(fills) ** 0.5 / 3), 1, MOST_BINS))
+        quantiles = [
+            np.quantile(errors[i], special.ndtr(SCORES), weights=weights[i], method="inverted_cdf") for i in bins
+        ]
+        return np.array([fills[i].mean() for i in bins]), np.array(quantiles)
+
+
+def _chance(happened: Bools, held: Floats, weights: Floats, wanted: Floats) -> Floats:
+    """A chance that rises with the fill, by isotonic regression."""
+    order = np.lexsort((~happened, held))  # so that equal fills get one chance
+    return np.interp(wanted, held[order], isotonic_regression(happened[order], weights=weights[order]).x)
