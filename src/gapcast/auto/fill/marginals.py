@@ -31,7 +31,9 @@ class Marginals:
             self.ceiling_chance = _chance(held.truths >= bounds[1], held.fills, held.weights, fills)
             inner = (bounds[0] < held.truths) & (held.truths < bounds[1])
             if inner.any():
-                middles, self.quantiles = self._tabulate(*(part[inner] for part in held[:4]))
+                truths, held_fills, held_widths, weights = (part[inner] for part in held[:4])
+                held_widths, widths = _tempered(np.abs(truths - held_fills), held_widths, widths, held.worth)
+                middles, self.quantiles = self._tabulate(truths, held_fills, held_widths, weights)
                 self.bins = np.interp(fills, middles, np.arange(len(middles)))
                 self.trust = held.worth / (held.worth + PRIOR_ERRORS)
         self.inner_chance = np.maximum(1 - self.floor_chance - self.ceiling_chance, 1e-9)
@@ -73,6 +75,22 @@ class Marginals:
             np.quantile(errors[i], special.ndtr(SCORES), weights=weights[i], method="inverted_cdf") for i in bins
         ]
         return np.array([fills[i].mean() for i in bins]), np.array(quantiles)
+
+
+def _tempered(sizes: Floats, held: Floats, wanted: Floats, worth: float) -> tuple[Floats, Floats]:
+    """The held-out and the wanted widths, raised to the power at which the errors grew with them.
+
+    If the widths vary more than the errors, a surprise in a calm spell would be drawn, scaled up, in a rough one.
+    """
+    logs = np.log(held)
+    centred = logs - logs.mean()
+    growth = np.mean(centred * np.log(np.maximum(sizes / held, 1e-3))) / (centred.var() + PRIOR_ERRORS / worth)
+    # Beyond the widths that were held out, they count in full.
+    tempered = (
+        w * np.exp(np.clip(growth, -1, 0) * (np.log(w.clip(held.min(), held.max())) - logs.mean()))
+        for w in (held, wanted)
+    )
+    return next(tempered), next(tempered)
 
 
 def _chance(happened: Bools, held: Floats, weights: Floats, wanted: Floats) -> Floats:
