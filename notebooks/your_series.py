@@ -10,6 +10,8 @@
 file = ""
 reading = {}  # options of gapcast.read, such as {"columns": "stage"}; the first column read is studied
 filled_csv = ""  # where to write the filled series, if anywhere
+totals_by = ""  # such as "month"; by default, the shortest period that gives few enough rows
+most_rows = 40  # of the tables of gaps and of totals
 horizon = 14
 level = 0.9
 bounds = None
@@ -19,10 +21,14 @@ runs = 3
 length = 2000  # the most steps that the window study uses
 
 # %%
+import logging
+
 import numpy as np
 
 import gapcast
+from gapcast.api.totals import fitting_period
 from gapcast.files.writing import write_csv
+from gapcast.grid.words import show_label
 from gapcast.imputers.wdc import FLANKS, match_gaps
 from gapcast.study import masks, paths, rng_for, run_trials, style
 from gapcast.study.dissertation.window_charts import SIZE_LABEL
@@ -30,6 +36,7 @@ from gapcast.study.indices import appropriate_range, goodness
 from gapcast.study.output import Chapter, number, say
 
 chapter = Chapter("your_series")
+logging.getLogger("gapcast").setLevel(logging.ERROR)  # the notice of a first compilation is no part of a report
 
 # %% [markdown]
 # ## What was read
@@ -135,7 +142,7 @@ say(
 # %%
 print(result)
 if filled_csv:
-    write_csv(result.to_frame(), filled_csv)
+    write_csv(result.to_frame(rounded=True), filled_csv)
 chapter.figure(result.plot(), "fill", "The readings, and the filled values with their interval.")
 
 # %%
@@ -145,6 +152,42 @@ if y.hasnans:
     margin = max(30, 2 * len(longest))
     around = slice(max(longest[0] - margin, 0), longest[-1] + margin + 1)
     chapter.figure(result.plot(rows=around), "longest_gap", "The same around the longest gap.")
+
+# %% [markdown]
+# ## Which gaps can be trusted?
+#
+# One error for the whole series hides that some gaps are much harder than others. The expected error of a gap is the
+# RMSE of its fill against hundreds of *draws*: whole series that could have been. It is itself less sure where the
+# gap lies beyond the record, or is longer than any gap tested on hidden readings.
+
+# %%
+if y.hasnans:
+    worst = result.gaps.drop(columns="column").sort_values("expected_error", ascending=False).head(most_rows // 2)
+    shown = worst.drop(columns="tested").assign(start=worst["start"].map(show_label), end=worst["end"].map(show_label))
+    shown.columns = ["From", "To", "Steps", "Expected error", "Rests on"]
+    chapter.table(
+        worst, "gaps", f"Gaps by expected error, greatest first: {len(worst)} of {len(result.gaps):,}.", shown=shown
+    )
+else:
+    say("There are no gaps to list.")
+
+# %% [markdown]
+# ## Totals
+#
+# A total adds up the readings and the filled values of a period; for a counter, it is what was counted. Errors inside
+# a gap move together, so the interval comes from the totals of the draws. The first and last periods may be
+# incomplete. For a level, such as a temperature, a total over its steps is the period's mean.
+
+# %%
+period = totals_by or fitting_period(y.index, most_rows)
+if period and result.quantity not in ("angle", "class"):
+    totals = result.totals(period, rounded=True)
+    shown = totals.map("{:,}".format).assign(share_filled=totals["share_filled"].map("{:.0%}".format))
+    shown = shown.rename(index=show_label).reset_index()
+    shown.columns = ["Period", "Total", "Lower", "Upper", "Filled", "Steps"]
+    chapter.table(totals, "totals", f"Totals by {period}, with {100 * level:g}% intervals.", shown=shown)
+else:
+    say("There are no totals, since they need dates and readings that can be summed.")
 
 # %% [markdown]
 # ## A forecast

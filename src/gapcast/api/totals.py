@@ -1,6 +1,7 @@
 """Sums by calendar period, with intervals from the draws."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,21 @@ def count_by_period(index: pd.Index, period: str) -> pd.Series:
         raise ValueError(f"the period {period!r} is shorter than a step of the series")
     counts = pd.Series(0, times).resample(offset).size()
     return counts[counts > 0].rename_axis("time")
+
+
+def fitting_period(index: pd.Index, most: int) -> str:
+    """The shortest named period longer than a step of which the record has at most `most`, or else the year.
+
+    It is empty if the rows are not labelled by dates, or are a year or more apart.
+    """
+    fitting = ""
+    for period in PERIODS:
+        with suppress(ValueError):
+            if (count := len(count_by_period(index, period))) < len(index):
+                fitting = period
+                if count <= most:
+                    break
+    return fitting
 
 
 def check_summable(quantities: Sequence[Quantity]) -> None:

@@ -83,6 +83,6 @@ def likeliest_margin(readings: Floats, changes: Floats, margins: tuple[float, ..
 
     signed = np.array(margins)[:, None, None]
     spread = 1 + np.where(signed > 0, levels, 1 - levels) / np.abs(signed)
-    misfit = np.log(np.mean(changes[moved] / spread, axis=2) / changes[moved].mean()) + np.log(spread).mean(axis=2)
+    misfit = np.log((1 / spread) @ changes[moved] / changes[moved].sum()) + np.log(spread).mean(axis=2)
     gains = np.min(-moved.sum() * misfit - LEAST_GAINS, axis=1)
     return margins[gains.argmax()], bool(gains.max() > 0)

@@ -110,7 +110,7 @@ def _forward(
     gains: Gains,
     path: Path,
 ) -> float:
-    """Filter one block. Matrices made here, with rows padded to whole lanes, are thrice as quick as those passed in."""
+    """Filter one block. It works on copies, which numba aligns, with their rows padded to whole lanes."""
     size = len(decays)
     loadings, covariances, seasonal_covariances = gains
     means, variances, seasonals, surprises = path

@@ -40,7 +40,7 @@ class Structural:
         return System(self.decay, self.frequencies, shocks, start)
 
     def smoothed(self, y: Floats) -> Smoothed:
-        return self.fit[1] if self.fit and np.array_equal(y, self.fit[0], equal_nan=True) else smooth(y, self.system)
+        return self.fit[1] if self.fit and y.tobytes() == self.fit[0].tobytes() else smooth(y, self.system)
 
     def fitted(self, y: Floats, *, rounds: int = 12) -> "Structural":
         """Climb the likelihood: each variance is multiplied by the ratio of its gradient's two parts."""
@@ -56,10 +56,8 @@ class Structural:
             fit = y, result
             if gained < CONVERGED:
                 break
-            flat = model.parts.reshape(len(model.parts), -1)
-            observed, expected = (
-                np.maximum(flat @ side.ravel(), 1e-100) for side in (result.squared_score, result.information)
-            )
+            sides = np.array([result.squared_score, result.information]).reshape(2, -1)
+            observed, expected = np.maximum(sides @ model.parts.reshape(len(model.parts), -1).T, 1e-100)
             step = np.log(observed / expected)
             # Parts that resemble each other trade variance slowly, so lengthen steps that keep their direction.
             stride = np.where(step * last > 0, np.minimum(stride * 1.5, 6), 1.0)

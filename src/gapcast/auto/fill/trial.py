@@ -81,7 +81,7 @@ def run_trial(
     candidates = fit(part)
     real = candidates.propose(whole, columns, np.flatnonzero(np.isnan(y)))
     short = len(part) <= SHORT  # then the models are fitted afresh for each fold
-    folds = deal_folds(part, gap_lengths(y), folds=10 if short else 6, rng=np.random.default_rng(seed))
+    folds = deal_folds(part, gap_lengths(y), folds=8 if short else 6, rng=np.random.default_rng(seed))
     by_fold: list[Proposals] = []
     for positions in folds:
         hidden = hide(part, positions)
