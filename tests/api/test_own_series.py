@@ -56,7 +56,7 @@ def test_a_report_in_which_names_stay_text(run, gappy):
     assert written() == [f"{file.stem}.html", f"{file.stem}_filled.csv"]
     filled = pd.read_csv(f"build/study/{file.stem}_filled.csv", index_col=0)
     assert filled.columns[0] == f"'{name}"
-    np.testing.assert_allclose(filled.iloc[:, 0], gapcast.fill(gappy[:60].round(2)).values)
+    np.testing.assert_allclose(filled.iloc[:, 0], gapcast.fill(gappy[:60].round(2)).values, atol=1e-4)
 
     page = Page(Path(f"build/study/{file.stem}.html"))
     assert not {"script", "link", "i", "iframe"} & set(page.tags)
@@ -66,6 +66,8 @@ def test_a_report_in_which_names_stay_text(run, gappy):
     ]
     for fact in (name, file.name, "4 of the 60 values are missing", "best single size", "2021-03-02 to 2021-03-04"):
         assert fact in page.text
+    assert "Totals by week" in page.text
+    assert "greatest first: 2 of 2" in page.text
     assert str(Path.cwd()) not in page.text
 
 

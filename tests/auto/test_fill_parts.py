@@ -10,6 +10,7 @@ from gapcast.auto.fill import multiscale_smoother as kalman
 from gapcast.auto.fill.analogues import analogues
 from gapcast.auto.fill.autoregression import conditional_mean, fit_autoregression
 from gapcast.auto.fill.holdout import deal_folds
+from gapcast.auto.fill.simulation import simulate_errors
 from gapcast.auto.fill.structural import structural
 from gapcast.auto.fill.weights import fit_weights, unseen_errors
 from gapcast.auto.periods import find_periods
@@ -55,6 +56,16 @@ def test_smoother_equals_the_joint_gaussian(small, block, monkeypatch):
     seasonal = joint_covariance(model.system, len(y), waves_only=True)[:, seen] @ inverse @ y[seen]
     assert result.seasonal == pytest.approx(seasonal, abs=1e-6)
     assert result.deviance == pytest.approx(y[seen] @ inverse @ y[seen] - np.linalg.slogdet(inverse)[1], abs=1e-5)
+
+
+@pytest.mark.parametrize("block", [7, 8192])
+def test_simulated_errors_have_the_joint_gaussians_covariance(small, block, monkeypatch):
+    monkeypatch.setattr(kalman, "BLOCK", block)
+    y, model = small
+    gaps, joint = np.isnan(y), joint_covariance(model.system, len(y))
+    expected = np.linalg.inv(np.linalg.inv(joint)[gaps][:, gaps])
+    root = simulate_errors(y, model.system, np.eye(gaps.sum()))
+    assert root @ root.T == pytest.approx(expected, abs=1e-6)
 
 
 def test_gradient_equals_finite_differences(small):

@@ -60,6 +60,57 @@ def test_max_gap_is_a_count_or_a_duration(limit, empty, gauge, run):
     assert pd.read_csv(io.StringIO(run("fill", gauge, *QUICK, "--max-gap", limit)[1]))["stage"].isna().sum() == empty
 
 
+def test_estimates_have_two_more_decimals_than_the_readings(gauge, run):
+    for command in (["fill"], ["forecast", "--horizon=5"], ["fill", "--totals=month"]):
+        cells = run(*command, gauge)[1].replace("\n", ",").split(",")
+        assert max(len(cell.partition(".")[2]) for cell in cells) == 4
+
+
+def test_rounding_spares_the_readings_and_keeps_the_bounds(save, run):
+    readings = [1 / 3, 2 / 3, None, 1 / 7, 3 / 7]
+    out = run("fill", save(pd.Series(readings, name="v").to_csv(index_label="step")), "--max", 0.400000068)[1]
+    assert pd.read_csv(io.StringIO(out), float_precision="round_trip")["v"].tolist() == [
+        value or 0.400000068 for value in readings
+    ]
+
+
+def test_totals_and_gaps(gauge, run):
+    gauge.write_text(gauge.read_text().replace("stage", "=stage"))
+    status, out, _ = run("fill", gauge, "--totals", "month", "--gaps", listed := gauge.with_name("gaps.csv"))
+    totals, gaps = pd.read_csv(io.StringIO(out)), pd.read_csv(listed)
+    assert (status, list(totals)) == (0, ["column", "time", "total", "lower", "upper", "share_filled", "steps"])
+    assert totals["total"].to_numpy() == pytest.approx(
+        np.add.reduceat(5 + np.sin(np.arange(90) / 5), [0, 31, 59]), abs=0.1
+    )
+    assert gaps.iloc[1, :4].tolist() == ["'=stage", "2021-02-10", "2021-02-12", 3]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--totals moon", "the period must be"),
+        ("--gaps series.csv", "never overwritten"),
+        ("--gaps a.csv -o a.csv", "--output and --gaps name the same file"),
+        ("--gaps a.xlsx", "the output is CSV"),
+        ("--gaps a.csv --totals year --quantity angle", "no totals"),
+    ],
+)
+def test_wrong_totals_or_gaps_write_nothing(options, message, gauge, run, monkeypatch):
+    monkeypatch.chdir(gauge.parent)
+    status, out, err = run("fill", gauge, *options.split())
+    assert (status, out, list(gauge.parent.iterdir())) == (1, "", [gauge])
+    assert message in err
+
+
+def test_a_compilation_is_announced_and_a_cached_one_is_not(tmp_path):
+    code = "import gapcast; gapcast.fill; from gapcast.auto.fill.holdout import np, _number_runs as f; f(np.arange(3), np.arange(3), 1)"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    runs = [
+        subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True) for _ in "12"
+    ]
+    assert [ended.stderr.count(b"is compiling") for ended in runs] == [1, 0]
+
+
 def test_a_max_gap_that_is_neither(gauge, run):
     status, out, err = run("fill", gauge, "--max-gap", "long")
     assert (status, out) == (1, "")

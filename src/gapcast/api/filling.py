@@ -112,4 +112,4 @@ def left_empty(estimate: Estimate, y: Floats, longest: float, ends: bool) -> Est
     if np.array_equal(supplied, missing):
         return estimate
     values, lower, upper = (np.where(supplied, part, y) for part in (estimate.values, estimate.lower, estimate.upper))
-    return replace(estimate, values=values, lower=lower, upper=upper, unrestored=estimate.unrestored or estimate)
+    return replace(estimate, values=values, lower=lower, upper=upper, unrestored=estimate.as_modelled)

@@ -13,6 +13,7 @@ from gapcast.api.inputs import Table, check_count
 from gapcast.api.summary import Column, paragraph, tell_gaps, tell_left_empty, tell_model, tell_set_aside, tell_span
 from gapcast.api.totals import check_summable, column_totals, count_by_period, count_draws
 from gapcast.arrays import Floats
+from gapcast.auto.fill.draws import Neighbour
 from gapcast.auto.quantities.drawing import draw_quantity
 from gapcast.auto.quantities.estimating import fill_quantity
 from gapcast.grid.words import counted
@@ -154,7 +155,9 @@ class Filled(Result[Like]):
             return
         if not self._by_default:
             estimate = fill_quantity(column.quantity, level=self.level, seed=self._seed)
-        for path in draw_quantity(column.quantity, estimate, count, level=self.level, rng=rng):
+        others = [self._columns[other] for other in estimate.neighbours]
+        neighbours = [Neighbour(other.estimate.as_modelled.values, ~np.isnan(other.readings)) for other in others]
+        for path in draw_quantity(column.quantity, estimate, count, level=self.level, rng=rng, neighbours=neighbours):
             yield np.where(empty, np.nan, path)
 
     def __repr__(self) -> str:

@@ -41,6 +41,10 @@ class Estimate:
     neighbours: tuple[int, ...] = ()  # the other columns that it drew on, the most alike first
     unrestored: "Estimate | None" = None  # as the models made it, if it has since been rescaled or partly emptied
 
+    @property
+    def as_modelled(self) -> "Estimate":
+        return self.unrestored or self
+
 
 def with_margins(
     y: Floats, fills: Floats, below: Floats, above: Floats, bounds: Bounds

@@ -63,7 +63,8 @@ def fill_together(
         helping = partial(fill, y, bounds=bounds[own], neighbours=neighbours)
         return partial(_blend, y, helping, alone[own], present, bounds[own])
 
-    return list(map(with_glitches, run(map(with_help, range(len(series)))), given, glitches, bounds))
+    estimates = map(with_glitches, run(map(with_help, range(len(series)))), given, glitches, bounds)
+    return [replace(each, neighbours=tuple(chosen)) for each, chosen in zip(estimates, nearest, strict=True)]
 
 
 def _standardised(x: Floats) -> Floats:

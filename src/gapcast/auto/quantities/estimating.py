@@ -40,7 +40,9 @@ def fill_quantities_together(
         table = np.column_stack([each.to_model() for each in joined.values()])
         bounds, periods = [each.model_bounds for each in joined.values()], quantities[0].periods
         filled = fill_together(table, level=level, bounds=bounds, periods=periods, seed=seed, run=run)
-        estimates = dict(zip(joined, filled, strict=True))
+        places = list(joined)
+        for i, estimate in zip(places, filled, strict=True):
+            estimates[i] = replace(estimate, neighbours=tuple(places[other] for other in estimate.neighbours))
     return [
         each.restore(estimates[i]) if i in joined else fill_quantity(each, level=level, seed=seed)
         for i, each in enumerate(quantities)
