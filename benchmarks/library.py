@@ -18,8 +18,7 @@ def hide(values, rate):
     return masks.scattered(np.asarray(values), rate, np.random.default_rng(0))
 
 
-def fill_against_arima():
-    series = [hide(datasets.load(name)[-3000:], 30) for name in datasets.catalogue()]
+def against_arima(series):
     with warnings.catch_warnings(action="ignore"):
         return 1 / speedup(
             lambda: [gapcast.fill(y) for y in series],
@@ -42,7 +41,10 @@ def cost_of_reach(truth):
 
 
 def main():
-    print(f"The default fill takes {fill_against_arima():.2f} of the time of one statsmodels ARIMA(2,1,2) smoother")
+    long = [hide(datasets.load(name)[-3000:], 30) for name in datasets.catalogue()]
+    short = [hide(values, 10) for values in np.split(datasets.load("sunspots").to_numpy()[-1200:], 20)]
+    for name, series in (("3,000", long), ("60", short)):
+        print(f"On {name} values, the default fill takes {against_arima(series):.2f} of the time of an ARIMA smoother")
     calls = {
         "fill": gapcast.fill,
         "WDC alone": wdc,

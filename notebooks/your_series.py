@@ -176,15 +176,17 @@ else:
 #
 # A total adds up the readings and the filled values of a period; for a counter, it is what was counted. Errors inside
 # a gap move together, so the interval comes from the totals of the draws. The first and last periods may be
-# incomplete. For a level, such as a temperature, a total over its steps is the period's mean.
+# incomplete. For a level, such as a temperature, a total divided by its steps is the period's mean.
 
 # %%
 period = totals_by or fitting_period(y.index, most_rows)
 if period and result.quantity not in ("angle", "class"):
-    totals = result.totals(period, rounded=True)
-    shown = totals.map("{:,}".format).assign(share_filled=totals["share_filled"].map("{:.0%}".format))
-    shown = shown.rename(index=show_label).reset_index()
-    shown.columns = ["Period", "Total", "Lower", "Upper", "Filled", "Steps"]
+    totals = result.totals(period)
+    places = max(0, 4 - int(np.log10(totals["total"].abs().max() or 1)))  # five digits in the greatest
+    sums = totals[["total", "lower", "upper"]].map(f"{{:,.{places}f}}".format).rename(columns=str.capitalize)
+    shown = sums.assign(Filled=totals["share_filled"].map("{:.0%}".format))
+    shown.insert(0, "Steps", totals["steps"])
+    shown = shown.rename(index=show_label).rename_axis("Period")
     chapter.table(totals, "totals", f"Totals by {period}, with {100 * level:g}% intervals.", shown=shown)
 else:
     say("There are no totals, since they need dates and readings that can be summed.")

@@ -38,7 +38,6 @@ PAGE = """<!DOCTYPE html>
 body {{ max-width: 56rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.5 system-ui, sans-serif; color: #222; }}
 header {{ color: #555; border-bottom: 1px solid #ddd; padding-bottom: 0.5rem; overflow-wrap: anywhere; }}
 h2 {{ margin-top: 2.2rem; }}
-table:has(th:nth-child(5):last-child) :is(th, td):last-child {{ text-align: left; }}
 img {{ max-width: 100%; height: auto; }}
 pre {{ background: #f5f5f5; padding: 0.7rem; font-size: 13px; white-space: pre-wrap; overflow-wrap: anywhere; }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums; }}

@@ -19,7 +19,7 @@ from gapcast.auto.random_walk import too_plain
 from gapcast.auto.sampling import typical_stretch
 from gapcast.gaps import hide
 
-BATCH = 4_000_000  # values drawn at once, which bounds the memory
+BATCH = 10_000_000  # values drawn at once, which bounds the memory
 SPANS = (1, 16)  # changes over this many readings are regressed, so that a drift between stations does no harm
 RANDOM_WALK = System(np.ones(1), np.zeros(0), np.ones((1, 1)), np.full((1, 1), 1e6))
 
