@@ -103,7 +103,10 @@ def test_wrong_totals_or_gaps_write_nothing(options, message, gauge, run, monkey
 
 
 def test_a_compilation_is_announced_and_a_cached_one_is_not(tmp_path):
-    code = "import gapcast; gapcast.fill; from gapcast.auto.fill.holdout import np, _number_runs as f; f(np.arange(3), np.arange(3), 1)"
+    code = (
+        "from gapcast import fill; from gapcast.auto.fill.holdout import _number_runs, np\n"
+        "_number_runs(np.arange(3), np.arange(3), 1)"
+    )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     runs = [
         subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True) for _ in "12"

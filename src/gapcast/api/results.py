@@ -121,7 +121,7 @@ class Filled(Result[Like]):
         return pd.DataFrame(paths.T, self._index, labels, copy=False)
 
     def totals(self, period: str, *, rounded: bool = False) -> pd.DataFrame:
-        """Sums by calendar period: `total`, `lower`, `upper`, `share_filled`, and the `steps` that the record has in it.
+        """Sums by calendar period: `total`, `lower`, `upper`, `share_filled`, and the count of `steps`.
 
         `period` is "day", "week", "month", "quarter", "year" or a pandas frequency such as "MS". A counter's total is
         what it counted. A period with a value left empty has no total. For a frame, the rows are indexed by column and

@@ -22,7 +22,9 @@ class Marginals:
     The mean of each value is its fill.
     """
 
-    def __init__(self, y: Floats, fills: Floats, widths: Floats, held: HeldOut | None, level: float, bounds: Bounds):
+    def __init__(
+        self, y: Floats, fills: Floats, widths: Floats, held: HeldOut | None, level: float, bounds: Bounds
+    ) -> None:
         self.bounds, self.span = bounds, 2 * special.ndtri((1 + level) / 2)
         self.bins = self.floor_chance = self.ceiling_chance = np.zeros(len(fills))
         self.quantiles, self.trust = SCORES[None], 0.0

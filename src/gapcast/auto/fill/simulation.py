@@ -15,7 +15,7 @@ LEAST_SHARE = 1e-7  # of F, for C: in a very smooth series, rounding error swamp
 
 
 def simulate_errors(y: Floats, system: System, noise: Floats) -> Floats:
-    """Turn independent standard normal `noise`, a row for each missing value and a column for each draw, into errors."""
+    """Turn standard normal `noise`, a row for each missing value and a column for each draw, into errors."""
     _, path, blocks = filtered(y, system)
     size, errors = len(system.decay), noise.copy()
     r, information, row = np.zeros((size, noise.shape[1])), np.zeros((size, size)), len(noise)
