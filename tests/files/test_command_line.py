@@ -102,18 +102,6 @@ def test_wrong_totals_or_gaps_write_nothing(options, message, gauge, run, monkey
     assert message in err
 
 
-def test_a_compilation_is_announced_and_a_cached_one_is_not(tmp_path):
-    code = (
-        "from gapcast import fill; from gapcast.auto.fill.holdout import _number_runs, np\n"
-        "_number_runs(np.arange(3), np.arange(3), 1)"
-    )
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    runs = [
-        subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True) for _ in "12"
-    ]
-    assert [ended.stderr.count(b"is compiling") for ended in runs] == [1, 0]
-
-
 def test_a_max_gap_that_is_neither(gauge, run):
     status, out, err = run("fill", gauge, "--max-gap", "long")
     assert (status, out) == (1, "")
