@@ -55,9 +55,11 @@ def each_column(work: Callable[..., Result], table: Table, **options: Any) -> li
 def share_out(table: Table, jobs: Iterable[Callable[[], Result]]) -> list[Result]:
     """The results of one job for each column."""
     count = len(table.columns)
+    if count == 1:
+        return [job() for job in jobs]
     repays = count >= MANY_COLUMNS or count * len(table.index) >= MANY_VALUES
     workers = min(count, int(os.environ.get("GAPCAST_WORKERS") or joblib.cpu_count())) if repays else 1
     results = joblib.Parallel(n_jobs=workers, return_as="generator", max_nbytes=None)(
         joblib.delayed(_do)(job) for job in jobs
     )
-    return list(tqdm(results, total=count, unit="column", delay=QUIET_SECONDS, leave=False, disable=count == 1))
+    return list(tqdm(results, total=count, unit="column", delay=QUIET_SECONDS, leave=False))

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapcast.arrays import Floats, Ints, compiled
-from gapcast.gaps import find_runs
 
 FLANK = 6  # readings compared on each side of a gap
 REACH = 2000  # steps searched each way, which keeps the time linear in the length
@@ -17,23 +16,21 @@ def analogues(y: Floats, draft: Floats, positions: Ints, *, matches: int, ridge:
 
     `draft` is `y` already filled. It is what is searched, and it stands where there is too little to search.
     """
-    starts, ends = find_runs(np.isnan(y))
-    wanted = np.unique(np.searchsorted(starts, positions, side="right") - 1)
-    filled = draft.copy()
-    _fill(draft, np.flatnonzero(~np.isnan(y)), starts[wanted], ends[wanted], matches, ridge, span, filled)
+    time, filled = np.flatnonzero(~np.isnan(y)), draft.copy()
+    after = np.unique(time.searchsorted(positions))
+    after = after[(after > 0) & (after < len(time))]
+    _fill(draft, time, after, matches, ridge, span, filled)
     return filled[positions]
 
 
 @compiled
-def _fill(
-    draft: Floats, time: Ints, starts: Ints, ends: Ints, matches: int, ridge: float, span: int, filled: Floats
-) -> None:
+def _fill(draft: Floats, time: Ints, afters: Ints, matches: int, ridge: float, span: int, filled: Floats) -> None:
+    """Each gap is given by the rank of the reading after it."""
     flank, weight = np.empty(2 * FLANK, np.int64), np.empty(2 * FLANK)
     coarse = draft.astype(np.float32)  # twice as quick to search
-    for gap in range(len(starts)):
-        start, end = starts[gap], ends[gap]
-        after = np.searchsorted(time, start)
-        if end - start > LONGEST_GAP or after == 0 or after == len(time):
+    for after in afters:
+        start, end = time[after - 1] + 1, time[after]
+        if end - start > LONGEST_GAP:
             continue
         # The nearest readings, then ever sparser ones out to about the gap's own length.
         size, width = 0, max(span, end - start)

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Floats, Ints
 from gapcast.auto.fill.multiscale_smoother import Smoothed, System, smooth
 from gapcast.auto.waves import harmonics
 
@@ -80,14 +80,13 @@ class Structural:
 
 def structural(y: Floats, periods: Sequence[float]) -> Structural:
     """The model for a standardised series, with starting variances read off its variogram."""
-    model, lags = _form(len(y), tuple(periods))
-    lags, part = np.unique(lags, return_inverse=True)
+    model, (lags, part) = _form(len(y), tuple(periods))
     return replace(model, variances=model.variances * _variogram(y, lags)[part])
 
 
 @lru_cache(maxsize=4)  # a short series asks again for each fold
-def _form(length: int, periods: tuple[float, ...]) -> tuple[Structural, Floats]:
-    """The model with each part's variance as a share of the variogram, and the lag at which to read that."""
+def _form(length: int, periods: tuple[float, ...]) -> tuple[Structural, tuple[Floats, Ints]]:
+    """The model with its variances as shares of the variogram, the lags to read that at, and each part's lag."""
     scales = FINEST_SCALE * 3.0 ** np.arange(np.ceil(np.log(2 * length / FINEST_SCALE) / np.log(3)) + 1)
     # The mean, noise that overcorrects itself (as when sales slip into the next month), white noise, then memories.
     plain = np.concatenate([[1.0, -0.5, 0.0], np.exp(-1 / scales)])
@@ -111,7 +110,7 @@ def _form(length: int, periods: tuple[float, ...]) -> tuple[Structural, Floats]:
         parts.append(np.array([np.diag(np.append(np.zeros(len(plain)), np.repeat(d, 2))) for d in (shocks, start)]))
         shares.append(share)
         lags.append(min(periods) / 2)
-    return Structural(decay, frequencies, np.array(parts), np.array(shares)), np.array(lags)
+    return Structural(decay, frequencies, np.array(parts), np.array(shares)), np.unique(lags, return_inverse=True)
 
 
 def _variogram(y: Floats, lags: Floats) -> Floats:
