@@ -1,6 +1,7 @@
 """The result of a fill or a forecast."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,16 @@ from gapcast.arrays import Floats, Ints
 Bounds = tuple[float, float]
 Band = tuple[Floats, Floats]
 UNBOUNDED = (-np.inf, np.inf)
+
+
+class HeldOut(NamedTuple):
+    """How a fill did on the readings hidden from it, in the models' units. Draws are made to err in the same way."""
+
+    truths: Floats
+    fills: Floats
+    widths: Floats  # of their intervals
+    weights: Floats  # which make them as deep in their gaps as the missing values
+    worth: float  # of them all, in independent values
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,15 @@ class Estimate:
     left_out: dict[str, str] = field(default_factory=dict)  # candidate -> why
     other_bands: dict[float, Band] = field(default_factory=dict)  # a forecast's intervals at other levels
     set_aside: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # readings kept from the models
+    linear_error: float = np.nan  # linear interpolation's RMSE on the same held-out readings
+    longest_tested: int = 0  # the longest gap that a held-out reading lay well inside
+    held_out: HeldOut | None = None
+    neighbours: tuple[int, ...] = ()  # the other columns that it drew on, the most alike first
+    unrestored: "Estimate | None" = None  # as the models made it, if it has since been rescaled or partly emptied
+
+    @property
+    def as_modelled(self) -> "Estimate":
+        return self.unrestored or self
 
 
 def with_margins(

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapcast.arrays import Floats, Ints, compiled
-from gapcast.gaps import find_runs
 
 FLANK = 6  # readings compared on each side of a gap
 REACH = 2000  # steps searched each way, which keeps the time linear in the length
@@ -17,23 +16,21 @@ def analogues(y: Floats, draft: Floats, positions: Ints, *, matches: int, ridge:
 
     `draft` is `y` already filled. It is what is searched, and it stands where there is too little to search.
     """
-    starts, ends = find_runs(np.isnan(y))
-    wanted = np.unique(np.searchsorted(starts, positions, side="right") - 1)
-    filled = draft.copy()
-    _fill(draft, np.flatnonzero(~np.isnan(y)), starts[wanted], ends[wanted], matches, ridge, span, filled)
+    time, filled = np.flatnonzero(~np.isnan(y)), draft.copy()
+    after = np.unique(time.searchsorted(positions))
+    after = after[(after > 0) & (after < len(time))]
+    _fill(draft, time, after, matches, ridge, span, filled)
     return filled[positions]
 
 
 @compiled
-def _fill(
-    draft: Floats, time: Ints, starts: Ints, ends: Ints, matches: int, ridge: float, span: int, filled: Floats
-) -> None:
+def _fill(draft: Floats, time: Ints, afters: Ints, matches: int, ridge: float, span: int, filled: Floats) -> None:
+    """Each gap is given by the rank of the reading after it."""
     flank, weight = np.empty(2 * FLANK, np.int64), np.empty(2 * FLANK)
     coarse = draft.astype(np.float32)  # twice as quick to search
-    for gap in range(len(starts)):
-        start, end = starts[gap], ends[gap]
-        after = np.searchsorted(time, start)
-        if end - start > LONGEST_GAP or after == 0 or after == len(time):
+    for after in afters:
+        start, end = time[after - 1] + 1, time[after]
+        if end - start > LONGEST_GAP:
             continue
         # The nearest readings, then ever sparser ones out to about the gap's own length.
         size, width = 0, max(span, end - start)
@@ -59,13 +56,15 @@ def _nearest(
     """The shifts in time at which the flanks match best, and a weight for each."""
     low, high = max(-REACH, -flank.min()), min(REACH, len(draft) - 1 - flank.max())
     count = high - low + 1
-    distance, offset = np.zeros((2, count), np.float32)
-    for j in range(len(flank)):
+    distance, offset = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    for j in range(0, len(flank), 2):  # two readings a sweep; an odd one out is paired with itself, at no weight
+        k = min(j + 1, len(flank) - 1)
         others, own, w = draft[flank[j] + low : flank[j] + high + 1], draft[flank[j]], np.float32(weight[j])
+        more, second, v = draft[flank[k] + low : flank[k] + high + 1], draft[flank[k]], np.float32(weight[k] * (k - j))
         for i in range(count):
-            difference = others[i] - own
-            offset[i] += w * difference
-            distance[i] += w * difference * difference
+            a, b = others[i] - own, more[i] - second
+            offset[i] += w * a + v * b
+            distance[i] += w * a * a + v * b * b
     share = np.float32(SHAPE / weight.sum())
     for i in range(count):
         distance[i] -= share * offset[i] * offset[i]
@@ -75,13 +74,13 @@ def _nearest(
     inner, outer, inside = -24.0, 12.0, count
     for _ in range(14):
         middle = (inner + outer) / 2
-        radius, found = np.float32(np.exp(middle)), 0
+        radius, found = np.float32(np.exp(middle)), np.int32(0)
         for i in range(count):
-            found += distance[i] < radius
+            found = np.int32(found + (distance[i] < radius))
         if found < matches:
             inner = middle
         else:
-            outer, inside = middle, found
+            outer, inside = middle, int(found)
             if found <= 1.2 * matches:
                 break
     radius, stride = np.float32(np.exp(outer)), max(1, inside // max(matches, 1))  # thin out exact ties
@@ -109,23 +108,19 @@ def _regress(
 ) -> None:
     """Ridge regression, over the matches, of the gap's departure from a straight line on the flanks."""
     size, matches, total = len(flank), len(shifts), closeness.sum()
-    rows, query = np.empty((matches, size)), np.empty(size)
-    for j in range(size):
-        mean = 0.0
-        for i in range(matches):
-            base = (draft[start - 1 + shifts[i]] + draft[end + shifts[i]]) / 2
-            rows[i, j] = (draft[flank[j] + shifts[i]] - base) * np.sqrt(weight[j])
-            mean += rows[i, j] * closeness[i] / total
-        for i in range(matches):
-            rows[i, j] -= mean
-        query[j] = (draft[flank[j]] - (draft[start - 1] + draft[end]) / 2) * np.sqrt(weight[j]) - mean
-    gram = np.zeros((size, size))
+    rows, query, roots = np.empty((matches, size)), np.zeros(size), np.sqrt(closeness)
     for i in range(matches):
+        shift, share = shifts[i], closeness[i] / total
+        base = (draft[start - 1 + shift] + draft[end + shift]) / 2
         for j in range(size):
-            load = closeness[i] * rows[i, j]
-            for k in range(size):
-                gram[j, k] += load * rows[i, k]
-    penalty = 1e-12
+            rows[i, j] = draft[flank[j] + shift] - base
+            query[j] += share * rows[i, j]
+    for j in range(size):
+        mean, scale = query[j], np.sqrt(weight[j])
+        for i in range(matches):
+            rows[i, j] = (rows[i, j] - mean) * scale * roots[i]
+        query[j] = (draft[flank[j]] - (draft[start - 1] + draft[end]) / 2 - mean) * scale
+    gram, penalty = rows.T @ rows, 1e-12
     for j in range(size):
         penalty += ridge * gram[j, j] / size
     for j in range(size):
@@ -143,7 +138,7 @@ def _regress(
     influence = np.zeros(matches)
     for i in range(matches):
         for j in range(size):
-            influence[i] += rows[i, j] * query[j] * closeness[i]
+            influence[i] += rows[i, j] * query[j] * roots[i]
         leverage += influence[i] ** 2
     # A gap unlike all its matches would be a wild extrapolation, so the regression is reined in there.
     trust = 1 / max(1.0, leverage)

@@ -10,15 +10,17 @@ from scipy import ndimage, signal
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.fill.analogues import analogues
 from gapcast.auto.fill.autoregression import conditional_mean, fit_autoregression
-from gapcast.auto.fill.multiscale_smoother import Smoothed, smooth
+from gapcast.auto.fill.multiscale_smoother import Smoothed
 from gapcast.auto.fill.neighbours import fit_slopes
 from gapcast.auto.fill.structural import Structural, structural
 from gapcast.auto.random_walk import depth
+from gapcast.auto.sampling import typical_stretch
 from gapcast.auto.scale import MARGINS, likeliest_margin, logarithm
 from gapcast.imputers.linear import linear
 
 SHORT = 300  # up to this length a few readings can sway a model
 USUAL_MARGIN = 0.2  # of the logarithm that the neighbours are offered where the series itself asks for none
+NAMED_STEPS, NAMED_CYCLES = 2048, 4  # enough to fit the models that only shape a named method's intervals
 VOLATILITY_MEMORIES = (0.7, 0.97)  # about three readings, and about thirty
 
 
@@ -51,8 +53,11 @@ class Candidates:
         self.scale = logarithm(extent, USUAL_MARGIN).about(0.0)
         draft, season = linear(y), np.zeros(len(y))
         with self._attempt("structural"):
-            model = structural(y, periods).fitted(y)
-            smoothed = smooth(y, model.system)
+            model = structural(y, periods)
+            if models_only:
+                y = y[typical_stretch(y, max(NAMED_STEPS, NAMED_CYCLES * round(max(periods, default=0))))]
+            model = model.fitted(y)
+            smoothed = model.smoothed(y)
             self.models["structural"], draft, season = model, smoothed.mean, smoothed.seasonal
             with self._attempt("structural-log"):
                 seen, margins = ~np.isnan(y), (*MARGINS, *(-margin for margin in MARGINS))
@@ -82,7 +87,7 @@ class Candidates:
                 explained = np.zeros(1)
                 if name.startswith("neighbours"):
                     explained = neighbours @ fit_slopes(target, neighbours)
-                smoothed = smooth(target - explained, model.system)
+                smoothed = model.smoothed(target - explained)
                 mean, variance = smoothed.mean + explained, smoothed.variance
                 if name.endswith("-log"):
                     mean, variance = self.scale.undo_gaussian(mean, variance)
@@ -135,9 +140,10 @@ def _seasonal_profile(y: Floats, draft: Floats, periods: Sequence[float]) -> Flo
 def _local_volatility(smoothed: Smoothed, positions: Ints) -> Floats:
     time = np.flatnonzero(~np.isnan(smoothed.surprise))
     size = np.sqrt(smoothed.surprise[time])
-    after, columns = np.searchsorted(time, positions), []
+    mean, after, columns = size.mean(), np.searchsorted(time, positions), []
+    both_ways = np.zeros((2, len(size) + 1))
+    both_ways[:, 1:] = size - mean, size[::-1] - mean
     for keep in VOLATILITY_MEMORIES:
-        past, future = (signal.lfilter([1 - keep], [1, -keep], s - size.mean()) for s in (size, size[::-1]))
-        around = (np.append(0, past)[after] + np.append(future[::-1], 0)[after]) / 2
-        columns.append(np.log(1.05 + around / (size.mean() + 1e-12)))
+        past, future = signal.lfilter([1 - keep], [1, -keep], both_ways)
+        columns.append(np.log(1.05 + (past[after] + future[-1 - after]) / 2 / (mean + 1e-12)))
     return np.column_stack(columns)

@@ -9,7 +9,7 @@ from scipy import special
 
 from gapcast.arrays import Floats, Ints
 from gapcast.auto import random_walk
-from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, with_margins
+from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, HeldOut, with_margins
 from gapcast.auto.fill.candidates import Proposals
 from gapcast.auto.fill.intervals import Clues, margins
 from gapcast.auto.fill.methods import Method, imputer_for, name_of
@@ -96,23 +96,34 @@ def fill_trusted(
 
     _, held_clues, _ = _combine(trial.held, names, table, trial)
     fills, clues, weights = _combine(trial.real, names, table, trial)
-    below, above = margins(unseen, evidence, held_clues, clues, level=level)
     fills = trial.centre + trial.unit * fills if own is None else own[missing]
+    held_fills = np.clip(trial.centre + trial.unit * (trial.truth - unseen), *bounds)
+    # The held-out readings get intervals too, by which their errors are scaled for the draws.
+    centres, clues = np.append(fills, held_fills), Clues(*map(np.append, clues, held_clues))
+    below, above = margins(unseen, evidence, held_clues, clues, level=level)
     # Clues that each widen an interval can multiply to absurdity, so only the model may take it beyond all readings.
     reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues.log_sd)
-    below = np.minimum(trial.unit * below, np.maximum(reach, fills - np.nanmin(y)))
-    above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - fills))
+    below = np.minimum(trial.unit * below, np.maximum(reach, centres - np.nanmin(y)))
+    above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - centres))
+    widths = np.minimum(below, centres - bounds[0]) + np.minimum(above, bounds[1] - centres)
+    below, above, held_widths = below[: len(fills)], above[: len(fills)], widths[len(fills) :]
     if own is None and neighbours is None:
         kept = 1 / np.maximum(fills / most_expected(y, trial.periods), 1)
         fills, below, above = fills * kept, below * kept, above + fills * (1 - kept)
-    rmse = trial.unit * np.sqrt(np.average(unseen**2, weights=trial.importance))
+    rmse, linear_rmse = (
+        float(trial.unit * np.sqrt(np.average(misses**2, weights=trial.importance)))
+        for misses in (unseen, trial.truth - trial.held.values["linear"])
+    )
     heaviest = np.argsort(-weights)
     estimate = Estimate(
         *with_margins(y, fills, below, above, bounds),
         weights={method: 1.0} if named else {names[i]: float(weights[i]) for i in heaviest if weights[i] > 1e-9},
-        error=float(rmse),
+        error=rmse,
         periods=trial.proven_periods if own is None else (),
         left_out=trial.left_out if own is None else {},
+        linear_error=linear_rmse,
+        longest_tested=trial.longest_tested,
+        held_out=HeldOut(y[stretch][trial.positions], held_fills, held_widths, trial.importance, evidence.sum()),
     )
     if own is None and len(y) > STRETCH:
         return _follow_slow_changes(y, estimate, level=level, bounds=bounds, hints=periods, seed=seed)
