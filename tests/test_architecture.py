@@ -13,12 +13,13 @@ BASICS = {"arrays", "atomic", "gaps", "sources"}
 METHODS = {"imputers", "networks", "forecasters", "companions"}
 TOOL = {"auto", "grid", "api", "files", "cli"}
 MAY_IMPORT = {
-    **dict.fromkeys([*BASICS, "datasets", "imputers", "networks", "grid"], frozenset()),
+    **dict.fromkeys([*BASICS, "datasets", "imputers", "networks"], frozenset()),
     "forecasters": {"imputers", "networks"},
     "companions": {"imputers"},
     "study": METHODS | {"datasets"},
     "auto": METHODS,
-    "files": {"grid"},
+    "grid": {"auto"},
+    "files": {"auto", "grid"},
     "api": {"auto", "grid", "imputers"},
     "cli": {"api", "files"},
     "pipeline": {"study", "api", "cli"},

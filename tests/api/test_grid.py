@@ -7,12 +7,15 @@ import pandas as pd
 import pytest
 
 from gapcast.api.grid import GridError, as_labels, future_labels
-from gapcast.grid import layout
 from gapcast.grid.layout import MAX_STEPS, describe_step, lay_out
+from gapcast.grid.merging import lay_out_kinds
 
 
 def regularise(data, **options):
-    return layout.regularise(data.set_axis(as_labels(data.index)), **options)
+    regular, _, moved = lay_out(data.set_axis(as_labels(data.index)), **options)
+    if moved:
+        regular.attrs["moved"] = moved
+    return regular
 
 
 def series(index):
@@ -135,6 +138,7 @@ def test_stamps_that_wander_in_the_month_keep_their_labels():
         (HOURS[HOURS.hour.isin([9, 10, 11, 14, 15])], "5 times a day, 09:00 to 15:00"),
         (HOURS[HOURS.hour.isin([7, 14, 21])], "3 times a day, 07:00 to 21:00"),
         (HOURS[HOURS.hour != 12].tz_localize(None)[-500:], "23 times a day, 00:00 to 23:00"),
+        (HOURS[HOURS.hour.isin(range(8, 18))][:54], "1 hour, 08:00 to 17:00"),
         (YEARS[YEARS.strftime("%m-%d").isin(["03-01", "06-15", "10-01"])], "3 days of each year"),
         (YEARS[(YEARS.day == 1) & (YEARS.month <= 4)], "4 days of each year"),
     ],
@@ -190,8 +194,8 @@ def test_steps_from_a_day_with_no_midnight():
 )
 def test_readings_that_meet_are_joined_as_their_quantity_asks(quantity, readings, joined):
     data = pd.Series([*readings, np.nan, np.nan, np.nan, 5], pd.date_range("2020-01-01", periods=7, freq="8h"))
-    np.testing.assert_allclose(regularise(data, step="1D", quantity=quantity), [joined, np.nan, 5])
-    np.testing.assert_allclose(regularise(data.to_frame(), step="1D", quantity=quantity)[0], [joined, np.nan, 5])
+    for given in (data, data.to_frame()):
+        np.testing.assert_allclose(lay_out_kinds(given, [quantity], "1D")[0], [[joined, np.nan, 5]])
 
 
 def test_rounded_decimal_years():

@@ -147,6 +147,15 @@ def test_a_reset_inside_a_gap_is_one_fall(rng):
     assert covers(result, truth)[208:220].all()
 
 
+@pytest.mark.parametrize("since", [1, 2, 3])
+def test_a_reset_among_the_last_readings_is_followed_or_held_by_the_interval(since, rng):
+    meter = 5000 + rng.gamma(3, 1, 480).cumsum()
+    reset = np.where(470 - since > T, meter, meter - meter[469 - since])
+    outlook = gapcast.forecast(reset[:470], 10)
+    assert covers(outlook, reset[470:]).mean() > 0.7
+    assert covers(outlook, meter[470:]).mean() > 0.7 if since == 1 else outlook.upper.max() < 100
+
+
 def test_a_count_from_midnight_starts_again_in_gaps_and_forecasts(rng):
     truth = rng.gamma(4, 1, (20, 24)).cumsum(axis=1).ravel()
     filled, outlook = gapcast.fill(holed(truth)), gapcast.forecast(holed(truth)[:420], 48)
@@ -214,7 +223,18 @@ def test_a_freezer_cools_past_zero():
     assert outlook.values[-1] < -3
 
 
-def test_readings_that_meet_are_merged_as_their_kind_demands():
+def test_a_forecast_held_at_a_floor_keeps_an_interval():
+    outlook = gapcast.forecast(80 * np.exp(-np.arange(50) / 15), 40)
+    assert outlook.lower.min() >= 0 and outlook.upper[-1] > 80 * np.exp(-89 / 15)
+
+
+def test_a_week_is_found_without_a_calendar(rng):
+    hour = np.arange(672)
+    load = 20 + 80 * ((hour % 24 < 11) & (hour // 24 % 7 < 5)) + rng.normal(0, 2, 672)
+    assert np.abs(gapcast.forecast(load[:504], 168).values - load[504:]).mean() < 3.5
+
+
+def test_readings_that_meet_are_merged_as_their_kind_demands(tmp_path):
     frame = pd.DataFrame(
         {
             "rain": [10.0] + [0] * 47,
@@ -231,6 +251,10 @@ def test_readings_that_meet_are_merged_as_their_kind_demands():
     assert "In 'rain', readings that met were summed" in str(result)
     assert gapcast.fill(frame["rain"], step="1D", quantity="amount").values.tolist() == [10, 0]
     assert "averaged" in str(gapcast.fill(frame["rain"], step="1D"))
+    frame.to_csv(tmp_path / "station.csv", index_label="time")
+    read = gapcast.read(tmp_path / "station.csv", step="1D")
+    np.testing.assert_array_equal(read, gapcast.fill(frame, step="1D").values)
+    assert "In 'wind', readings that met were averaged round the circle" in read.attrs["understood"]
 
 
 @pytest.mark.parametrize("quantity", ["level", "amount", "counter", "angle", "class"])

@@ -56,6 +56,7 @@ KINDS = {
         "signed heading": lambda rng: (170 + 25 * weather(rng) + 180) % 360 - 180,
         "radians": lambda rng: 0.4 * weather(rng) % (2 * np.pi),
         "turntable": lambda rng: (7 * T + rng.normal(size=480)) % 360,
+        "west wind with lulls": lambda rng: put(290 + 45 * weather(rng), some(rng, 15), rng.uniform(0, 360, 15)) % 360,
         "wind with a code": lambda rng: put(30 * weather(rng) % 360, some(rng, 4), 999),
     },
     "counter": {
@@ -64,6 +65,9 @@ KINDS = {
         "events": lambda rng: (rng.random(480) < 0.1).cumsum(),
         "rolling over": lambda rng: rng.gamma(1, 5, 480).cumsum() % 1000,
         "from midnight": lambda rng: rng.gamma(1, 5, (20, 24)).cumsum(axis=1).ravel(),
+        "hours run": lambda rng: 100 + spells(rng, [0, 1], 5).cumsum(),
+        "steady, and replaced": lambda rng: rng.normal(10, 0.3, 480).cumsum() % 3000,
+        "once misread": lambda rng: 8000 + rng.gamma(2, 2, 480).cumsum() - 90 * (T == 200),
         "with dropouts": lambda rng: put(900 + rng.gamma(1, 5, 480).cumsum(), some(rng, 4), 0),
     },
     "class": {
@@ -71,6 +75,9 @@ KINDS = {
         "restless codes": lambda rng: rng.choice([1.0, 3, 7, 14], 480),
         "numbered modes": lambda rng: spells(rng, [0, 1, 2, 3]),
         "on and off": lambda rng: spells(rng, [0, 1], 30),
+        "weather codes": lambda rng: spells(rng, [0, 1, 2, 3, 45, 48, 51, 53, 55, 61, 63, 65, 71, 80, 95], 5),
+        "on and off with a glitch": lambda rng: put(spells(rng, [0, 1]), 200, 255),
+        "one long run": lambda rng: 230.0 * (abs(T - 200) < 50),
         "two speeds": lambda rng: spells(rng, [5, 355]),
     },
     "amount": {
@@ -84,6 +91,7 @@ KINDS = {
         "a tide from 0 to 360": lambda rng: 180 + 175 * DAY + rng.uniform(-5, 5, 480),
         "weather from 0 to 360": lambda rng: np.interp(y := weather(rng), (y.min(), y.max()), (0.5, 359.5)),
         "two noisy loads": lambda rng: spells(rng, [12, 348]) + rng.normal(0, 3, 480),
+        "a swing at almost every step": lambda rng: 170 * np.sin(2.8 * T) + rng.normal(0, 3, 480),
         "noise of about pi": lambda rng: rng.normal(size=480),
         "flat noise within three": lambda rng: rng.uniform(-3, 3, 480),
         "short skewed": lambda rng: rng.lognormal(4, 1, 15),
@@ -107,6 +115,7 @@ def test_kinds_and_their_lookalikes(kind, name):
 
 CEILINGS = {
     "humidity": (100, lambda rng: np.minimum(100, 85 + 12 * DAY + 5 * weather(rng)).round()),
+    "a coarse scale": (8, lambda rng: np.clip(8 + 3 * weather(rng), 3, 8).round()),
     "an inverter": (4.6, lambda rng: np.clip(6 * DAY + weather(rng), 0, 4.6).round(2)),
     "a sine": (np.inf, lambda rng: (50 + 20 * DAY + weather(rng)).round()),
     "whole degrees": (np.inf, lambda rng: (20 + 0.5 * weather(rng)).round()),
@@ -167,6 +176,11 @@ GLITCHES = {
     "one": lambda rng: put(daily(rng), some(rng, 1), 850),
     "one of thrice the range": lambda rng: put(daily(rng), some(rng, 1), 55),
     "one in twelve": lambda rng: put(daily(rng), some(rng, 40), 850),
+    "one in six": lambda rng: put(daily(rng), some(rng, 80), rng.uniform(200, 900, 80)),
+    "a fit of nonsense": lambda rng: put(daily(rng), slice(200, 207), rng.uniform(500, 900, 7)),
+    "two about a week apart": lambda rng: put(daily(rng), [50, 222], [850, 400]),
+    "in a constant": lambda rng: put(np.full(480, 20), some(rng, 1), 850),
+    "in a load that switches": lambda rng: put(15 + 10 * (DAY > 0.1) + rng.normal(0, 0.2, 480), some(rng, 2), 90),
     "of all sizes": lambda rng: put(daily(rng), some(rng, 20), rng.choice([-1, 1], 20) * 10 ** rng.uniform(2, 4, 20)),
     "a burst": lambda rng: put(daily(rng), slice(200, 203), rng.uniform(80, 90, 3)),
     "the last": lambda rng: put(daily(rng), -1, 85),
@@ -181,6 +195,8 @@ TRUE_PEAKS = {
     "a spell": lambda rng: daily(rng) + 60 * (abs(T - 200) < 5),
     "a machine's short runs": lambda rng: daily(rng) + 80 * (T * rng.uniform(0.9, 1.1) % 60 < 5),
     "a nightly job": lambda rng: daily(rng) + 200 * (T % 24 == 3),
+    "two jobs a day": lambda rng: daily(rng) + 200 * np.isin(T % 24, [7, 17]),
+    "Sundays and holidays": lambda rng: put(np.where(T % 7, 300 + daily(rng), 12), some(rng, 12), 12),
     "each December": lambda rng: 100 + rng.normal(0, 2, 40) + 300 * (T[:40] % 12 == 11),
     "an outage at zero": lambda rng: put(1000 + daily(rng), slice(200, 220), 0),
 }
@@ -189,7 +205,7 @@ TRUE_PEAKS = {
 @pytest.mark.parametrize("name", GLITCHES)
 def test_glitches_are_found(name):
     def is_right(y):
-        return np.array_equal(find_glitches(y), np.flatnonzero(np.abs(y - 20) > 10))
+        return np.array_equal(find_glitches(y, (24.0, 168.0)), np.flatnonzero(np.abs(y - 20) > 10))
 
     assert share_right(GLITCHES[name], is_right) >= 0.95
 
@@ -205,3 +221,11 @@ def test_the_panel_is_all_levels_and_amounts_and_no_flood_is_set_aside():
         y = pd.read_csv(path)["value"].to_numpy(float)
         assert recognise(y).name in ("level", "amount"), path.stem
         assert not len(find_glitches(y)), path.stem
+
+
+def test_gaps_turn_no_flood_of_the_panel_into_a_glitch():
+    rng = np.random.default_rng(0)
+    for path in (path for path in PANEL if path.stem.endswith(("flow", "stage"))):
+        y = pd.read_csv(path)["value"].to_numpy(float)
+        for rate in (0.1, 0.1, 0.3, 0.3, 0.5, 0.7):
+            assert not len(find_glitches(np.where(rng.random(len(y)) < rate, np.nan, y))), (path.stem, rate)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from gapcast.auto.quantities.limits import Limits
-from gapcast.auto.quantities.recognise import QUANTITIES
 
 Pair = tuple[float | None, float | None]
 Bounds = Pair | Mapping[Any, Pair] | None
@@ -19,12 +18,6 @@ def by_column(option: str, value: Any, names: Collection[Hashable]) -> list[Any]
     if unknown := [name for name in by_name if name not in names]:
         raise ValueError(f"{option} names {unknown[0]!r}, which is not a column")
     return [by_name.get(name) for name in names]
-
-
-def given_kind(quantity: Any) -> str:
-    if quantity is not None and quantity not in QUANTITIES:
-        raise ValueError(f"unknown quantity {quantity!r}; choose from {', '.join(QUANTITIES)}")
-    return quantity or "auto"
 
 
 def given_limits(bounds: Any) -> Limits:

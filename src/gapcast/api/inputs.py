@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gapcast.api.bounds import Bounds, Kinds, by_column, given_kind, given_limits
+from gapcast.api.bounds import Bounds, Kinds, by_column, given_limits
 from gapcast.api.grid import as_labels
-from gapcast.api.merging import lay_out_kinds
 from gapcast.arrays import Floats
 from gapcast.auto.quantities.level import Quantity
-from gapcast.auto.quantities.recognise import recognise
+from gapcast.auto.quantities.recognise import check_quantity, recognise
+from gapcast.grid.merging import lay_out_kinds
 from gapcast.grid.moving import GivenStep, parse_step
 from gapcast.grid.rules import DAY, Grid
 from gapcast.grid.words import show_label
@@ -57,7 +57,7 @@ def prepare(y: Any, *, step: GivenStep | None, quantity: Kinds = "auto", bounds:
         raise ValueError(f"{'the frame' if len(given) > 1 else subject_of(given[0])} has no readings")
     if len(given) > 1:
         refuse_long_frame(y)
-    kinds = [given_kind(kind) for kind in by_column("quantity", quantity, list(names))]
+    kinds = [check_quantity(kind) for kind in by_column("quantity", quantity, list(names))]
     limits = [None if pair is None else given_limits(pair) for pair in by_column("bounds", bounds, list(names))]
     frame = pd.DataFrame(np.column_stack([as_floats(column) for column in given]), as_labels(given[0].index), names)
     rows, index, grid, moved = lay_out_kinds(frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0], kinds, step)

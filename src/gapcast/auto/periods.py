@@ -21,6 +21,7 @@ ROUNDER_DEVIANCE = 6.0  # a whole number may fit this much worse and still be pr
 FEW_CYCLES, FEW_CYCLES_EVIDENCE = 3, 14.0  # a long random walk often seems to swing twice
 # Changes over a cycle must be this small beside those over shorter spans. One short random walk in twenty passes.
 REPEAT_RATIO, RATIO_PER_REPEAT = 0.5, 0.075
+LENGTH_PRICE = 0.15  # a power of the cycle: a week must repeat a quarter more closely than a day
 
 
 def find_periods(y: Floats, hints: Sequence[float] = ()) -> tuple[float, ...]:
@@ -44,7 +45,8 @@ def repeating_cycle(y: Floats, periods: Sequence[float]) -> int:
         shorter = np.mean([unlikeness(lag)[0] for lag in ladder(cycle // 2, 6)])
         return bool(size < shorter * min(REPEAT_RATIO, count * RATIO_PER_REPEAT))
 
-    return min(filter(repeats, sorted({round(period) for period in periods})), key=unlikeness, default=0)
+    cycles = filter(repeats, sorted({round(period) for period in periods}))
+    return min(cycles, key=lambda cycle: unlikeness(cycle)[0] * cycle**LENGTH_PRICE, default=0)
 
 
 def _candidates(y: Floats, hints: Sequence[float]) -> tuple[float, ...]:
@@ -116,7 +118,8 @@ def _search(y: Floats, hints: Sequence[float]) -> list[float]:
 def _regression_evidence(y: Floats, period: float, found: list[float]) -> float:
     """An F test of the first harmonics beside a trend, under whichever first-order autoregressive noise fits best."""
     time = np.flatnonzero(~np.isnan(y))
-    trend = [(2 * time / len(y) - 1) ** power for power in range(4 if len(time) > 30 else 2)]
+    curved = len(time) > 30 and len(y) >= 4 * period  # over fewer cycles, a cubic and the waves mimic a random walk
+    trend = [(2 * time / len(y) - 1) ** power for power in range(4 if curved else 2)]
     known = [*trend, *(wave for p in found for wave in waves(time, harmonics(p, 3)).T)]
     tested = waves(time, harmonics(period, 6))
     columns = np.column_stack([*known, tested, y[time]])

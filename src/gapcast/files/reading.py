@@ -1,5 +1,6 @@
 """Read a file into a frame on a regular time grid, and say what was understood."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gapcast.auto.quantities.recognise import check_quantity
 from gapcast.files.codes import find_codes, written
 from gapcast.files.columns import Choice, choose_columns, refuse_split_decimals
 from gapcast.files.loading import load_table
@@ -23,8 +25,9 @@ from gapcast.files.text import ASSUMED
 from gapcast.files.timeline import time_roles, timed_rows
 from gapcast.files.wide import refuse_times_along_header
 from gapcast.files.words import fold, quote
-from gapcast.grid.layout import Clash, GridError, describe_step, regularise
-from gapcast.grid.moving import JOINS, GivenStep
+from gapcast.grid.layout import Clash, GridError, describe_step
+from gapcast.grid.merging import lay_out_kinds
+from gapcast.grid.moving import GivenStep
 from gapcast.grid.words import counted, show_label
 
 Names = str | float | Iterable[str | float] | None
@@ -73,7 +76,7 @@ def read(
         encoding: The text's encoding, such as "cp1250".
         sheet: The workbook's sheet.
         skip: How many lines at the top to pass over.
-        quantity: As in `fill`. Where `step` makes readings meet, those of an "amount" are summed and not averaged.
+        quantity: As in `fill`. It decides how readings are merged where `step` makes them meet.
     """
     path, wanted, time_names = Path(path).expanduser(), _listed(columns), _listed(time)
     separator = {"tab": "\t", r"\t": "\t", "space": " "}.get(separator or "", separator)
@@ -88,8 +91,7 @@ def read(
         raise ValueError(f"censored must be limit, half or missing, not {censored!r}")
     if skip is not None and (not isinstance(skip, Integral) or skip < 0):
         raise ValueError(f"skip must be a whole number of lines, not {skip!r}")
-    if quantity not in (None, *JOINS):
-        raise ValueError(f"unknown quantity {quantity!r}; choose from {', '.join(JOINS)}")
+    quantity = check_quantity(quantity)
     notes: list[str] = []
     try:
         hints = tuple(fold(name) for name in wanted + time_names if not name.isdecimal())
@@ -113,7 +115,7 @@ def read(
         choices, left_out = choose_columns(table, wanted, roles, keys, own)
         rules = NumberRules(tuple(_listed(missing)), decimal, censored)
         frame, accounts = _read_choices(table, choices, rules, _listed(keep), required=bool(wanted), coded=not own)
-        frame = _on_grid(table, frame.set_axis(times.rename("time")), step, quantity or "auto")
+        frame = _on_grid(table, frame.set_axis(times.rename("time")), step, quantity)
     except ValueError as error:
         garbled = ASSUMED in notes and not str(error).isascii()
         raise ValueError(f"{quote(path.name)}: {error}" + f"; {ASSUMED}" * garbled) from None
@@ -131,7 +133,7 @@ def _account(
         f"Step: {describe_step(frame.index)}; {counted(len(frame), 'step')} from {span}",
     ]
     if moved := frame.attrs.get("moved"):
-        lines.append(f"Moved: {moved}" + " (--quantity amount sums them)" * moved.endswith("averaged"))
+        lines.append("Moved: " + re.sub(r"(?m)averaged$", "averaged (--quantity amount sums them)", moved))
     if keys:
         lines.append(f"Series: one for each {' and '.join(quote(table.label(key)) for key in keys)}")
     for name in frame:
@@ -193,10 +195,14 @@ def _read_choices(
 
 def _on_grid(table: Table, frame: pd.DataFrame, step: GivenStep | None, quantity: str) -> pd.DataFrame:
     try:
-        return regularise(frame, step=step, quantity=quantity)
+        columns, index, _, moved = lay_out_kinds(frame, [quantity] * frame.shape[1], step)
     except GridError as error:
         message = str(error)
         if isinstance(error, Clash) and frame.index.duplicated().mean() > 0.2:
             message += "; list the time's columns in --time, or give --by once for each column that names the series"
         place = "" if error.position is None else f"row {table.cells.index[error.position]}: "
         raise ValueError(place + message) from None
+    frame = pd.DataFrame(columns.T, index, frame.columns)
+    if moved:
+        frame.attrs["moved"] = moved
+    return frame

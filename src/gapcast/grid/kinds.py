@@ -13,7 +13,8 @@ from gapcast.grid.rules import DAY, Grid, Roll, commonest, ticks_in
 from gapcast.grid.words import duration_in_words, months_in_words
 
 WANDER = 4 * DAY  # mid-month stamps and last trading days stray this far from one day of the month
-FEWEST_DAYS = 10  # two working weeks, before absent weekends or nights count as a timetable
+# Absent weekends, or nights between uneven rows, take two working weeks to count as a timetable.
+FEWEST_DAYS, FEWEST_FULL_DAYS = 10, 4
 CHANCE = 0.01  # a pattern of absent rows that is less likely than this is a timetable
 # Over half of a timetable's places have a row; a reading that moves from 07:00 to 08:00 fills just half of both.
 TIMETABLE_SHARE = 0.6
@@ -200,18 +201,18 @@ def _timetable(times: pd.DatetimeIndex, step: pd.Timedelta, *, uneven: bool = Fa
     day, size = ticks_in(DAY, times), ticks_in(step, times)
     dates, time_of_day = np.divmod(times.asi8, day)
     dates = dates[np.diff(dates, prepend=dates[0] - 1) > 0]
-    if len(dates) < FEWEST_DAYS:
+    if len(dates) < FEWEST_FULL_DAYS:
         return None
     weekdays = np.unique((dates + 3) % 7).tolist()  # day 0, 1 January 1970, was a Thursday
     by_chance = comb(7, len(weekdays)) * (len(weekdays) / 7) ** len(dates)
-    if weekdays != [0, 1, 2, 3, 4] and by_chance > CHANCE:
+    if len(dates) < FEWEST_DAYS or (weekdays != [0, 1, 2, 3, 4] and by_chance > CHANCE):
         weekdays = list(range(7))
     hours, rows = np.unique(time_of_day, return_counts=True)
     share, slots = rows.mean() / len(dates), day // size
     kept = share > TIMETABLE_SHARE and rows.min() > rows.max() / 4
     if kept and 1 < len(hours) < slots and slots * (1 - share) ** len(dates) < CHANCE:
         return rules.timetable_grid(times, step, weekdays, hours)
-    if uneven:
+    if uneven or len(dates) < FEWEST_DAYS:
         return None
     opens, closes = hours[0], hours[-1]
     if day - (closes - opens + size) < day // 4:

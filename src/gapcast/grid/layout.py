@@ -8,7 +8,7 @@ import pandas as pd
 
 from gapcast.arrays import Ints
 from gapcast.grid.kinds import OffGrid, find_grid
-from gapcast.grid.moving import JOINS, GivenStep, join, move
+from gapcast.grid.moving import GivenStep, move
 from gapcast.grid.rules import DAY, Grid
 from gapcast.grid.words import counted, show_label
 
@@ -29,27 +29,16 @@ class Clash(GridError):
     """Two different readings have one time."""
 
 
-def regularise(data: Data, *, step: GivenStep | None = None, quantity: str = "auto") -> Data:
-    """`data` on a regular, sorted grid, with NaN in absent rows. What `step` moved is told in `attrs["moved"]`."""
-    regular, _, moved = lay_out(data, step=step, quantity=quantity)
-    if moved:
-        regular.attrs["moved"] = moved
-    return regular
-
-
 def describe_step(index: pd.Index) -> str:
     """The step of a regular index in words, such as "15 minutes" or "1 day, weekdays only"."""
     return find_grid(index).step
 
 
-def lay_out(
-    data: Data, *, step: GivenStep | None = None, quantity: str = "auto", summed: bool = False
-) -> tuple[Data, Grid, str]:
+def lay_out(data: Data, *, step: GivenStep | None = None, summed: bool = False) -> tuple[Data, Grid, str]:
     """`data` on its grid, the grid, and a sentence on what `step` moved (empty if nothing).
 
-    Readings that `step` puts together are joined as suits their `quantity`. `summed` says that they are amounts.
+    Readings that `step` puts together are averaged, or else `summed`.
     """
-    quantity = "amount" if summed else quantity
     if len(data) == 0:
         raise GridError("there are no readings: the series is empty")
     refuse_dates_as_numbers(data.index)
@@ -61,9 +50,10 @@ def lay_out(
     else:
         places, grid = move(data.index, step)
         if not places.equals(data.index):
-            note = tell_moves(data, places, grid, JOINS[quantity])
+            note = tell_moves(data, places, grid, "summed" if summed else "averaged")
             rows = rows[~places.duplicated()]
-            data = join(data, places.rename(data.index.name), quantity)
+            met = data.groupby(places.rename(data.index.name))
+            data = met.sum(min_count=1) if summed else met.mean()
     refuse_long_grid(data.index, rows, grid)
     return spread(data, grid), grid, note
 

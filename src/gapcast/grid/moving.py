@@ -25,12 +25,6 @@ ALIASES = {
 }  # fmt: skip
 MONTHS = {"MS": 1, "ME": 1, "QS-JAN": 3, "QE-DEC": 3, "YS-JAN": 12, "YE-DEC": 12}
 
-# What becomes of readings that meet, by kind of quantity.
-JOINS = {
-    "auto": "averaged", "level": "averaged", "amount": "summed", "counter": "averaged",
-    "angle": "averaged as angles", "class": "replaced by the commonest",
-}  # fmt: skip
-
 
 class Step(NamedTuple):
     length: pd.Timedelta = DAY
@@ -92,19 +86,6 @@ def move(index: pd.Index, given: GivenStep) -> tuple[pd.Index, Grid]:
     if step.months:
         raise ValueError(f"durations have no calendar, so the step cannot be {step.words}")
     return _move_to_nearest(times, step.length)
-
-
-def join(data: pd.Series | pd.DataFrame, places: pd.Index, quantity: str) -> pd.Series | pd.DataFrame:
-    """One row for each place, as JOINS tells."""
-    if quantity == "angle":
-        turn = np.where(data.abs().max() <= 6.3, 2 * np.pi, 360)  # radians or degrees, by column
-        start, met = np.where(data.min() < 0, -turn / 2, 0), data.groupby(places)
-        east, north = (part(data * (2 * np.pi / turn)).groupby(places).mean() for part in (np.sin, np.cos))
-        mean = (np.arctan2(east, north) * (turn / (2 * np.pi))).round(9)
-        return met.first().mask(met.count() > 1, (mean - start) % turn + start)
-    if quantity == "class":
-        return data.groupby(places).agg(lambda codes: codes.mode().min())
-    return data.groupby(places).sum(min_count=1) if quantity == "amount" else data.groupby(places).mean()
 
 
 def _move_numbers(numbers: pd.Index, step: str) -> tuple[pd.Index, Grid]:

@@ -36,7 +36,7 @@ def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float,
     (margin, clear), extent = likeliest_margin(readings, np.abs(np.diff(readings))), (readings.min(), readings.max())
     scale = logarithm(extent, margin) if clear else Scale(extent[0], np.ptp(readings) or 1.0)
     z = scale.apply(y)
-    cycle = repeating_cycle(z, (*periods, *hints))
+    cycle = repeating_cycle(z, (*periods, *(hints or [7 * day for day in found])))  # with no calendar, try a week
     task = Task(z, np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed, scale, cycle)
     past = backtest(task)
 

@@ -39,12 +39,15 @@ def forecast_series(
         estimate = Estimate(last, *bands[level], {"last value": 1.0}, other_bands=bands)
     else:
         estimate = _at_own_stride(y[seen[0] : seen[-1] + 1], future - seen[-1], levels, periods, method, seed)
+    # A forecast held back by a bound takes its interval along, which would otherwise shrink to nothing there.
+    values = np.clip(estimate.values, *bounds)
+    down = np.minimum(values - estimate.values, 0) + min([0, *doubts])
+    up = np.maximum(values - estimate.values, 0) + max([0, *doubts])
     bands = {
-        each: (np.clip(lower + min([0, *doubts]), *bounds), np.clip(upper + max([0, *doubts]), *bounds))
+        each: (np.clip(lower + down, *bounds), np.clip(upper + up, *bounds))
         for each, (lower, upper) in estimate.other_bands.items()
     }
-    lower, upper = bands[level]
-    values, bands = np.clip(estimate.values, *bounds), {each: bands[each] for each in other_levels}
+    (lower, upper), bands = bands[level], {each: bands[each] for each in other_levels}
     return replace(estimate, values=values, lower=lower, upper=upper, other_bands=bands, set_aside=glitches)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
+from scipy.special import bdtrc
 
 from gapcast.arrays import Floats
 from gapcast.auto.estimate import UNBOUNDED, Band, Bounds
@@ -14,6 +15,7 @@ from gapcast.auto.quantities.level import Quantity
 ARC = 1 / 8  # of a turn: this near to the seam is beside it
 STRAY_SHARE = 0.03  # of readings, such as 999 for a variable wind, may lie off the dial
 WIDEST_REACH = 0.499  # of a turn; at a half, an interval's ends would meet
+CHANCE = 1e-3  # that shuffled readings would join the ends of the dial as closely
 GUIDE_READINGS, DETOUR = 9, 1.15  # see `Angle.unwound`
 
 
@@ -92,6 +94,15 @@ def _short_way(turns: Floats) -> Floats:
     return np.abs(turns - np.rint(turns))
 
 
+def _ends_are_neighbours(turns: Floats) -> bool:
+    """Steps join the first and last quarters of the dial more readily than opposite ones. A level's do less readily."""
+    quarters = (4 * turns[turns > 0]).astype(np.int64).clip(0, 3)  # a calm is often written as zero
+    apart, (first, second, third, last) = np.abs(np.diff(quarters)), np.bincount(quarters, minlength=4)
+    share = first * last / (first * last + first * third + second * last)
+    stays, _, opposite, across = np.bincount(apart, minlength=4)
+    return bool(stays > across and bdtrc(across - 1, across + opposite, share) < CHANCE)
+
+
 def _crosses_seam(turns: Floats, *, strict: bool) -> bool:
     """The series passes from one end of the dial to the other as it passes any other point."""
     if np.isnan(turns).mean() > STRAY_SHARE:
@@ -99,16 +110,17 @@ def _crosses_seam(turns: Floats, *, strict: bool) -> bool:
     turns = turns[~np.isnan(turns)]
     low, high = (turns > 0) & (turns <= ARC), (turns < 1) & (turns >= 1 - ARC)
     fewest = min(low.sum(), high.sum())
-    if fewest < 2:
+    if not fewest:
         return False
     steps = np.abs(np.diff(turns))
     crossing, short = steps >= 1 - 2 * ARC, _short_way(steps)
     count, ordinary = crossing.sum(), short[~crossing]
-    if not count or not ordinary.any():
+    if count < (1 if fewest > 1 else 2) or not ordinary.any():
         return False
     # A steady series seldom leaps across the dial, and crosses by steps like its others: a long step crosses oftener.
     alike = short[crossing].mean() <= (1.5 + 1.5 / np.sqrt(count)) * (ordinary @ ordinary) / ordinary.sum()
-    if alike and count > np.count_nonzero(ordinary > 2 * ARC) and (len(turns) >= 30 or not strict):
+    steady = count > np.count_nonzero(ordinary > 2 * ARC) or _ends_are_neighbours(turns)
+    if alike and steady and (len(turns) >= 30 or not strict):
         return True
     # A restless one is dense right up to both ends, and crosses at least half as often as it would if shuffled.
     values = np.unique(turns)

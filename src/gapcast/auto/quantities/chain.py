@@ -20,7 +20,7 @@ PHASE_PRIORS = (0.1, 1.0, 10.0)  # how many changes the overall chances count as
 
 def estimate_classes(quantity: Classes, levels: Sequence[float], *, horizon: int = 0, seed: int = 0) -> Estimate:
     """The likeliest code at each step, or at the last `horizon`, and the span of the fewest that hold each level."""
-    y, codes = quantity.readings, quantity.codes
+    y, codes = quantity.to_model(), quantity.codes
     ranks = np.where(np.isnan(y), np.nan, np.searchsorted(codes, y))
     periods = {*quantity.periods, *find_periods(ranks[: len(y) - horizon])}
     whole = sorted(round(period) for period in periods if period == round(period) and period <= LONGEST_PERIOD)
@@ -47,6 +47,7 @@ def estimate_classes(quantity: Classes, levels: Sequence[float], *, horizon: int
         error=float(error),
         periods=(float(len(transitions)),) if len(transitions) > 1 else (),
         other_bands={level: band(level) for level in levels[1:]},
+        set_aside=quantity.strays,
     )
 
 

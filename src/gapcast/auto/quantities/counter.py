@@ -8,7 +8,7 @@ import numpy as np
 
 from gapcast.arrays import Bools, Floats, Ints
 from gapcast.auto.estimate import UNBOUNDED, Band, Bounds
-from gapcast.auto.glitches import without_glitches
+from gapcast.auto.glitches import last_jumps, usual_step, without_glitches
 from gapcast.auto.quantities.level import Quantity
 from gapcast.imputers.linear import linear
 
@@ -17,6 +17,7 @@ STILL_SHARE = 0.2
 RISES_PER_RESET = 3
 FALSE_SHARE = 0.03  # of the readings may be a lone dip or peak
 UNEVEN, UNEVEN_SHARE = 0.1, 0.25  # this share of the rises differ by this much from the one before
+STALL, FEWEST_STALLS = 3, 2  # a stall is this many steps with no rise, and then two rises in a row
 LIKELY_RESET = 0.05  # an interval reaches down to zero where a reset has this chance
 
 
@@ -37,7 +38,13 @@ class Counter(Quantity):
 
     @cached_property
     def trusted(self) -> Floats:
-        return trusted_counts(without_glitches(self.readings, self.periods))
+        y = without_glitches(self.readings, self.periods)
+        # Last readings that fall and then count up again follow a reset, and are no glitch.
+        last = np.flatnonzero(~np.isnan(y))[-1]
+        since = self.readings[last + 1 :][~np.isnan(self.readings[last + 1 :])]
+        if len(since) > 1 and np.all(np.diff(since) >= 0) and 0 <= since[0] < since[-1] < y[last]:
+            y[last:] = self.readings[last:]
+        return trusted_counts(y)
 
     @cached_property
     def tally(self) -> Tally:
@@ -73,7 +80,11 @@ class Counter(Quantity):
         # A reset may come at any step of its gap, so the counter may be at zero, or have gone on as if there were none.
         last = np.maximum.accumulate(np.where(np.isnan(self.trusted), 0, np.arange(len(total))))
         unreset = np.fmax(high, self._whole(upper) - lost[last])
-        return np.where(doubt, np.minimum(low, 0), low)[-len(path) :], np.where(doubt, unreset, high)[-len(path) :]
+        low, high = np.where(doubt, np.minimum(low, 0), low), np.where(doubt, unreset, high)
+        for jump in last_jumps(self.readings, self.strays)[-1:]:  # a wild last reading may yet prove true
+            beyond = slice(self.strays[-1], None)
+            (low if jump < 0 else high)[beyond] += jump
+        return low[-len(path) :], high[-len(path) :]
 
     def _whole(self, path: Floats) -> Floats:
         return np.append(linear(self.tally.total)[: -len(path)], path)
@@ -102,16 +113,17 @@ class Counter(Quantity):
 
 
 def trusted_counts(y: Floats) -> Floats:
-    """Without each lone reading that lies outside two that are in order, and at which the series would fall."""
+    """Without each lone reading that lies outside two that are in order, and at which the series would fall far."""
     y = y.copy()
     time = np.flatnonzero(~np.isnan(y))
     before, now, after = y[time[:-2]], y[time[1:-1]], y[time[2:]]
-    y[time[1:-1][(before <= after) & (before > 0) & ((now < before / 2) | (now > 2 * after))]] = np.nan
+    far = (now < before / 2) | (now > 2 * after) | (np.maximum(before - now, now - after) > usual_step(y[time]))
+    y[time[1:-1][(before <= after) & (before > 0) & far]] = np.nan
     return y
 
 
 def is_counter(y: Floats) -> bool:
-    """It falls only to start again, and rises too unevenly to be a smooth curve that may yet turn."""
+    """It falls only to start again, and has done so or rises too unevenly to be a smooth curve that may turn."""
     trusted = trusted_counts(y)
     time = np.flatnonzero(~np.isnan(trusted))
     readings, spans = trusted[time], np.diff(time)
@@ -122,8 +134,14 @@ def is_counter(y: Floats) -> bool:
         return False
     rates = rises[moves] / spans[moves]
     restarts = readings[1:] <= np.maximum(readings[:-1] / 2, (spans > 1) * spans * rates.mean())
-    if np.any(falls & ~restarts) or len(time) < (1 - FALSE_SHARE) * np.count_nonzero(~np.isnan(y)):
+    # Among many resets, a few come in a shower, and the count is soon high again.
+    if np.any(falls & ~restarts & (readings[1:] > spans * rates.max())) or np.sum(falls & ~restarts) > falls.sum() / 5:
         return False
+    if len(time) < (1 - FALSE_SHARE) * np.count_nonzero(~np.isnan(y)):
+        return False
+    stalls = (np.diff(moves)[:-1] > STALL) & (np.diff(time[moves + 1])[1:] == 1)
+    if falls.any() or stalls.sum() >= FEWEST_STALLS:
+        return True
     # Rounding alone makes a rise differ by one digit, and the wait for it by one step.
     digit, waits = np.diff(np.unique(np.append(0, rises[moves].round(9)))).min(initial=np.inf), np.diff(time[moves])
     sizes = np.abs(np.diff(rates)) > np.maximum(1.5 * digit, UNEVEN * rates[1:])

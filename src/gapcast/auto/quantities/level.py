@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Floats, Ints
 from gapcast.auto.estimate import Band, Bounds, Estimate
 from gapcast.auto.quantities.limits import Limits
 
@@ -32,6 +32,10 @@ class Quantity:
         """The readings on the models' scale. One that cannot be of this kind is missing there."""
         return self.readings
 
+    @property
+    def strays(self) -> Ints:
+        return np.flatnonzero(np.isnan(self.to_model()) & ~np.isnan(self.readings))
+
     def from_model(self, path: Floats) -> Floats:
         return path
 
@@ -54,12 +58,11 @@ class Quantity:
             return self.settle(lower), self.settle(upper)
 
         lower, upper = band(estimate.lower, estimate.upper)
-        strays = np.flatnonzero(np.isnan(self.to_model()) & ~np.isnan(self.readings))
         return replace(
             estimate,
             values=self.settle(self.from_model(estimate.values)),
             lower=lower,
             upper=upper,
             other_bands={level: band(*edges) for level, edges in estimate.other_bands.items()},
-            set_aside=np.union1d(estimate.set_aside, strays),
+            set_aside=np.union1d(estimate.set_aside, self.strays),
         )

@@ -13,7 +13,7 @@ from gapcast.imputers.linear import linear
 CROSSINGS_DUE = 3.0
 NEIGHBOURS = 10  # on each side
 FEWEST_IN_PILE = 3
-FEWEST_VALUES = 8  # with fewer, rounding alone can make the last one the commonest
+FEWEST_VALUES = 5  # with fewer, rounding alone can make the last one the commonest
 STEADY_DESCENT = 0.9  # its correlation with time
 BEYOND_ZERO = 1.05  # a decay toward zero itself must not seem to pass it
 

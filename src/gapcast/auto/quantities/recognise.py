@@ -7,12 +7,18 @@ from gapcast.auto.estimate import UNBOUNDED
 from gapcast.auto.glitches import without_glitches
 from gapcast.auto.quantities.amount import Amount
 from gapcast.auto.quantities.angle import Angle, evident_dial, likeliest_dial
-from gapcast.auto.quantities.classes import MOST_CODES, Classes, are_classes
+from gapcast.auto.quantities.classes import COMMON, MOST_CODES, Classes, are_classes
 from gapcast.auto.quantities.counter import Counter, is_counter
 from gapcast.auto.quantities.level import Quantity
 from gapcast.auto.quantities.limits import Limits, find_limits, piles_up_at_zero
 
 QUANTITIES = ("auto", "level", "amount", "counter", "angle", "class")
+
+
+def check_quantity(name: str | None) -> str:
+    if name is not None and name not in QUANTITIES:
+        raise ValueError(f"unknown quantity {name!r}; choose from {', '.join(QUANTITIES)}")
+    return name or "auto"
 
 
 def recognise(
@@ -31,13 +37,15 @@ def recognise(
         dial = dial or likeliest_dial(readings)
         passing = f"the readings pass from {dial.start + dial.turn:.3g} to {dial.start:.3g}"
         return Angle(y, free, periods, f"{sign(passing)}; an interval runs clockwise from lower to upper", dial)
-    if name == "class" or (auto and are_classes(readings)):
-        codes = np.unique(readings)
+    trusted = without_glitches(y, periods)
+    wild, counts = np.unique(y[np.isnan(trusted) & ~np.isnan(y)], return_counts=True)
+    coded = readings[~np.isin(readings, wild[counts < COMMON])]
+    if name == "class" or (auto and are_classes(coded)):
+        codes = np.unique(coded)
         if len(codes) > MOST_CODES:
             raise ValueError(f"the readings have {len(codes):,} values, and there may be at most {MOST_CODES} classes")
         return Classes(y, free, periods, sign(f"the readings keep to {len(codes)} codes"), codes)
 
-    trusted = without_glitches(y, periods)
     floored = Limits((0.0, np.inf), "zero is a floor") if np.nanmin(trusted) >= 0 else free
     if name == "counter" or (auto and is_counter(trusted)):
         return Counter(y, limits or floored, periods, sign("the readings never fall, except to start again"))

@@ -34,7 +34,7 @@ def lay_out_kinds(
 def _merge(given: pd.Series, kind: str, step: GivenStep | None, means: Floats) -> tuple[Floats, str]:
     if kind == "amount":
         return lay_out(given, step=step, summed=True)[0].to_numpy(), "were summed"
-    y = given.to_numpy()
+    y = given.to_numpy(float)
     quantity = recognise(y, kind)
 
     def averaged(parts: Floats) -> Floats:
