@@ -31,7 +31,8 @@ class Spread:
         tail, sizes = (1 - level) / 2, np.nanmean(np.abs(self.errors), axis=0)
         shapes = self.errors / (sizes + 1e-300)
         near = np.abs(np.log(self.leads[:, None] / self.leads)) < LEAD_BAND
-        seen = np.array([np.nanquantile(shapes[:, columns], [tail, 1 - tail]) for columns in near]).T * [[-1], [1]]
+        known = ~np.isnan(shapes)
+        seen = np.array([np.quantile(shapes[known & columns], [tail, 1 - tail]) for columns in near]).T * [[-1], [1]]
         student = SD_PER_MEAN_ERROR * -stdtrit(np.minimum(self.windows, MOST_FREEDOM), tail)
         trust = self.windows / (self.windows + PRIOR_WINDOWS)
         reaches = sizes * (trust * np.maximum(seen, 0) + (1 - trust) * student)

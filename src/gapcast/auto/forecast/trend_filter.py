@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from gapcast.arrays import Floats, Ints, compiled
 from gapcast.auto.forecast.task import Task, readings_at
@@ -19,6 +19,7 @@ FIRST_STEPS = np.array([3.0, 4.0, 4.0, 3.0, 3.0, 3.0, 1.5])
 # USUAL and FIRST_STEPS were tuned on the development series.
 ERROR_WEIGHT, LIKELIHOOD_WEIGHT, PRIOR_WEIGHT = 0.5, 0.2, 0.1
 SURE_SLOPE = 6.0  # the squared t statistic at which half of a slope runs on for ever
+PIECE = 10_000  # leads projected at once, to bound the memory
 SEARCH_ORDER = (LEVEL, NOISE, WAVES, SWING, MEMORY, SLOPE, DISTURBANCE)
 
 
@@ -31,18 +32,19 @@ def structural(task: Task) -> Floats:
     leads = ladder(min(task.leads[-1], max(len(seen) // 4, 1)), 5)
     outcomes = readings_at(task.known, origins[:, None] + leads)
     scored = ~np.isnan(outcomes).all(axis=0)
-    leads, outcomes = leads[scored], outcomes[:, scored]
+    leads, known = leads[scored], ~np.isnan(outcomes[:, scored])
+    outcomes, shares = np.nan_to_num(outcomes[:, scored]), known / known.sum(axis=0)
+    run, project = _filter(task), _projection(task, leads)
 
     def loss(settings: Floats) -> float:
-        deviance, states = _filter(task, task.known[seen[0] :], settings, origins - seen[0])
-        errors = np.nanmean(np.abs(_project(task, settings, states, leads) - outcomes), axis=0)
-        log_error = len(seen) * np.log(errors + 1e-12).mean() if len(leads) else 0.0
-        return float(
-            ERROR_WEIGHT * log_error + LIKELIHOOD_WEIGHT * deviance + PRIOR_WEIGHT * np.sum((settings - USUAL) ** 2)
-        )
+        deviance, states = run(task.known[seen[0] :], settings, origins - seen[0])
+        errors = (np.abs(project(settings, states) - outcomes) * shares).sum(axis=0)
+        log_error, away = len(seen) * np.log(errors + 1e-12).sum() / max(len(leads), 1), settings - USUAL
+        return float(ERROR_WEIGHT * log_error + LIKELIHOOD_WEIGHT * deviance + PRIOR_WEIGHT * (away @ away))
 
     settings = _descend(loss, [i for i in SEARCH_ORDER if i != WAVES or size > WAVES])
-    return _project(task, settings, _filter(task, task.y, settings, task.origins)[1], task.leads)
+    states, pieces = run(task.y, settings, task.origins)[1], np.array_split(task.leads, len(task.leads) // PIECE + 1)
+    return np.hstack([_projection(task, piece)(settings, states) for piece in pieces])
 
 
 def _descend(loss: Callable[[Floats], float], order: list[int]) -> Floats:
@@ -61,30 +63,38 @@ def _descend(loss: Callable[[Floats], float], order: list[int]) -> Floats:
     return best
 
 
-def _filter(task: Task, y: Floats, settings: Floats, origins: Ints) -> tuple[float, Floats]:
-    variances, memory = softmax(settings[:MEMORY]), expit(settings[MEMORY])
-    amplitudes = np.tile(np.hypot(*task.season.coefficients), 2) + 1e-12
-    shares = amplitudes * len(amplitudes) / amplitudes.sum()  # a strong wave drifts more
-    shocks = np.concatenate([variances[:WAVES], variances[WAVES] * shares])
-    prior = np.full(len(shocks), 1e6)
-    prior[SLOPE] = min(1e-3 + task.season.drift**2 / task.season.variance, 1e6)
-    prior[SWING] = shocks[SWING] / (1 - DAMPING**2)
-    prior[DISTURBANCE] = shocks[DISTURBANCE] / (1 - memory**2)
-    return run_filter(y, task.season.frequencies, variances[NOISE], shocks, memory, prior, origins)
+def _filter(task: Task) -> Callable[[Floats, Floats, Ints], tuple[float, Floats]]:
+    """`run_filter` as a function of the series, the settings and the origins. The search calls it often."""
+    season = task.season
+    amplitudes = np.tile(np.hypot(*season.coefficients), 2) + 1e-12
+    shares = np.append(np.ones(WAVES), amplitudes * len(amplitudes) / amplitudes.sum())  # a strong wave drifts more
+    sources, prior = np.minimum(np.arange(len(shares)), WAVES), np.full(len(shares), 1e6)
+    prior[SLOPE] = min(1e-3 + season.drift**2 / season.variance, 1e6)
+
+    def run(y: Floats, settings: Floats, origins: Ints) -> tuple[float, Floats]:
+        variances, memory = np.exp(settings[:MEMORY]), expit(settings[MEMORY])
+        variances /= variances.sum()
+        shocks = variances[sources] * shares
+        prior[SWING] = shocks[SWING] / (1 - DAMPING**2)
+        prior[DISTURBANCE] = shocks[DISTURBANCE] / (1 - memory**2)
+        return run_filter(y, season.frequencies, variances[NOISE], shocks, memory, prior, origins)
+
+    return run
 
 
-def _project(task: Task, settings: Floats, states: Floats, leads: Ints) -> Floats:
-    swing = (1 - DAMPING**leads) / (1 - DAMPING)
+def _projection(task: Task, leads: Ints) -> Callable[[Floats, Floats], Floats]:
+    """The forecasts at those leads, as a function of the settings and of the states at the origins."""
     # A slope runs for a quarter of the history's length, and further only in so far as it is beyond doubt.
-    run = np.minimum(leads, len(task.known) / 4)
-    forecasts = states[:, :WAVES] @ np.array([np.ones(len(leads)), run, swing, expit(settings[MEMORY]) ** leads])
-    forecasts += np.outer(states[:, SLOPE] * (1 - 1 / (1 + (states[:, -1] / SURE_SLOPE) ** 2)), leads - run)
-    cosines, sines = np.split(states[:, WAVES:-1], 2, axis=1)
-    for start in range(0, len(leads), 10_000):  # in pieces, to bound the memory
-        piece = slice(start, start + 10_000)
-        angles = 2 * np.pi * np.outer(task.season.frequencies, leads[piece])
-        forecasts[:, piece] += cosines @ np.cos(angles) + sines @ np.sin(angles)
-    return forecasts
+    run, angles = np.minimum(leads, len(task.known) / 4), 2 * np.pi * np.outer(task.season.frequencies, leads)
+    swing, ones = (1 - DAMPING**leads) / (1 - DAMPING), np.ones(len(leads))
+    effects = np.vstack([ones, run, swing, ones, np.cos(angles), np.sin(angles)])
+
+    def project(settings: Floats, states: Floats) -> Floats:
+        effects[DISTURBANCE] = expit(settings[MEMORY]) ** leads
+        sure = states[:, SLOPE] * (1 - 1 / (1 + (states[:, -1] / SURE_SLOPE) ** 2))
+        return states[:, :-1] @ effects + sure[:, None] * (leads - run)
+
+    return project
 
 
 @compiled

@@ -32,7 +32,7 @@ def fit_weights(errors: Floats, origins: Ints, leads: Ints, priors: Floats) -> F
     for _ in range(8):  # reweighted least squares
         misses = np.abs(np.einsum("mol,ml->ol", errors, weights))
         products = np.tensordot(nearness, np.einsum("mol,nol->lmn", errors / np.maximum(misses, 0.1), errors), 1)
-        weights = np.column_stack([on_simplex(*each) for each in zip(products, penalties, starts, strict=True)])
+        weights = on_simplex(products, penalties, starts).T
     return weights
 
 
