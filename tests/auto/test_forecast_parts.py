@@ -9,7 +9,7 @@ from scipy import optimize, stats
 
 from gapcast.auto.forecast.analogues import share_leaves, weighted_medians
 from gapcast.auto.forecast.members import MEMBERS
-from gapcast.auto.forecast.plain import SMOOTHING, drift, theta
+from gapcast.auto.forecast.plain import RECENCY, SMOOTHING, drift, theta
 from gapcast.auto.forecast.regression import fit_median, regression
 from gapcast.auto.forecast.spread import measure_spread
 from gapcast.auto.forecast.task import Task, block_means
@@ -147,7 +147,8 @@ def test_theta_and_drift_equal_their_textbook_forms(rng):
     y = (0.3 + rng.standard_normal(40)).cumsum() + rng.standard_normal(40)
     leads = np.arange(1, 5)
     task, slope = Task(y, np.array([39]), leads), np.polyfit(np.arange(40), y, 1)[0]
-    np.testing.assert_allclose(drift(task)[0], y[-1] + leads * np.diff(y).mean())
+    recency = 1 + RECENCY * np.linspace(-1, 1, len(y) + 1)[1:-1]
+    np.testing.assert_allclose(drift(task)[0], y[-1] + leads * np.average(np.diff(y), weights=recency))
     fits = {gain: pd.Series(y).ewm(alpha=gain, adjust=False).mean().to_numpy() for gain in SMOOTHING}
     gain = min(fits, key=lambda gain: np.sum((y[1:] - fits[gain][:-1]) ** 2))
     expected = fits[gain][-1] + slope / 2 * (leads - 1 + 1 / gain - (1 - gain) ** 40 / gain)

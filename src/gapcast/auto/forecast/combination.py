@@ -18,7 +18,6 @@ from gapcast.auto.scale import Scale, likeliest_margin, logarithm
 from gapcast.auto.waves import shortest_period
 
 FEW_CYCLES = 3.5  # with this many, the last cycle has half of the prior weight
-PERSISTENT = 0.7  # a series less persistent than this may be noise, which has no trend to follow
 # What is read of a long history. The bounds keep the time flat.
 SEARCHED_READINGS, SEARCHED_LEADS = 10_000, 600  # for periods; a far longer cycle is, over the forecast, just a slope
 LEARNT_READINGS, LEARNT_LEADS, LEARNT_CYCLES = 4000, 10, 4
@@ -80,11 +79,8 @@ def _beyond_the_tested(past: Backtest, task: Task, near: int, weights: Floats) -
 
 def _weigh(past: Backtest, rows: slice) -> Floats:
     members, short = [MEMBERS[name] for name in past.names], shortness(past.origins)
-    trend = short**3 * min(1, past.task.persistence / PERSISTENT) ** 2
-    usual = np.array([member.usual + member.if_short * trend for member in members])
-    # The other members learn from examples, of which a short series has few.
-    usual[np.array(past.names) == "structural"] *= 1 + short
-    # Nor can any of them learn a season from a cycle or two, and then be tested on it.
+    usual = np.array([member.prior(short, past.task.persistence) for member in members])
+    # None of the others can learn a season from a cycle or two, and then be tested on it.
     usual[np.array(past.names) == "last cycle"] = usual.sum() * (FEW_CYCLES * past.task.cycle / len(past.task.y)) ** 6
     # A plain guess that the usual blend cannot beat becomes the prior: noise and random walks get no false detail.
     priors = np.vstack([usual, np.eye(len(usual))[[member.alone for member in members]]])

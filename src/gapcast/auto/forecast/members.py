@@ -20,25 +20,24 @@ FIRST_ORIGIN = 0.45  # the share of the readings that is only learnt from
 
 
 class Member(NamedTuple):
-    """Its weights until the series gives evidence, as tuned on the development series and the competitions."""
-
     forecast: Callable[[Task], Floats]
-    usual: float
-    if_short: float = 0.0  # added, times the cubed shortness: a short history cannot prove the trend that it has
+    prior: Callable[[float, float], float]  # its weight until the series gives evidence, by shortness and persistence
     alone: bool = False  # whether it is a plain guess, which may take the place of the blend
     fading: float | None = None  # how fast its own forecast fades past the tested leads, if it can make one there
 
 
+# The priors were tuned on the development series and the competitions. A short history has few examples to learn from,
+# and cannot prove the trend that it has. One that is not persistent may be noise, with no trend to follow.
 MEMBERS = {
-    "structural": Member(structural, 0.45),
-    "regression": Member(regression, 0.25),
-    "analogues": Member(analogues, 0.15),
-    "adjusted analogues": Member(adjusted_analogues, 0.15),
-    "theta": Member(theta, 0.0, if_short=0.12, fading=0.25),
-    "drift": Member(drift, 0.0, if_short=0.2, alone=True, fading=0.25),
-    "last cycle": Member(last_cycle, 0.0, alone=True, fading=0.0),
-    "last value": Member(last_value, 0.0, alone=True),
-    "median": Member(median, 0.0, alone=True),
+    "structural": Member(structural, lambda short, _: 0.25 + 1.9 * short),
+    "regression": Member(regression, lambda short, _: 0.2 + 0.5 * short),
+    "analogues": Member(analogues, lambda *_: 0.15),
+    "adjusted analogues": Member(adjusted_analogues, lambda *_: 0.15),
+    "theta": Member(theta, lambda short, persistence: 0.4 * (short * persistence) ** 3, fading=0.25),
+    "drift": Member(drift, lambda short, persistence: 2.5 * short**3 * persistence**12, alone=True, fading=0.25),
+    "last cycle": Member(last_cycle, lambda *_: 0.0, alone=True, fading=0.0),
+    "last value": Member(last_value, lambda *_: 0.0, alone=True),
+    "median": Member(median, lambda *_: 0.0, alone=True),
 }
 
 

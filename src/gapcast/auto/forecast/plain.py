@@ -7,6 +7,7 @@ from gapcast.arrays import Floats
 from gapcast.auto.forecast.task import Task
 
 SMOOTHING = (0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1.0)
+RECENCY = 0.4  # the last step counts 1 + this, and the first 1 - this; tuned on the competitions
 
 
 def last_value(task: Task) -> Floats:
@@ -18,9 +19,10 @@ def median(task: Task) -> Floats:
 
 
 def drift(task: Task) -> Floats:
-    """A random walk that goes on at its mean slope so far."""
-    x = _adjusted(task)
-    return _extended(task, x[task.origins], (x[task.origins] - x[0]) / np.maximum(task.origins, 1))
+    """A random walk that goes on at its mean step so far, in which later steps count more."""
+    x, origins = _adjusted(task), task.origins
+    whole, later = x[origins] - x[0], 2 * (x[origins] - np.cumsum(x)[origins] / (origins + 1))
+    return _extended(task, x[origins], ((1 - RECENCY) * whole + RECENCY * later) / np.maximum(origins, 1))
 
 
 def theta(task: Task) -> Floats:

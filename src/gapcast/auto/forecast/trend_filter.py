@@ -16,8 +16,8 @@ NOISE, MEMORY = 5, 6
 USUAL = np.array([-1.0, -11.0, -6.0, 0.0, -6.0, 0.0, 1.0])
 FIRST_STEPS = np.array([3.0, 4.0, 4.0, 3.0, 3.0, 3.0, 1.5])
 # The loss weighs errors at the leads asked for, the one-step likelihood and the distance from USUAL. These weights,
-# USUAL and FIRST_STEPS were tuned on the development series.
-ERROR_WEIGHT, LIKELIHOOD_WEIGHT, PRIOR_WEIGHT = 0.5, 0.2, 0.1
+# USUAL and FIRST_STEPS were tuned on the development series and the competitions.
+ERROR_WEIGHT, LIKELIHOOD_WEIGHT, PRIOR_WEIGHT = 0.5, 0.4, 0.1
 SURE_SLOPE = 6.0  # the squared t statistic at which half of a slope runs on for ever
 PIECE = 10_000  # leads projected at once, to bound the memory
 SEARCH_ORDER = (LEVEL, NOISE, WAVES, SWING, MEMORY, SLOPE, DISTURBANCE)
