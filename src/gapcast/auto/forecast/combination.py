@@ -8,7 +8,7 @@ import numpy as np
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.estimate import Estimate
 from gapcast.auto.forecast.members import MEMBERS, Backtest, backtest
-from gapcast.auto.forecast.spread import at_present_roughness, mean_error, measure_spread
+from gapcast.auto.forecast.spread import at_present_roughness, measure_spread
 from gapcast.auto.forecast.task import Task
 from gapcast.auto.forecast.trend_filter import structural
 from gapcast.auto.forecast.weights import fit_weights, shortness
@@ -55,7 +55,7 @@ def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float,
         scale.undo(centre),
         *bands[levels[0]],
         weights={name: float(share) for name, share in zip(past.names, shares.mean(axis=1), strict=True)},
-        error=mean_error(scale.undo(past.outcomes) - scale.undo(held_out), past.leads, leads),
+        error=spread.mean_error(scale.undo(past.outcomes) - scale.undo(held_out), past.leads, leads),
         periods=found,
         left_out=past.left_out,
         other_bands=bands,

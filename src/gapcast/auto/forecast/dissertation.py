@@ -6,7 +6,7 @@ import numpy as np
 
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.estimate import Estimate
-from gapcast.auto.forecast.spread import mean_error, measure_spread
+from gapcast.auto.forecast.spread import measure_spread
 from gapcast.auto.sampling import latest
 from gapcast.auto.scale import Scale
 from gapcast.forecasters.fi_gem import fi_gem
@@ -26,4 +26,5 @@ def run_ensemble(y: Floats, leads: Ints, levels: Sequence[float], method: str, s
     values = ensemble.extrapolate(int(leads[-1]))[leads - 1]
     spread = measure_spread(errors, np.arange(len(errors)), tested)
     bands = {level: spread.band(values, level, leads, Scale()) for level in levels}
-    return Estimate(values, *bands[levels[0]], {method: 1.0}, mean_error(errors, tested, leads), other_bands=bands)
+    error = spread.mean_error(errors, tested, leads)
+    return Estimate(values, *bands[levels[0]], {method: 1.0}, error, other_bands=bands)

@@ -37,7 +37,7 @@ class Spread:
         trust = self.windows / (self.windows + PRIOR_WINDOWS)
         reaches = sizes * (trust * np.maximum(seen, 0) + (1 - trust) * student)
         reaches *= np.sqrt(1 + 2 / self.windows)  # the size is itself an estimate, and the series may change
-        beyond = np.maximum(leads / self.leads[-1], 1) ** self._growth(sizes)
+        beyond = self._beyond(leads)
         below, above = (
             np.interp(leads, self.leads, isotonic_regression(reach, weights=self.windows).x) * beyond
             for reach in reaches
@@ -49,13 +49,22 @@ class Spread:
         below, above = self.margins(level, leads)
         return scale.undo(centre - below), scale.undo(centre + above)
 
-    def _growth(self, sizes: Floats) -> float:
-        """The power of the lead by which errors grow past the last lead tested; a random walk's where in doubt."""
-        if len(self.leads) < 3:
-            return 0.5
-        slope = np.polyfit(np.log(self.leads), np.log(sizes + 1e-300), 1, w=np.sqrt(self.windows))[0]
-        trust = self.windows[0] / (self.windows[0] + PRIOR_WINDOWS)
-        return float(trust * np.clip(slope, 0.05, 1) + (1 - trust) * 0.5)
+    def mean_error(self, errors: Floats, tested: Ints, leads: Ints) -> float:
+        """The mean size of `errors`, by origin and tested lead, over `leads`. It grows as the interval does."""
+        known = ~np.isnan(errors).all(axis=0)
+        sizes = np.interp(leads, tested[known], np.nanmean(np.abs(errors[:, known]), axis=0))
+        return float(np.mean(sizes * self._beyond(leads)))
+
+    def _beyond(self, leads: Ints) -> Floats:
+        """By how much errors grow past the last lead tested: as a power of the lead, a random walk's where in doubt."""
+        power, sizes = 0.5, np.nanmean(np.abs(self.errors), axis=0)
+        if len(self.leads) > 2:
+            slope = np.polyfit(np.log(self.leads), np.log(sizes + 1e-300), 1, w=np.sqrt(self.windows))[0]
+            trust = self.windows[0] / (self.windows[0] + PRIOR_WINDOWS)
+            power = trust * np.clip(slope, 0.05, 1) + (1 - trust) * power
+        # The drift is an estimate too: from n steps, it makes a walk's variance h (1 + h / n). Here n is three leads.
+        ratio = np.maximum(leads / self.leads[-1], 1)
+        return (ratio * (3 + ratio) / 4) ** power
 
 
 def measure_spread(errors: Floats, origins: Ints, leads: Ints) -> Spread:
@@ -78,9 +87,3 @@ def at_present_roughness(errors: Floats, y: Floats, origins: Ints, leads: Ints) 
         return np.log(np.nansum(misses / then**power) + 1e-300) + power * np.log(then[~np.isnan(errors)]).mean()
 
     return errors / then ** min((0, 0.25, 0.5, 0.75, 1.0), key=surprise)
-
-
-def mean_error(errors: Floats, tested: Ints, leads: Ints) -> float:
-    """The mean absolute error over `leads`; one beyond those tested counts as the last tested."""
-    known = ~np.isnan(errors).all(axis=0)
-    return float(np.interp(leads, tested[known], np.nanmean(np.abs(errors[:, known]), axis=0)).mean())
