@@ -25,6 +25,7 @@ class Spread:
     leads: Ints
     errors: Floats
     windows: Floats
+    span: int  # of the origins, which is about half of the history
 
     def margins(self, level: float, leads: Ints) -> tuple[Floats, Floats]:
         """How far the interval reaches below and above the forecast. Neither shrinks with the lead."""
@@ -62,15 +63,15 @@ class Spread:
             slope = np.polyfit(np.log(self.leads), np.log(sizes + 1e-300), 1, w=np.sqrt(self.windows))[0]
             trust = self.windows[0] / (self.windows[0] + PRIOR_WINDOWS)
             power = trust * np.clip(slope, 0.05, 1) + (1 - trust) * power
-        # The drift is an estimate too: from n steps, it makes a walk's variance h (1 + h / n). Here n is three leads.
-        ratio = np.maximum(leads / self.leads[-1], 1)
-        return (ratio * (3 + ratio) / 4) ** power
+        # The drift is an estimate too: from n steps, it makes a walk's variance h (1 + h / n).
+        ahead, tested = (h * (1 + h / (2 * self.span)) for h in (leads, self.leads[-1]))
+        return np.maximum(ahead / tested, 1) ** power
 
 
 def measure_spread(errors: Floats, origins: Ints, leads: Ints) -> Spread:
     counts = np.count_nonzero(~np.isnan(errors), axis=0)
     windows = np.minimum(independent_windows(origins, leads), counts)
-    return Spread(leads[counts > 0], errors[:, counts > 0], windows[counts > 0])
+    return Spread(leads[counts > 0], errors[:, counts > 0], windows[counts > 0], int(np.ptp(origins)) + 1)
 
 
 def at_present_roughness(errors: Floats, y: Floats, origins: Ints, leads: Ints) -> Floats:
