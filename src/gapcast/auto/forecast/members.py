@@ -33,7 +33,7 @@ MEMBERS = {
     "regression": Member(regression, lambda short, _: 0.2 + 0.5 * short),
     "analogues": Member(analogues, lambda *_: 0.15),
     "adjusted analogues": Member(adjusted_analogues, lambda *_: 0.15),
-    "theta": Member(theta, lambda short, persistence: 0.4 * (short * persistence) ** 3, fading=0.25),
+    "theta": Member(theta, lambda short, persistence: 0.2 * short**4 * persistence**3, fading=0.25),
     "drift": Member(drift, lambda short, persistence: 1.2 * short**4 * persistence**12, alone=True, fading=0.25),
     "last cycle": Member(last_cycle, lambda *_: 0.0, alone=True, fading=0.0),
     "last value": Member(last_value, lambda *_: 0.0, alone=True),
