@@ -95,7 +95,7 @@ def _spikes(readings: Floats, time: Ints) -> Bools:
     tail = np.quantile(moves[moves > 0], TAIL) / step if moves.any() else 0.0
     shifts = np.sort(moves[moves > WILD_STEPS * step])
     # A load switches between levels: its leaps are of one size, and outnumber the moves of middling size.
-    middling = np.count_nonzero(moves > STIRRED_STEPS * step) - len(shifts)
+    middling = int(np.count_nonzero(moves > STIRRED_STEPS * step)) - len(shifts)
     if len(shifts) >= max(FEWEST_LEAPS, ALIKE * middling) and shifts[-1] < EVEN_LEAPS * tail * step:
         far[far] = size > ALIKE * moves.max()
         return far
