@@ -25,18 +25,20 @@ class Spread:
     leads: Ints
     errors: Floats
     windows: Floats
+    span: int  # of the origins, which is about half of the history
 
     def margins(self, level: float, leads: Ints) -> tuple[Floats, Floats]:
         """How far the interval reaches below and above the forecast. Neither shrinks with the lead."""
         tail, sizes = (1 - level) / 2, np.nanmean(np.abs(self.errors), axis=0)
         shapes = self.errors / (sizes + 1e-300)
         near = np.abs(np.log(self.leads[:, None] / self.leads)) < LEAD_BAND
-        seen = np.array([np.nanquantile(shapes[:, columns], [tail, 1 - tail]) for columns in near]).T * [[-1], [1]]
+        known = ~np.isnan(shapes)
+        seen = np.array([np.quantile(shapes[known & columns], [tail, 1 - tail]) for columns in near]).T * [[-1], [1]]
         student = SD_PER_MEAN_ERROR * -stdtrit(np.minimum(self.windows, MOST_FREEDOM), tail)
         trust = self.windows / (self.windows + PRIOR_WINDOWS)
         reaches = sizes * (trust * np.maximum(seen, 0) + (1 - trust) * student)
         reaches *= np.sqrt(1 + 2 / self.windows)  # the size is itself an estimate, and the series may change
-        beyond = np.maximum(leads / self.leads[-1], 1) ** self._growth(sizes)
+        beyond = self._beyond(leads)
         below, above = (
             np.interp(leads, self.leads, isotonic_regression(reach, weights=self.windows).x) * beyond
             for reach in reaches
@@ -48,19 +50,28 @@ class Spread:
         below, above = self.margins(level, leads)
         return scale.undo(centre - below), scale.undo(centre + above)
 
-    def _growth(self, sizes: Floats) -> float:
-        """The power of the lead by which errors grow past the last lead tested; a random walk's where in doubt."""
-        if len(self.leads) < 3:
-            return 0.5
-        slope = np.polyfit(np.log(self.leads), np.log(sizes + 1e-300), 1, w=np.sqrt(self.windows))[0]
-        trust = self.windows[0] / (self.windows[0] + PRIOR_WINDOWS)
-        return float(trust * np.clip(slope, 0.05, 1) + (1 - trust) * 0.5)
+    def mean_error(self, errors: Floats, tested: Ints, leads: Ints) -> float:
+        """The mean size of `errors`, by origin and tested lead, over `leads`. It grows as the interval does."""
+        known = ~np.isnan(errors).all(axis=0)
+        sizes = np.interp(leads, tested[known], np.nanmean(np.abs(errors[:, known]), axis=0))
+        return float(np.mean(sizes * self._beyond(leads)))
+
+    def _beyond(self, leads: Ints) -> Floats:
+        """By how much errors grow past the last lead tested: as a power of the lead, a random walk's where in doubt."""
+        power, sizes = 0.5, np.nanmean(np.abs(self.errors), axis=0)
+        if len(self.leads) > 2:
+            slope = np.polyfit(np.log(self.leads), np.log(sizes + 1e-300), 1, w=np.sqrt(self.windows))[0]
+            trust = self.windows[0] / (self.windows[0] + PRIOR_WINDOWS)
+            power = trust * np.clip(slope, 0.05, 1) + (1 - trust) * power
+        # The drift is an estimate too: from n steps, it makes a walk's variance h (1 + h / n).
+        ahead, tested = (h * (1 + h / (2 * self.span)) for h in (leads, self.leads[-1]))
+        return np.maximum(ahead / tested, 1) ** power
 
 
 def measure_spread(errors: Floats, origins: Ints, leads: Ints) -> Spread:
     counts = np.count_nonzero(~np.isnan(errors), axis=0)
     windows = np.minimum(independent_windows(origins, leads), counts)
-    return Spread(leads[counts > 0], errors[:, counts > 0], windows[counts > 0])
+    return Spread(leads[counts > 0], errors[:, counts > 0], windows[counts > 0], int(np.ptp(origins)) + 1)
 
 
 def at_present_roughness(errors: Floats, y: Floats, origins: Ints, leads: Ints) -> Floats:
@@ -77,9 +88,3 @@ def at_present_roughness(errors: Floats, y: Floats, origins: Ints, leads: Ints) 
         return np.log(np.nansum(misses / then**power) + 1e-300) + power * np.log(then[~np.isnan(errors)]).mean()
 
     return errors / then ** min((0, 0.25, 0.5, 0.75, 1.0), key=surprise)
-
-
-def mean_error(errors: Floats, tested: Ints, leads: Ints) -> float:
-    """The mean absolute error over `leads`; one beyond those tested counts as the last tested."""
-    known = ~np.isnan(errors).all(axis=0)
-    return float(np.interp(leads, tested[known], np.nanmean(np.abs(errors[:, known]), axis=0)).mean())

@@ -45,6 +45,7 @@ def estimate_classes(quantity: Classes, levels: Sequence[float], *, horizon: int
         periods=(float(len(transitions)),) if len(transitions) > 1 else (),
         other_bands={level: band(level) for level in levels[1:]},
         longest_tested=tested,
+        set_aside=quantity.strays,
     )
 
 
