@@ -11,7 +11,6 @@ from gapcast.arrays import Floats, Ints
 from gapcast.auto.fill.analogues import analogues
 from gapcast.auto.fill.autoregression import conditional_mean, fit_autoregression
 from gapcast.auto.fill.multiscale_smoother import Smoothed
-from gapcast.auto.fill.neighbours import fit_slopes
 from gapcast.auto.fill.structural import Structural, structural
 from gapcast.auto.random_walk import depth
 from gapcast.auto.sampling import typical_stretch
@@ -19,7 +18,6 @@ from gapcast.auto.scale import MARGINS, likeliest_margin, logarithm
 from gapcast.imputers.linear import linear
 
 SHORT = 300  # up to this length a few readings can sway a model
-USUAL_MARGIN = 0.2  # of the logarithm that the neighbours are offered where the series itself asks for none
 NAMED_STEPS, NAMED_CYCLES = 2048, 4  # enough to fit the models that only shape a named method's intervals
 VOLATILITY_MEMORIES = (0.7, 0.97)  # about three readings, and about thirty
 
@@ -40,7 +38,6 @@ class Candidates:
     def __init__(
         self,
         y: Floats,
-        neighbours: Floats,
         *,
         periods: Sequence[float],
         extent: tuple[float, float],
@@ -50,7 +47,6 @@ class Candidates:
     ) -> None:
         self.periods, self.left_out, self.models_only = periods, left_out, models_only
         self.models: dict[str, Structural] = {}
-        self.scale = logarithm(extent, USUAL_MARGIN).about(0.0)
         draft, season = linear(y), np.zeros(len(y))
         with self._attempt("structural"):
             model = structural(y, periods)
@@ -70,25 +66,16 @@ class Candidates:
         with self._attempt("autoregression"):
             rounds, rng = int(4 + 24 * np.mean(np.isnan(y))), np.random.default_rng(seed)
             self.whitener = fit_autoregression(y - season, draft - season, rounds=rounds, rng=rng)
-        for name in ("neighbours", "neighbours-log") if neighbours.size else ():
-            with self._attempt(name):
-                target = self._scaled(name, y)
-                rest = target - neighbours @ fit_slopes(target, neighbours)
-                self.models[name] = structural(rest, periods).fitted(rest)
 
-    def propose(self, y: Floats, neighbours: Floats, positions: Ints) -> Proposals:
+    def propose(self, y: Floats, positions: Ints) -> Proposals:
         proposals = Proposals(depth(y, positions), np.zeros((len(positions), 2)))
         draft, season = linear(y), np.zeros(len(y))
         proposals.values["linear"] = draft[positions]
         searched = draft
         for name, model in self.models.items():
             with self._attempt(name):
-                target = self._scaled(name, y)
-                explained = np.zeros(1)
-                if name.startswith("neighbours"):
-                    explained = neighbours @ fit_slopes(target, neighbours)
-                smoothed = model.smoothed(target - explained)
-                mean, variance = smoothed.mean + explained, smoothed.variance
+                smoothed = model.smoothed(self.scale.apply(y) if name.endswith("-log") else y)
+                mean, variance = smoothed.mean, smoothed.variance
                 if name.endswith("-log"):
                     mean, variance = self.scale.undo_gaussian(mean, variance)
                 proposals.values[name], proposals.variances[name] = mean[positions], variance[positions]
@@ -112,9 +99,6 @@ class Candidates:
             if not np.isfinite(values).all():
                 self.left_out.setdefault(name, "it gave values that are not finite")
         return proposals
-
-    def _scaled(self, name: str, y: Floats) -> Floats:
-        return self.scale.apply(y) if name.endswith("-log") else y
 
     @contextmanager
     def _attempt(self, name: str) -> Iterator[None]:

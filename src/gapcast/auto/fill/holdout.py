@@ -1,12 +1,16 @@
 """Hide readings in gaps like the real ones, so that errors can be measured."""
 
+from itertools import cycle
+
 import numpy as np
 
-from gapcast.arrays import Floats, Ints, compiled
-from gapcast.gaps import hide
+from gapcast.arrays import Bools, Floats, Ints, compiled
+from gapcast.gaps import gap_lengths, hide
 
 QUANTILES = 500
 LONGEST_RUN = 1 / 8  # of the record; a longer one would leave too little to learn from
+COPIED_SHARE = 1 / 6  # as much as one of six dealt folds hides
+USEFUL_SHARES = (1 / 18, 2 / 3)  # of a column's readings: enough to measure on, and leaving enough to fill from
 IMPORTANCE_LIMITS = (0.05, 5)  # so that no few held-out values decide, and none is ignored
 
 
@@ -32,6 +36,31 @@ def deal_folds(y: Floats, real_lengths: Ints, *, folds: int, rng: np.random.Gene
     strides = rng.integers(1, folds // 2 + 1, run[-1] + 1)
     fold = np.cumsum(strides) % folds if len(strides) > 2 * folds else np.arange(len(strides)) % folds
     return [time[fold[run] == number] for number in np.unique(fold)]
+
+
+def copy_gaps(table: Floats, stretch: slice, *, folds: int, seed: int) -> Bools:
+    """By fold, step of the stretch and column: the readings under copies of the table's gaps, moved in time.
+
+    Stations that fail together are thus hidden together. A column that the copies hardly touch is also dealt runs
+    of its own, and one that they would all but empty gets only those.
+    """
+    rng, missing = np.random.default_rng(seed), np.isnan(table[stretch])
+    times, columns = np.nonzero(missing)
+    copies = max(1, round(COPIED_SHARE * missing.size / max(len(times), len(missing) / 100)))
+    masks = np.zeros((folds, *missing.shape), dtype=bool)
+    for fold, mask in enumerate(masks):
+        turns = (np.arange(copies) + (fold + rng.uniform(0.5, 1.5, copies)) / (folds + 1)) / copies
+        mask[(times + (turns * len(mask)).astype(int)[:, None]) % len(mask), columns] = True
+    masks &= ~missing
+    for column, y in enumerate(table.T):
+        dealt = deal_folds(y[stretch], gap_lengths(y), folds=6, rng=np.random.default_rng(seed))
+        fewest, most = np.multiply(USEFUL_SHARES, np.count_nonzero(~missing[:, column]))
+        for mask, runs in zip(masks[:, :, column], cycle(dealt)):
+            if mask.sum() > most:
+                mask[:] = False
+            if mask.sum() < fewest:
+                mask[runs] = True
+    return masks
 
 
 @compiled

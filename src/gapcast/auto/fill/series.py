@@ -15,7 +15,7 @@ from gapcast.auto.fill.intervals import Clues, margins
 from gapcast.auto.fill.methods import Method, imputer_for, name_of
 from gapcast.auto.fill.showers import most_expected
 from gapcast.auto.fill.trial import NAMED, Named, Trial, run_trial
-from gapcast.auto.fill.weights import fit_weights, unseen_errors, weights_at
+from gapcast.auto.fill.weights import NETWORK, fit_weights, unseen_errors, weights_at
 from gapcast.auto.glitches import find_glitches, last_jumps
 from gapcast.auto.sampling import STRETCH, typical_stretch
 from gapcast.gaps import find_runs, hide
@@ -71,9 +71,9 @@ def fill_trusted(
     periods: Sequence[float],
     seed: int,
     named: Named | None = None,
-    neighbours: Floats | None = None,
+    trial: Trial | None = None,
 ) -> Estimate:
-    """Fill a series whose glitches are hidden or, for a `named` method, known. `neighbours` are complete columns."""
+    """Fill a series whose glitches are hidden or, for a `named` method, known. Its `trial` may be ready."""
     missing = np.isnan(y)
     if not missing.any():
         return Estimate(y.copy(), y.copy(), y.copy())
@@ -84,13 +84,12 @@ def fill_trusted(
         reach = random_walk.margin(y, np.flatnonzero(missing), level) + np.abs(filled - linear(y))[missing]
         return Estimate(*with_margins(y, filled[missing], reach, reach, bounds), weights={name: 1.0})
 
-    trial = run_trial(y, stretch, neighbours, hints=periods, bounds=bounds, named=named, seed=seed)
+    trial = trial or run_trial(y, stretch, hints=periods, bounds=bounds, named=named, seed=seed)
     if own is not None:
         trial.real.values[NAMED] = (np.clip(own[missing], *bounds) - trial.centre) / trial.unit
     names = [name for name in trial.held.values if name not in trial.left_out] if own is None else [NAMED]
     errors = trial.truth[:, None] - _columns(trial.held, names)
-    # Errors within one gap move together, so a deep value is worth less than a lone one.
-    evidence = trial.importance / np.sqrt(np.maximum(1, trial.held.depth))
+    evidence = trial.evidence
     table = fit_weights(names, errors, trial.held.depth, evidence)
     unseen = unseen_errors(names, errors, trial.held.depth, evidence, trial.fold)
 
@@ -107,7 +106,8 @@ def fill_trusted(
     above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - centres))
     widths = np.minimum(below, centres - bounds[0]) + np.minimum(above, bounds[1] - centres)
     below, above, held_widths = below[: len(fills)], above[: len(fills)], widths[len(fills) :]
-    if own is None and neighbours is None:
+    lone = own is None and NETWORK not in names
+    if lone:
         kept = 1 / np.maximum(fills / most_expected(y, trial.periods), 1)
         fills, below, above = fills * kept, below * kept, above + fills * (1 - kept)
     rmse, linear_rmse = (
@@ -123,9 +123,9 @@ def fill_trusted(
         left_out=trial.left_out if own is None else {},
         linear_error=linear_rmse,
         longest_tested=trial.longest_tested,
-        held_out=HeldOut(y[stretch][trial.positions], held_fills, held_widths, trial.importance, evidence.sum()),
+        held_out=HeldOut(y[trial.positions], held_fills, held_widths, trial.importance, evidence.sum()),
     )
-    if own is None and len(y) > STRETCH:
+    if lone and len(y) > STRETCH:
         return _follow_slow_changes(y, estimate, level=level, bounds=bounds, hints=periods, seed=seed)
     return estimate
 

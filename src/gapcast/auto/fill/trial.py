@@ -11,7 +11,6 @@ from gapcast.auto.estimate import Bounds
 from gapcast.auto.fill.candidates import SHORT, Candidates, Proposals
 from gapcast.auto.fill.holdout import deal_folds, likeness, longest_tested
 from gapcast.auto.fill.multiscale_smoother import scaled_deviance
-from gapcast.auto.fill.neighbours import regressors
 from gapcast.auto.fill.structural import structural
 from gapcast.auto.periods import FEW_READINGS, find_periods
 from gapcast.gaps import gap_lengths, hide
@@ -38,30 +37,34 @@ class Trial:
     left_out: dict[str, str]
     real: Proposals
     held: Proposals
-    positions: Ints  # of the held-out readings, in the stretch
+    positions: Ints  # of the held-out readings
     truth: Floats
     fold: Ints
     importance: Floats
     longest_tested: int
 
+    @property
+    def evidence(self) -> Floats:
+        """Errors within one gap move together, so a deep value is worth less than a lone one."""
+        return self.importance / np.sqrt(np.maximum(1, self.held.depth))
+
 
 def run_trial(
     y: Floats,
     stretch: slice,
-    neighbours: Floats | None,
     *,
     hints: Sequence[float],
     bounds: Bounds,
     named: Named | None,
     seed: int,
+    folds: list[Ints] | None = None,
 ) -> Trial:
-    """The models are fitted, and readings hidden, within `stretch` alone."""
+    """The models are fitted, and readings hidden, within `stretch` alone. `folds` count from its start."""
     whole = hide(y, named.glitches) if named else y
     low, spread = float(np.nanmin(whole)), float(np.nanmax(whole) - np.nanmin(whole))
     whole = (whole - low) / spread  # first to the unit range, so that no square overflows
     mean, deviation = float(np.nanmean(whole)), float(np.nanstd(whole))
     whole, centre, unit = (whole - mean) / deviation, low + spread * mean, spread * deviation
-    columns = np.empty((len(y), 0)) if neighbours is None else regressors(neighbours)
     part, extent = whole[stretch], (float(np.nanmin(whole)), float(np.nanmax(whole)))
     proven = find_periods(part, hints)
     periods, limits = proven or _likely_periods(part, hints), (np.array(bounds) - centre) / unit
@@ -70,7 +73,6 @@ def run_trial(
     def fit(series: Floats) -> Candidates:
         return Candidates(
             series,
-            columns[stretch],
             periods=periods,
             extent=extent,
             left_out=left_out,
@@ -79,13 +81,13 @@ def run_trial(
         )
 
     candidates = fit(part)
-    real = candidates.propose(whole, columns, np.flatnonzero(np.isnan(y)))
+    real = candidates.propose(whole, np.flatnonzero(np.isnan(y)))
     short = len(part) <= SHORT  # then the models are fitted afresh for each fold
-    folds = deal_folds(part, gap_lengths(y), folds=8 if short else 6, rng=np.random.default_rng(seed))
+    folds = folds or deal_folds(part, gap_lengths(y), folds=8 if short else 6, rng=np.random.default_rng(seed))
     by_fold: list[Proposals] = []
     for positions in folds:
         hidden = hide(part, positions)
-        by_fold.append((fit(hidden) if short else candidates).propose(hidden, columns[stretch], positions))
+        by_fold.append((fit(hidden) if short else candidates).propose(hidden, positions))
         if named:
             by_fold[-1].values[NAMED] = (
                 named.imputer(hide(y[stretch], positions), seed=seed)[positions] - centre
@@ -97,10 +99,10 @@ def run_trial(
     for values in (*real.values.values(), *held.values.values()):
         np.clip(values, *limits, out=values)
     fold = np.repeat(np.arange(len(folds)), [len(positions) for positions in folds])
-    positions = np.concatenate(folds)
+    positions = stretch.start + np.concatenate(folds)
     importance, tested = likeness(held.depth, real.depth), longest_tested(part, folds)
     return Trial(
-        centre, unit, periods, proven, left_out, real, held, positions, part[positions], fold, importance, tested
+        centre, unit, periods, proven, left_out, real, held, positions, whole[positions], fold, importance, tested
     )
 
 

@@ -6,9 +6,11 @@ from gapcast.arrays import Floats, Ints
 from gapcast.auto.simplex import on_simplex
 
 KNOTS = np.array([-1.0, 1, 3, 5, 7, 9, 11])  # log2 of the depth; weights are linear in between
+NETWORK = "network"
 # Only these state their own uncertainty, so only they are trusted deeper into a hole than anything held out.
-MODELS = ("structural", "structural-log", "neighbours", "neighbours-log")
+MODELS = ("structural", "structural-log", "neighbours", NETWORK)
 PRIOR = dict.fromkeys(MODELS, 1.0) | {"seasonal-profile": 1.0, "autoregression": 0.5}  # the rest must earn their place
+PRIOR[NETWORK] = 10.0  # it has weighed the rest already, on the evidence of every station
 # How firmly weights are held to their prior, in typical squared errors. Both were tuned on the development series.
 OVERALL_PENALTY = 5000.0  # over the root of the count of errors: 500 for a hundred errors, and 50 for ten thousand
 KNOT_PENALTY = 300.0

@@ -1,6 +1,6 @@
 """Fill and forecast a quantity: to the models' scale, through the models, and back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeGuard
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from gapcast.auto.estimate import Estimate
 from gapcast.auto.fill.methods import Method
+from gapcast.auto.fill.network import Run
 from gapcast.auto.fill.series import fill_series
-from gapcast.auto.fill.together import Job, fill_together
+from gapcast.auto.fill.together import fill_together
 from gapcast.auto.forecast.series import forecast_series
 from gapcast.auto.quantities.chain import estimate_classes
 from gapcast.auto.quantities.classes import Classes
@@ -28,9 +29,7 @@ def fill_quantity(quantity: Quantity, *, level: float = 0.9, method: Method = "a
     )
 
 
-def fill_quantities_together(
-    quantities: Sequence[Quantity], *, level: float, seed: int, run: Callable[[Iterable[Job]], list[Estimate]]
-) -> list[Estimate]:
+def fill_quantities_together(quantities: Sequence[Quantity], *, level: float, seed: int, run: Run) -> list[Estimate]:
     """Empty columns, and classes with no order, neither help nor are helped."""
     joined = {
         i: each for i, each in enumerate(quantities) if not (np.isnan(each.readings).all() or _has_no_order(each))
