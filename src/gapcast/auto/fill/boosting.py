@@ -3,18 +3,20 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from gapcast.arrays import Bools, Floats, Ints
 from gapcast.auto.sampling import thin
 
 # These were set on real and simulated networks of 3 to 36 stations; docs/default-fill.md names them.
-TREES = {"max_features": 0.4, "max_bins": 63, "early_stopping": False}
+TREES = {"max_features": 0.4, "early_stopping": False}
 SIZE_TREES = TREES | dict(loss="gamma", max_iter=25, learning_rate=0.2, max_leaf_nodes=8, min_samples_leaf=100)
 ERROR_TREES = TREES | dict(max_iter=100, min_samples_leaf=40)
 LARGEST_ERROR = 2.0  # in expected sizes; as with Huber's loss, a larger one pulls no harder
 LEAST_SIZE = 0.02  # of the mean size; the gamma loss takes no zero
 BLOCKS = 16  # of time, which fall to two halves in turn
+BINS = 63
 MOST_CASES = 100_000  # in a half
 
 
@@ -26,6 +28,7 @@ def foretell(
     The `held` rows are held-out readings, whose `errors` are known. Each is foretold by trees that learnt from the
     other half of the time, at any station. The remaining rows get the mean of both halves' trees.
     """
+    features = _binned(features, np.flatnonzero(held))
     distinct, rank = np.unique(times, return_inverse=True)
     half = rank * min(BLOCKS, len(distinct)) // len(distinct) % 2 == 1
     ratios = np.abs(errors) / sizes[held] + LEAST_SIZE
@@ -36,6 +39,13 @@ def foretell(
     weighted = weights * expected[held]
     belief = np.clip(weighted @ targets / (weighted @ expected[held] + 1e-18), 0, 1)
     return belief * expected * sizes, sizes
+
+
+def _binned(features: Floats, rows: Ints) -> NDArray[Any]:
+    """Each feature as its quantile among those rows, with NaN last. Given weights, scikit-learn bins very slowly."""
+    sample = np.sort(features[thin(rows, MOST_CASES)], axis=0)
+    edges = sample[np.arange(1, BINS) * len(sample) // BINS]
+    return np.column_stack([np.searchsorted(*pair).astype(np.uint8) for pair in zip(edges.T, features.T, strict=True)])
 
 
 def _cross_fit(

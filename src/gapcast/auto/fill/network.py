@@ -23,7 +23,6 @@ from gapcast.auto.scale import Scale, likeliest_margin, logarithm
 
 Run = Callable[[Iterable[Callable[[], Any]]], list[Any]]  # does a job for each column, perhaps in parallel
 
-ABSENT = -1e6  # stands for a feature of a neighbour that is not there; a tree can split it off
 SD_PER_SIZE = np.sqrt(np.pi / 2)  # a Gaussian's standard deviation over its mean absolute value
 
 
@@ -189,7 +188,7 @@ def _corrected(
         unit = np.abs(error).mean() + 1e-12
         relative = (levels - guess[:, None]) / unit
         columns = [guess, size / unit, np.full(len(guess), own), relative, circumstances]
-        features.append(np.nan_to_num(np.column_stack(columns), nan=ABSENT).astype(np.float32))
+        features.append(np.column_stack(columns).astype(np.float32))
         sizes.append(size / size[is_held].mean())
         errors.append(error / unit)
         units.append(unit)
