@@ -35,6 +35,7 @@ def option(metavar: str, text: str, *names: str, **limits: Any) -> Any:
 
 
 Plot = Annotated[Path | None, option("OUT.png", "Also draw the result, as .png, .svg or .pdf.")]
+Together = Annotated[bool, Option("--together", help="Let the columns inform each other.")]
 Level = Annotated[float, option("SHARE", "The share of true values that the intervals should hold.")]
 Text, Texts = str | None, list[str] | None
 
@@ -147,7 +148,7 @@ def fill(
     method: Annotated[str, option("NAME", "auto, or one that 'compare' lists, such as linear or wdc.")] = "auto",
     max_gap: Annotated[str | None, option("N", "Leave gaps longer than N steps, or a time such as 6h, empty.")] = None,
     no_ends: Annotated[bool, Option("--no-ends", help="Fill only between a column's first and last reading.")] = False,
-    together: Annotated[bool, Option("--together", help="Let the columns inform each other.")] = False,
+    together: Together = False,
     gaps: Annotated[Path | None, option("OUT.csv", "Also list the gaps, each with its expected error.")] = None,
     totals: Annotated[str | None, option("PERIOD", "Write sums by day, week, month, quarter or year instead.")] = None,
     level: Level = 0.9,
@@ -197,13 +198,13 @@ def forecast(
     deliver(result, result.to_frame(rounded=True), job.output, plot)
 
 
-@command("compare gauge.csv --column stage", "compare stations.csv -o errors.csv")
-def compare(job: Job) -> None:
+@command("compare gauge.csv --column stage", "compare stations.csv --together -o errors.csv")
+def compare(job: Job, together: Together = False) -> None:
     """Rank the fill-in methods on readings hidden for the purpose.
 
     Writes CSV with one row a column and method, best first: column, method, rmse, mae and count.
     """
-    write(shortened(gapcast.compare(job.read(), **job.modelling)), job.output)
+    write(shortened(gapcast.compare(job.read(), together=together, **job.modelling)), job.output)
 
 
 def pair(low: float | None, high: float | None) -> tuple[float | None, float | None] | None:

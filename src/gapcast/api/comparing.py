@@ -1,14 +1,15 @@
 """`gapcast.compare`."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
 from gapcast.api.bounds import Bounds, Kinds
-from gapcast.api.columns import each_column
+from gapcast.api.columns import each_column, share_out
 from gapcast.api.inputs import Values, check_count, prepare
 from gapcast.auto.fill.methods import METHODS, Method, imputer_for, name_of
-from gapcast.auto.quantities.compare import Score, compare_methods
+from gapcast.auto.quantities.compare import Score, compare_methods, compare_together
 from gapcast.grid.moving import GivenStep
 
 
@@ -19,18 +20,27 @@ def compare(
     quantity: Kinds = "auto",
     bounds: Bounds = None,
     step: GivenStep | None = None,
+    together: bool = False,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Fill-in methods' errors on the same readings, hidden for the purpose in gaps like the series' own.
 
     `methods` lists names or functions; by default, all of ours. The other arguments are as in `fill`. The result has
     a row for each method, best first, with its `rmse`, its `mae` and the `count` of hidden readings. For a frame, the
-    rows are indexed by column and method.
+    rows are indexed by column and method. With `together`, "auto" lets the columns inform each other, and a further
+    row, "auto-alone", shows the default without that help.
     """
     check_count("seed", seed, least=0)
     check_methods(methods)
+    if together and "auto" not in methods:
+        raise ValueError("only the method 'auto' fills columns together, so methods must list it")
     table = prepare(y, step=step, quantity=quantity, bounds=bounds)
-    rankings = [ranked(scores) for scores in each_column(compare_methods, table, methods=list(methods), seed=seed)]
+    quantities = list(table.columns.values())
+    if together and len(quantities) > 1:
+        scores = compare_together(quantities, methods=list(methods), seed=seed, run=partial(share_out, table))
+    else:
+        scores = each_column(compare_methods, table, methods=list(methods), seed=seed)
+    rankings = list(map(ranked, scores))
     if isinstance(y, pd.DataFrame):
         return pd.concat(rankings, keys=y.columns.to_flat_index(), names=["column"])
     return rankings[0]

@@ -11,8 +11,14 @@ from gapcast.auto.sampling import thin
 
 # These were set on real and simulated networks of 3 to 36 stations; docs/default-fill.md names them.
 TREES = {"max_features": 0.4, "early_stopping": False}
-SIZE_TREES = TREES | dict(loss="gamma", max_iter=25, learning_rate=0.2, max_leaf_nodes=8, min_samples_leaf=100)
-ERROR_TREES = TREES | dict(max_iter=100, min_samples_leaf=40)
+SIZE_TREES = TREES | {
+    "loss": "gamma",
+    "max_iter": 25,
+    "learning_rate": 0.2,
+    "max_leaf_nodes": 8,
+    "min_samples_leaf": 100,
+}
+ERROR_TREES = TREES | {"max_iter": 100, "min_samples_leaf": 40}
 LARGEST_ERROR = 2.0  # in expected sizes; as with Huber's loss, a larger one pulls no harder
 LEAST_SIZE = 0.02  # of the mean size; the gamma loss takes no zero
 BLOCKS = 16  # of time, which fall to two halves in turn

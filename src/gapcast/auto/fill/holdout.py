@@ -46,20 +46,22 @@ def copy_gaps(table: Floats, stretch: slice, *, folds: int, seed: int) -> Bools:
     """
     rng, missing = np.random.default_rng(seed), np.isnan(table[stretch])
     times, columns = np.nonzero(missing)
-    copies = max(1, round(COPIED_SHARE * missing.size / max(len(times), len(missing) / 100)))
+    copies = max(1, round(COPIED_SHARE * missing.size / len(times))) if len(times) else 0
+    # The shifts of all folds lie one in each equal part of the stretch, so that few readings are hidden twice.
+    parts = rng.permutation(folds * copies) + rng.random(folds * copies)
+    shifts = (parts * len(missing) / max(len(parts), 1)).astype(int).reshape(folds, copies, 1)
     masks = np.zeros((folds, *missing.shape), dtype=bool)
-    for fold, mask in enumerate(masks):
-        turns = (np.arange(copies) + (fold + rng.uniform(0.5, 1.5, copies)) / (folds + 1)) / copies
-        mask[(times + (turns * len(mask)).astype(int)[:, None]) % len(mask), columns] = True
+    for mask, shift in zip(masks, shifts, strict=True):
+        mask[(times + shift) % len(mask), columns] = True
     masks &= ~missing
     for column, y in enumerate(table.T):
-        dealt = deal_folds(y[stretch], gap_lengths(y), folds=6, rng=np.random.default_rng(seed))
-        fewest, most = np.multiply(USEFUL_SHARES, np.count_nonzero(~missing[:, column]))
-        for mask, runs in zip(masks[:, :, column], cycle(dealt)):
-            if mask.sum() > most:
-                mask[:] = False
-            if mask.sum() < fewest:
-                mask[runs] = True
+        shares = masks[..., column].sum(axis=1) / max(np.count_nonzero(~missing[:, column]), 1)
+        few, many = shares < USEFUL_SHARES[0], shares > USEFUL_SHARES[1]
+        # Columns that are mostly missing at the same steps are dealt alike.
+        dealt = deal_folds(y[stretch], gap_lengths(y), folds=6, rng=np.random.default_rng(seed) if many.any() else rng)
+        masks[many, :, column] = False
+        for fold, runs in zip(np.flatnonzero(few | many), cycle(dealt)):
+            masks[fold, runs, column] = True
     return masks
 
 

@@ -29,7 +29,9 @@ def fill_quantity(quantity: Quantity, *, level: float = 0.9, method: Method = "a
     )
 
 
-def fill_quantities_together(quantities: Sequence[Quantity], *, level: float, seed: int, run: Run) -> list[Estimate]:
+def fill_quantities_together(
+    quantities: Sequence[Quantity], *, level: float = 0.9, seed: int, run: Run
+) -> list[Estimate]:
     """Empty columns, and classes with no order, neither help nor are helped."""
     joined = {
         i: each for i, each in enumerate(quantities) if not (np.isnan(each.readings).all() or _has_no_order(each))
