@@ -10,15 +10,15 @@ from gapcast.arrays import Bools, Floats, Ints
 from gapcast.auto.sampling import thin
 
 # These were set on real and simulated networks of 3 to 36 stations; docs/default-fill.md names them.
-TREES = {"max_features": 0.4, "early_stopping": False}
-SIZE_TREES = TREES | {
+FEATURE_SHARE = 0.4  # tried at each split
+SIZE_TREES = {
     "loss": "gamma",
     "max_iter": 25,
     "learning_rate": 0.2,
     "max_leaf_nodes": 8,
     "min_samples_leaf": 100,
 }
-ERROR_TREES = TREES | {"max_iter": 100, "min_samples_leaf": 40}
+ERROR_TREES = {"max_iter": 100, "min_samples_leaf": 40}
 LARGEST_ERROR = 2.0  # in expected sizes; as with Huber's loss, a larger one pulls no harder
 LEAST_SIZE = 0.02  # of the mean size; the gamma loss takes no zero
 BLOCKS = 16  # of time, which fall to two halves in turn
@@ -63,7 +63,9 @@ def _cross_fit(
     with threadpool_limits(1):  # so that the sums, and with them the fill, do not depend on the count of cores
         for learnt in (half, ~half):
             cases = thin(np.flatnonzero(learnt), MOST_CASES)
-            trees = HistGradientBoostingRegressor(**settings, random_state=seed % 2**32)
+            trees = HistGradientBoostingRegressor(
+                **settings, max_features=FEATURE_SHARE, early_stopping=False, random_state=seed % 2**32
+            )
             trees.fit(features[known[cases]], targets[cases], weights[cases] / weights.mean())
             asked = np.append(known[~learnt], np.flatnonzero(~held))
             for rows in np.split(asked, range(MOST_CASES, len(asked), MOST_CASES)):

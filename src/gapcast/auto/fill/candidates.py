@@ -30,6 +30,7 @@ class Proposals:
     local_volatility: Floats  # (positions, 2): log of the model's errors at the nearest readings, and further off
     values: dict[str, Floats] = field(default_factory=dict)
     variances: dict[str, Floats] = field(default_factory=dict)  # from the candidates that are probability models
+    draft: Floats = field(default_factory=lambda: np.zeros(0))  # the whole series, as the models fill it
 
 
 class Candidates:
@@ -84,6 +85,7 @@ class Candidates:
                     proposals.local_volatility = _local_volatility(smoothed, positions)
                 elif name == "structural-log":
                     searched = (draft + mean) / 2
+        proposals.draft = searched
         others: dict[str, Callable[[], Floats]] = {
             "autoregression": lambda: (conditional_mean(y - season, draft - season, self.whitener) + season)[positions],
             "near-analogues": lambda: analogues(y, searched, positions, matches=10, ridge=1.0, span=20),

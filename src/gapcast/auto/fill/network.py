@@ -125,9 +125,12 @@ def _versions(
     versions = [Version(filled, seen, ~seen)]
     for fold in np.unique(next(iter(stations.values())).trial.fold):
         part, hidden = filled[stretch].copy(order="F"), np.zeros_like(seen[stretch])
-        for own, (_, trial, held_fills, _) in stations.items():
+        for own, (_, trial, held_fills, bounds) in stations.items():
             steps = trial.positions[trial.fold == fold] - stretch.start
-            part[steps, own], hidden[steps, own] = standards[own].apply(held_fills[trial.fold == fold]), True
+            # The real gaps are filled afresh too, since their first fill had seen the fold.
+            fills = np.where(seen[stretch, own], table[stretch, own], trial.centre + trial.unit * trial.drafts[fold])
+            fills[steps], hidden[steps, own] = held_fills[trial.fold == fold], True
+            part[:, own] = standards[own].apply(fills.clip(*bounds))
         versions.append(Version(part, seen[stretch] & ~hidden, hidden))
     return versions
 

@@ -42,6 +42,7 @@ class Trial:
     fold: Ints
     importance: Floats
     longest_tested: int
+    drafts: list[Floats]  # of the stretch, with each fold hidden
 
     @property
     def evidence(self) -> Floats:
@@ -101,8 +102,21 @@ def run_trial(
     fold = np.repeat(np.arange(len(folds)), [len(positions) for positions in folds])
     positions = stretch.start + np.concatenate(folds)
     importance, tested = likeness(held.depth, real.depth), longest_tested(part, folds)
+    drafts = [proposals.draft for proposals in by_fold]
     return Trial(
-        centre, unit, periods, proven, left_out, real, held, positions, whole[positions], fold, importance, tested
+        centre,
+        unit,
+        periods,
+        proven,
+        left_out,
+        real,
+        held,
+        positions,
+        whole[positions],
+        fold,
+        importance,
+        tested,
+        drafts,
     )
 
 
