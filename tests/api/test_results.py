@@ -81,6 +81,17 @@ def test_only_together_lets_a_neighbour_help(frame):
     assert together.where(frame.notna()).equals(frame)
 
 
+def test_compare_together_scores_the_default_with_and_without_its_neighbours(frame):
+    scores = gapcast.compare(frame.assign(dead=np.nan), methods=["auto", "linear"], together=True)
+    here = scores.loc["here"]
+    assert list(here.index) == ["auto", "auto-alone", "linear"]
+    assert here.rmse["auto"] < 0.8 * here.rmse["auto-alone"]
+    assert here["count"].nunique() == 1
+    assert not scores.loc["dead", "count"].any()
+    with pytest.raises(ValueError, match="methods must list it"):
+        gapcast.compare(frame, methods=["linear"], together=True)
+
+
 def test_a_fault_in_one_column_names_it(frame):
     frame.loc[frame.index[4:], "here"] = np.nan
     with pytest.raises(ValueError, match="column 'here'"):

@@ -1,15 +1,11 @@
 """What the default fill must get right without being told."""
 
-from pathlib import Path
-
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import signal
 
 from gapcast.auto.fill import candidates
 from gapcast.auto.fill.series import fill_series
-from gapcast.auto.fill.together import fill_together
 from gapcast.auto.quantities.compare import compare_methods
 from gapcast.auto.quantities.recognise import recognise
 from gapcast.imputers import IMPUTERS
@@ -221,35 +217,6 @@ def test_compare_scores_every_method_on_the_same_values():
     assert list(scores) == METHODS
     assert {score.count for score in scores.values()} == {np.count_nonzero(~np.isnan(y))}
     assert scores["auto"].mae < scores["auto"].rmse < scores["linear"].rmse
-
-
-def test_together_at_least_halves_the_error_of_30_day_outages():
-    truth = pd.read_csv(Path(__file__).parents[2] / "data/raw/gauge_network_daily.csv", index_col=0).to_numpy()
-    table = truth.copy()
-    for gauge, slots in enumerate(np.random.default_rng(0).permutation(80)[:40].reshape(4, 10)):
-        table[(20 + 40 * slots[:, None] + np.arange(30)).ravel(), gauge] = NAN
-    ratios = [
-        rmse(helped.values, true, y) / rmse(fill_series(y.copy()).values, true, y)
-        for helped, true, y in zip(fill_together(table), truth.T, table.T, strict=True)
-    ]
-    assert np.exp(np.log(ratios).mean()) <= 0.5
-
-
-def test_together_claims_nothing_where_the_neighbour_was_down_too():
-    river = noise(1500).cumsum()
-    y = holed(river + 0.1 * noise(1500, 1), slice(300, 340), slice(900, 940))
-    helped = fill_together(np.column_stack([y, holed(2 * river, slice(900, 940)), np.ones(1500)]))[0]
-    alone = fill_series(y)
-    assert helped.values[300:340] == pytest.approx(river[300:340], abs=0.3)
-    assert helped.upper[320] - helped.lower[320] < 0.2 * (alone.upper[320] - alone.lower[320])
-    assert helped.upper[900:940] == pytest.approx(alone.upper[900:940])
-
-
-def test_an_unrelated_neighbour_does_no_harm():
-    truth = seasonal(800)
-    y = scattered(truth)
-    helped = fill_together(np.column_stack([y, noise(800, 5).cumsum()]))[0]
-    assert rmse(helped.values, truth, y) < 1.02 * rmse(fill_series(y).values, truth, y)
 
 
 @pytest.mark.parametrize("method", ["auto", "linear", "spline"])

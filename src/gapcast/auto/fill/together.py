@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
-from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate
+from gapcast.auto.estimate import UNBOUNDED, Bounds, Estimate, with_margins
 from gapcast.auto.fill.holdout import COPIED_SHARE, copy_gaps
 from gapcast.auto.fill.neighbours import CLOSE, FEWEST_SHARED, strengths
 from gapcast.auto.fill.network import Run, Station, with_network
 from gapcast.auto.fill.series import fill_trusted, with_glitches
 from gapcast.auto.fill.trial import Trial, run_trial
 from gapcast.auto.glitches import find_glitches, judge_with_neighbours
+from gapcast.auto.random_walk import depth
 from gapcast.auto.sampling import typical_stretch
 from gapcast.gaps import hide
 
@@ -58,8 +59,27 @@ def fill_together(
         filled = np.array([estimate.values for estimate in estimates]).T
         for own, trial in with_network(table, filled, stations, stretch, seed=seed, run=run).items():
             estimate = fill(series[own], bounds=bounds[own], trial=trial)
+            estimate = _no_surer(estimate, estimates[own], series[own], table[:, nearest[own]], bounds[own])
             estimates[own] = replace(estimate, neighbours=tuple(nearest[own][:CLOSE].tolist()))
     return list(map(with_glitches, estimates, given, glitches, bounds))
+
+
+def _no_surer(helped: Estimate, alone: Estimate, y: Floats, neighbours: Floats, bounds: Bounds) -> Estimate:
+    """Where all neighbours are as deep in gaps of their own, the interval is at least as wide as the lone fill's.
+
+    Few such outages can be held out, so what they show of the errors is not believed.
+    """
+    missing = np.flatnonzero(np.isnan(y))
+    blind, down = np.zeros(len(missing)), np.isnan(neighbours[missing]).all(axis=1)
+    blind[down] = np.min([depth(x, missing[down]) for x in neighbours.T], axis=0) / depth(y, missing[down])
+    below, above = (
+        np.maximum(
+            np.abs(edge - helped.values)[missing], np.sqrt(blind.clip(max=1)) * np.abs(lone - alone.values)[missing]
+        )
+        for edge, lone in ((helped.lower, alone.lower), (helped.upper, alone.upper))
+    )
+    _, lower, upper = with_margins(y, helped.values[missing], below, above, bounds)
+    return replace(helped, lower=lower, upper=upper)
 
 
 def shared_stretch(series: Sequence[Floats]) -> slice:
