@@ -174,6 +174,15 @@ def test_compare_writes_the_ranking(gauge, run):
     assert table["rmse"].dropna().is_monotonic_increasing
 
 
+def test_compare_takes_together(tmp_path, run):
+    walk = np.random.default_rng(0).normal(size=60).cumsum()
+    pd.DataFrame({"a": walk, "b": 2 * walk}, pd.date_range("2020-01-01", periods=60)).to_csv(tmp_path / "pair.csv")
+    status, out, _ = run("compare", tmp_path / "pair.csv", "--together")
+    errors = pd.read_csv(io.StringIO(out), index_col=["column", "method"])["rmse"]
+    assert status == 0
+    assert errors["a", "auto"] < errors["a", "auto-alone"]
+
+
 def test_every_reading_option_reaches_the_reader(gauge, run, monkeypatch):
     def spy(path, **options):
         raise ValueError(sorted(name for name, value in options.items() if value))

@@ -45,8 +45,9 @@ def copy_gaps(table: Floats, stretch: slice, *, folds: int, seed: int) -> Bools:
     of its own, and one that they would all but empty gets only those.
     """
     rng, missing = np.random.default_rng(seed), np.isnan(table[stretch])
-    times, columns = np.nonzero(missing)
-    copies = max(1, round(COPIED_SHARE * missing.size / len(times))) if len(times) else 0
+    lost = missing.mean(axis=0)
+    copies = max(1, round(COPIED_SHARE / np.median(lost[lost > 0]))) if lost.any() else 0
+    times, columns = np.nonzero(missing & (copies * lost <= 1))
     # The shifts of all folds lie one in each equal part of the stretch, so that few readings are hidden twice.
     parts = rng.permutation(folds * copies) + rng.random(folds * copies)
     shifts = (parts * len(missing) / max(len(parts), 1)).astype(int).reshape(folds, copies, 1)

@@ -72,10 +72,9 @@ def _no_surer(helped: Estimate, alone: Estimate, y: Floats, neighbours: Floats, 
     missing = np.flatnonzero(np.isnan(y))
     blind, down = np.zeros(len(missing)), np.isnan(neighbours[missing]).all(axis=1)
     blind[down] = np.min([depth(x, missing[down]) for x in neighbours.T], axis=0) / depth(y, missing[down])
+    least = np.sqrt(blind.clip(max=1))
     below, above = (
-        np.maximum(
-            np.abs(edge - helped.values)[missing], np.sqrt(blind.clip(max=1)) * np.abs(lone - alone.values)[missing]
-        )
+        np.maximum(np.abs(edge - helped.values)[missing], least * np.abs(lone - alone.values)[missing])
         for edge, lone in ((helped.lower, alone.lower), (helped.upper, alone.upper))
     )
     _, lower, upper = with_margins(y, helped.values[missing], below, above, bounds)
