@@ -114,7 +114,6 @@ def test_together_at_least_halves_the_error_of_30_day_outages(rng):
     for gauge, slots in enumerate(rng.permutation(80)[:40].reshape(4, 10)):
         table[(20 + 40 * slots[:, None] + np.arange(30)).ravel(), gauge] = NAN
     ratios = rmse(fill_together(table), truth, table) / rmse(alone(table), truth, table)
-    print(ratios, np.exp(np.log(ratios).mean()))
     assert np.exp(np.log(ratios).mean()) <= 0.5
 
 
