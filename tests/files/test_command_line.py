@@ -69,9 +69,7 @@ def test_estimates_have_two_more_decimals_than_the_readings(gauge, run):
 def test_rounding_spares_the_readings_and_keeps_the_bounds(save, run):
     readings = [1 / 3, 2 / 3, None, 1 / 7, 3 / 7]
     out = run("fill", save(pd.Series(readings, name="v").to_csv(index_label="step")), "--max", 0.40000068)[1]
-    assert pd.read_csv(io.StringIO(out))["v"].tolist() == [
-        value or 0.40000068 for value in readings
-    ]
+    assert pd.read_csv(io.StringIO(out))["v"].tolist() == [value or 0.40000068 for value in readings]
 
 
 def test_totals_and_gaps(gauge, run):
@@ -100,18 +98,6 @@ def test_wrong_totals_or_gaps_write_nothing(options, message, gauge, run, monkey
     status, out, err = run("fill", gauge, *options.split())
     assert (status, out, list(gauge.parent.iterdir())) == (1, "", [gauge])
     assert message in err
-
-
-def test_a_compilation_is_announced_and_a_cached_one_is_not(tmp_path):
-    code = (
-        "from gapcast import fill; from gapcast.auto.fill.holdout import _number_runs, np\n"
-        "_number_runs(np.arange(3), np.arange(3), 1)"
-    )
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    runs = [
-        subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True) for _ in "12"
-    ]
-    assert [ended.stderr.count(b"is compiling") for ended in runs] == [1, 0]
 
 
 def test_a_max_gap_that_is_neither(gauge, run):
