@@ -1,12 +1,16 @@
 """Hide readings in gaps like the real ones, so that errors can be measured."""
 
+from itertools import cycle
+
 import numpy as np
 
-from gapcast.arrays import Floats, Ints, compiled
-from gapcast.gaps import hide
+from gapcast.arrays import Bools, Floats, Ints, compiled
+from gapcast.gaps import gap_lengths, hide
 
 QUANTILES = 500
 LONGEST_RUN = 1 / 8  # of the record; a longer one would leave too little to learn from
+COPIED_SHARE = 1 / 6  # as much as one of six dealt folds hides
+USEFUL_SHARES = (1 / 18, 2 / 3)  # of a column's readings: enough to measure on, and leaving enough to fill from
 IMPORTANCE_LIMITS = (0.05, 5)  # so that no few held-out values decide, and none is ignored
 
 
@@ -32,6 +36,34 @@ def deal_folds(y: Floats, real_lengths: Ints, *, folds: int, rng: np.random.Gene
     strides = rng.integers(1, folds // 2 + 1, run[-1] + 1)
     fold = np.cumsum(strides) % folds if len(strides) > 2 * folds else np.arange(len(strides)) % folds
     return [time[fold[run] == number] for number in np.unique(fold)]
+
+
+def copy_gaps(table: Floats, stretch: slice, *, folds: int, seed: int) -> Bools:
+    """By fold, step of the stretch and column: the readings under copies of the table's gaps, moved in time.
+
+    Stations that fail together are thus hidden together. A column that the copies hardly touch is also dealt runs
+    of its own, and one that they would all but empty gets only those.
+    """
+    rng, missing = np.random.default_rng(seed), np.isnan(table[stretch])
+    lost = missing.mean(axis=0)
+    copies = max(1, round(COPIED_SHARE / np.median(lost[lost > 0]))) if lost.any() else 0
+    times, columns = np.nonzero(missing & (copies * lost <= 1))
+    # The shifts of all folds lie one in each equal part of the stretch, so that few readings are hidden twice.
+    parts = rng.permutation(folds * copies) + rng.random(folds * copies)
+    shifts = (parts * len(missing) / max(len(parts), 1)).astype(int).reshape(folds, copies, 1)
+    masks = np.zeros((folds, *missing.shape), dtype=bool)
+    for mask, shift in zip(masks, shifts, strict=True):
+        mask[(times + shift) % len(mask), columns] = True
+    masks &= ~missing
+    for column, y in enumerate(table.T):
+        shares = masks[..., column].sum(axis=1) / max(np.count_nonzero(~missing[:, column]), 1)
+        few, many = shares < USEFUL_SHARES[0], shares > USEFUL_SHARES[1]
+        # Columns that are mostly missing at the same steps are dealt alike.
+        dealt = deal_folds(y[stretch], gap_lengths(y), folds=6, rng=np.random.default_rng(seed) if many.any() else rng)
+        masks[many, :, column] = False
+        for fold, runs in zip(np.flatnonzero(few | many), cycle(dealt)):
+            masks[fold, runs, column] = True
+    return masks
 
 
 @compiled
