@@ -66,11 +66,11 @@ chapter.figure(figure, "fig4-02_least_beta_by_size", caption)
 
 # %%
 rules = {"Corrected for luck": counting_wdc, "Factor 1 + 2/c": partial(counting_wdc, correct_for_luck=False)}
-noise = {"White noise": rng_for(seed, "white noise").standard_normal(length)}
-on_noise = benchmark(rules, against=(), series=noise, rates=rates[::3], runs=min(runs, 5), seed=seed)
+noise = {f"Noise {run}": rng_for(seed, "white noise", run).standard_normal(length) for run in range(runs)}
+on_noise = benchmark(rules, against=(), series=noise, rates=rates[::3], runs=1, seed=seed)
 won = {rule: window_charts.wins_table(on_noise, rule).groupby("rate").sum() for rule in rules}
 fairness = pd.DataFrame({rule: 100 * q.max(axis=1) / q.sum(axis=1) for rule, q in won.items()})
-caption = "On white noise, the per cent of the gaps won by whichever of the 19 sizes wins most."
+caption = f"Over {runs} series of white noise, the per cent of the gaps won by whichever of the 19 sizes wins most."
 chapter.table(fairness, "white_noise", caption, shown=fairness.round().rename_axis("Missing (%)"))
 
 # %% [markdown]
@@ -112,8 +112,8 @@ chapter.table(table, "table4-6_appropriate_range", "The appropriate range of win
 # %% [markdown]
 # ### Larger windows
 #
-# Wins that pile up at the largest size suggest that larger ones would win too. So we let many more sizes compete, on a
-# few masks.
+# The largest size also collects the gaps that still larger ones would win, so wins pile up there. To see where they
+# level off, we let many more sizes compete, on a few masks.
 
 # %%
 wider = {"wdc": partial(counting_wdc, flanks=range(2, largest_size // 2 + 1))}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gapcast import fill, forecast
 from gapcast.api.grid import GridError, as_labels, future_labels
 from gapcast.grid.layout import MAX_STEPS, describe_step, lay_out
 from gapcast.grid.merging import lay_out_kinds
@@ -346,3 +347,11 @@ def test_a_short_series_of_thirty_day_steps_with_an_absent_row_is_not_monthly():
 def test_steps_as_pandas_and_people_spell_them(spellings, words):
     data = series(pd.date_range("2020-01-01", periods=1000, freq="7h"))
     assert [lay_out(data, step=step)[1].step for step in spellings] == [words] * len(spellings)
+
+
+@pytest.mark.parametrize("rule", ["WOM-1FRI", "WOM-3WED", "WOM-4SUN", "LWOM-THU"])
+def test_the_same_weekday_of_each_month_goes_on_as_such(rule):
+    days = pd.DatetimeIndex(pd.date_range("2021-01-01", periods=30, freq=rule), freq=None)
+    y = pd.Series(np.sin(np.arange(24)), days[:24]).drop(days[7])
+    assert fill(y, method="linear").values.index.equals(days[:24])
+    assert forecast(y, 6).values.index.equals(days[24:])

@@ -105,19 +105,30 @@ def months(times: pd.Index) -> Grid | None:
     misses = abs(wall.normalize() - rules.days_of_months(month, day))
     if misses.max() > pd.Timedelta(0) and len(wall) > 2 and not (spacings % spacings.min()).any():
         return None  # every four weeks, or every thirty days
-    strays = np.asarray(misses > WANDER) | (np.diff(month, prepend=month[0] - 1) == 0)
+    ways = _days_of_month(day, rules.WEEKDAYS[wall[0].day_of_week] if len(wall) > 3 else "")
+    hits = [np.mean(rules.days_of_months(month, *way) == wall.normalize()) for way in ways]
+    strays = np.asarray((misses > WANDER) & (max(hits) < 1)) | (np.diff(month, prepend=month[0] - 1) == 0)
     if strays.mean() > 0.25:
         return None
     if strays.any():
         raise OffGrid(strays, months_in_words(int(commonest(np.diff(month[~strays])))))
-    ways: list[tuple[int, Roll]] = [(day, None), (31, "modifiedpreceding"), (1, "modifiedfollowing")]
-    ways += [(day, "modifiedpreceding"), (day, "modifiedfollowing")]
-    day, roll = max(ways, key=lambda way: (rules.days_of_months(month, *way) == wall.normalize()).sum())
+    day, roll = ways[np.argmax(hits)]
     # Surveys in a few months of each year leave the other months no gap.
     few_months = len(np.unique(month % 12)) < 6 / np.gcd.reduce(np.diff(month))
     if few_months and (grid := same_days(times)):
         return grid
     return rules.in_zone(rules.month_grid(wall, _common_step(month, 1, months_in_words), day, roll), times.tz)
+
+
+def _days_of_month(day: int, weekday: str) -> list[tuple[int, Roll]]:
+    """The ways to name one day of each month, plainest first: a date, a business day, or the third Wednesday."""
+    working = " ".join(rules.WEEKDAYS[:5])
+    ways: list[tuple[int, Roll]] = [(day, None), (31, ("modifiedpreceding", working))]
+    ways += [(1, ("modifiedfollowing", working)), (day, ("modifiedpreceding", working))]
+    ways += [(day, ("modifiedfollowing", working))]
+    if weekday:  # the 31st rolls back to the last of them
+        ways += [(first, ("modifiedfollowing", weekday)) for first in (1, 8, 15, 22, 31)]
+    return ways
 
 
 def same_days(times: pd.Index) -> Grid | None:

@@ -15,7 +15,7 @@ DAY = pd.Timedelta(days=1)
 YEAR = 365.25 * DAY
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
-Roll = Literal["modifiedpreceding", "modifiedfollowing"] | None  # to a business day of the same month
+Roll = tuple[Literal["modifiedpreceding", "modifiedfollowing"], str] | None  # to one of those weekdays, in the month
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,10 @@ def month_numbers(times: pd.DatetimeIndex) -> Ints:
 
 
 def days_of_months(months: Ints, day: int | Ints, roll: Roll = None) -> pd.DatetimeIndex:
-    """That day of each month, or the last day of a shorter one. `roll` moves it off a weekend."""
+    """That day of each month, or the last day of a shorter one. `roll` moves it onto certain weekdays."""
     first, following = (numbers.astype("M8[M]").astype("M8[D]") for numbers in (months, months + 1))
     days = np.minimum(first + (day - 1), following - 1)
-    return pd.DatetimeIndex(np.busday_offset(days, 0, roll) if roll else days)
+    return pd.DatetimeIndex(np.busday_offset(days, 0, *roll) if roll else days)
 
 
 def month_grid(times: pd.DatetimeIndex, count: int, day: int, roll: Roll = None) -> Grid:

@@ -40,7 +40,7 @@ def reference_errors(
         axes.plot(rows["size"] + sideways, shown, "o", ms=size * 0.7, mew=0, color=colours[rate], label=f"{rate:g}%")
     axes.plot(errors.groupby(gaps["size"]).median(), color=colour("wdc"), label="Median")
     axes.set(xlabel=SIZE_LABEL, xticks=range(5, 42, 4), xlim=(3, 43), yscale="log")
-    axes.set_ylabel(f"Reference MSE ({record.squared_unit})")
+    axes.set_ylabel(f"Reference MSE, {record.squared_unit}")
 
 
 def reference_sheet(gaps: pd.DataFrame, record: Record) -> Figure:
@@ -51,7 +51,7 @@ def reference_sheet(gaps: pd.DataFrame, record: Record) -> Figure:
         reference_errors(axes, rows, record, colours)
         axes.set(title=f"{rate:g}% missing", xlabel="", ylabel="", xticks=range(5, 42, 12))
     figure.supxlabel(SIZE_LABEL, size=9)
-    figure.supylabel(f"Reference MSE ({record.squared_unit})", size=9)
+    figure.supylabel(f"Reference MSE, {record.squared_unit}", size=9)
     figure.suptitle(record.title)
     return figure
 
