@@ -7,8 +7,8 @@ from gapcast.auto.simplex import on_simplex
 
 PRIOR_WINDOWS = 10.0  # the prior weights count as much as this many independent past forecasts
 FEW_ORIGINS = 50  # this many make a shortness of one
-# A short past ranks the members by luck. By its squared shortness, the prior weights count more and the handicap grows.
-SHORT_WINDOWS, SHORT_HANDICAP = 40.0, 0.4
+# A short past ranks the members by luck. With its shortness, the prior weights count more and the handicap grows.
+SHORT_WINDOWS, SHORT_HANDICAP = 80.0, 2.0
 HANDICAP = 35.0  # a later prior must beat the first by this share over the squared count of independent forecasts
 LEAD_BAND = 0.7  # leads within about this distance on a log scale share their evidence
 
@@ -26,11 +26,11 @@ def fit_weights(errors: Floats, origins: Ints, leads: Ints, priors: Floats) -> F
     errors = np.clip(errors, -1e4, 1e4)  # beside an exact member, the others would swamp the arithmetic
     nearness = np.exp(-0.5 * (np.log(leads[:, None] / leads) / LEAD_BAND) ** 2) + 1e-9
     nearness /= (nearness @ known.sum(axis=0))[:, None]
-    windows, luck = independent_windows(origins, leads), shortness(origins) ** 2
+    windows, short = independent_windows(origins, leads), shortness(origins)
     losses = nearness @ np.abs(np.tensordot(priors, errors, 1)).sum(axis=1).T
-    losses[:, 1:] *= 1 + HANDICAP / windows[:, None] ** 2 + SHORT_HANDICAP * luck
+    losses[:, 1:] *= 1 + HANDICAP / windows[:, None] ** 2 + SHORT_HANDICAP * short**3
     starts = priors[np.argmin(losses, axis=1)]
-    weights, penalties = starts.T, (PRIOR_WINDOWS + SHORT_WINDOWS * luck) / windows
+    weights, penalties = starts.T, (PRIOR_WINDOWS + SHORT_WINDOWS * short**2) / windows
     for _ in range(8):  # reweighted least squares
         misses = np.abs(np.einsum("mol,ml->ol", errors, weights))
         products = np.tensordot(nearness, np.einsum("mol,nol->lmn", errors / np.maximum(misses, 0.1), errors), 1)
