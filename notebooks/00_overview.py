@@ -77,8 +77,8 @@ better = result("09_many_series_better_fill").query("low > 0")
 # %%
 say(f"""
 - **The source's criterion** gives {total(members["criterion"])}. Under the main reading, the gain over the best network
-  runs from {members["effect"].min():+.1%} to {members["effect"].max():+.1%}. A gain that small may be real and yet
-  have an interval that reaches zero, or vanish under another way of joining the networks.
+  runs from {members["effect"].min():+.1%} to {members["effect"].max():+.1%}. A gain of a per cent or two
+  can be real on one series, and yet vanish on a shorter one or over a dozen rivers.
 - **Do different fills help, or only different networks?** Against as many networks on one fill, the different fills
   clearly win in {(control["low"] > 0).sum()} of {len(control)} cases, and clearly lose in
   {(control["high"] < 0).sum()} ([notebook 07](07_sensitivity.ipynb)).
@@ -108,8 +108,8 @@ winners = panel[panel["advantage"] > 1]
 say(f"""
 - **Under our main reading** the source's criterion gives {total(fills["criterion"])}, where the source has them all.
 - **With WDC unchanged and its rivals read otherwise** (MI: {kindest["mi"]}; OCSFCM: {kindest["ocsfcm"]}),
-  {kindest["above_zero"]} of the {len(fills)} are above zero. Of all {len(signs)} combinations of readings,
-  {(signs["above_zero"] == len(fills)).sum()} give the source's whole table ([notebook 07](07_sensitivity.ipynb)).
+  {kindest["above_zero"]} of the {len(fills)} are above zero. Of all {len(signs)} combinations of readings, the
+  kindest gives {signs["above_zero"].max()} ([notebook 07](07_sensitivity.ipynb)).
 - **Over {len(panel)} other measured series**, WDC beats pooled MI on {len(winners)}:
   {listing(winners["series"])}. [Notebook 09](09_many_series.ipynb) gives a rule of thumb for telling beforehand.
 """)

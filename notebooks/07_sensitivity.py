@@ -33,6 +33,7 @@ from gapcast.study.dissertation import claims, variants, window_charts
 from gapcast.study.dissertation.ensembles import DESIGNS, run_ensemble
 from gapcast.study.indices import appropriate_range
 from gapcast.study.output import Chapter, intervals, listing, say
+from gapcast.study.readings import faithful
 from gapcast.study.series import load_series, mackey_glass_every
 from gapcast.study.specification import explain, specification_curve
 
@@ -68,6 +69,10 @@ LENGTH, STEP = "the series' length", "the sampling step"
 # The source states WDC's cosine and its random start, and names each ensemble's rule. A variant without them is another
 # method, which can neither refute nor rescue the claim. It is drawn as *departing from the source*, and decides no
 # outcome.
+#
+# The random start that carries weight is set aside too, though only after we had seen it lose by far. It copies values
+# that are still random, where the source copies from a complete window, and so fails even on a pure sine wave. That
+# fault is ours.
 
 
 # %%
@@ -161,6 +166,9 @@ shown = signs.xs("level", level="spline").unstack(["mi", "ocsfcm"], sort=False).
 shown.columns = [f"MI: {mi}. OCSFCM: {ocsfcm}" for mi, ocsfcm in shown.columns]
 caption = f"How many of Table 4.5's {3 * len(records)} values are above zero, by the readings of WDC and of its rivals."
 chapter.table(signs.to_frame(), "signs", caption, shown=shown)
+of_table = faithful(usual[usual["claim"].str.startswith("wdc-beats")])
+greatest = of_table.groupby(["claim", "series"])["source_index"].max()
+never = [f"{style.label(claim.split('-')[-1])} on {title}" for claim, title in greatest.index[greatest <= 0]]
 with_main_wdc = signs.xs(signs.index[0][:2])
 best_rivals = with_main_wdc.index[with_main_wdc == with_main_wdc.max()]
 
@@ -170,7 +178,8 @@ say(
     f"to {with_main_wdc.max()} are, when the rivals are read as "
     + " or as ".join(f"*MI {mi}; OCSFCM {ocsfcm}*" for mi, ocsfcm in best_rivals)
     + f". Over all {len(signs)} combinations the count runs from {signs.min()} to {signs.max()}, and "
-    f"{(signs == 3 * len(records)).sum()} of them give the dissertation's whole table."
+    f"{(signs == 3 * len(records)).sum()} of them give the dissertation's whole table. No reading gives a value above "
+    f"zero for: {listing(never)}."
 )
 
 # %% [markdown]

@@ -5,7 +5,8 @@
 # same gaps in the 32 measured series of the [panel](../data/README.md). One more is written in this notebook, as the
 # example to copy for a method of your own.
 #
-# **Ours.** The dissertation makes no such comparison, and its methods are our reconstructions.
+# **Ours.** The dissertation makes no such comparison, and its methods are our reconstructions. The panel was in view
+# while parts of gapcast's defaults were developed, which may flatter them.
 
 # %% tags=["parameters"]
 runs = 2  # masks for each series, kind of gap and rate
@@ -73,7 +74,7 @@ def report(board, name):
     for kind in board.runs["gaps"].unique():
         part, stem = board.where(gaps=kind), f"{name}_{kind.replace(' ', '_')}"
         chapter.table(part.table, stem, f"{name.capitalize()}, {kind}. {part.caption}", shown=part.shown)
-        caption = f"{name.capitalize()}, {kind}: the mean ranks with their 95% intervals, and the errors by rate."
+        caption = f"{name.capitalize()}, {kind}: the mean ranks with their 95% intervals, and the relative errors."
         chapter.figure(part.plot(), stem, caption)
 
 

@@ -319,6 +319,7 @@ cells = pd.DataFrame({"Cases right": tie_in["accuracy"].map("{:.1%}".format)})
 cells["Error of the fill"] = tie_in["fill rmse"].map(number)
 shown = (cells + np.where(is_best, " ★", "")).unstack("rate").reindex(tie_in.index.droplevel("rate").unique())
 shown = shown.rename(index=style.label, level="method").rename_axis(["Data set", "Fill"])
+shown = shown.rename(columns="{:g}% hidden".format, level="rate")
 caption = (
     "mv-ARF's accuracy on filled test cases, and the fill's root mean squared error in training standard deviations. "
     f"Means of {mask_runs} masks; ★ marks the best fill."

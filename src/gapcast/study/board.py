@@ -82,12 +82,16 @@ class Board:
         return table.assign(verdict=np.where(table["p"] < 2 * TAIL, clear, "not told apart"))
 
     def plot(self) -> Figure:
-        """The mean ranks with their 95% intervals, and the relative errors by rate."""
+        """The mean ranks with their 95% intervals, and the relative errors by rate or, at one rate, with theirs."""
         figure, (left, right) = style.panels(2, height=max(2.6, 0.26 * self.errors.shape[1]))
         ranks = _intervals(self._cases.rank(axis=1).groupby(self.sample).mean()).sort_values("effect", ascending=False)
         charts.intervals_by_method(left, ranks)
         left.set(title="Ranks", xlabel="Mean rank (1 is the best)", xlim=(0.5, len(ranks) + 0.5))
         left.locator_params("x", integer=True)
+        if self.trials["rate"].nunique() == 1:
+            charts.intervals_by_method(right, self.table.rename(columns={"relative_error": "effect"}).loc[ranks.index])
+            right.set(title="Errors", xlabel=f"MSE relative to {style.label(self.base)}", yticklabels=[])
+            return figure
         logs = np.log(self._cases.div(self._cases[self.base], axis=0))
         for method, by_rate in np.exp(logs.groupby("rate").mean()).items():
             right.plot(by_rate, **style.look(str(method)))

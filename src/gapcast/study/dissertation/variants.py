@@ -60,9 +60,9 @@ OTHER_RULES = {
     "GEM": ["GASEN", "plain average"],
     "GASEN": ["GASEN, weighted", "GASEN, threshold 0.5/N", "GASEN, threshold 2/N", "GEM", "plain average"],
 }
-# The source states the cosine, the random start and each ensemble's rule. What departs from those is another method:
-# it is shown, but decides no outcome.
-DEPARTURES = {"no cosine step", "linear start"}
+# The source states the cosine, the random start, a complete reference and each ensemble's rule. What departs from those
+# is another method: it is shown, but decides no outcome. Where the random start counts, random values get copied.
+DEPARTURES = {"no cosine step", "linear start", "random start counts"}
 
 
 class Variant(NamedTuple):
