@@ -6,7 +6,8 @@ import pandas as pd
 
 from gapcast.atomic import replacing
 from gapcast.study import paths
-from gapcast.study.summary import KEY, glance, tally
+from gapcast.study.output import listing
+from gapcast.study.summary import KEY, glance, tally, total
 
 README_SECTION = re.compile(r"(?<=<!-- verdicts -->\n).*(?=<!-- /verdicts -->)", re.DOTALL)
 
@@ -19,7 +20,15 @@ def readme_section(claims: pd.DataFrame) -> str:
     thesis, companions = (
         glance(rows, lambda row: f"notebooks/{row.notebook}.ipynb") for rows in (claimed[own], claimed[~own])
     )
-    lead = f"Of the dissertation's {own.sum()} outcomes, one for each claim and series, {tally(claimed[own])}."
+    verdicts = listing(f"{count} {verdict}" for verdict, count in claimed[own]["verdict"].value_counts().items())
+    signs = total(claimed.loc[claimed["claim"].str.endswith("beats-members"), "criterion"])
+    alone = pd.read_csv(paths.result("04_rmd_fse_single_network.csv"))
+    lead = (
+        f"Of the dissertation's {own.sum()} outcomes, one for each claim and series, **{tally(claimed[own])}**. "
+        f"Our main reading alone gives {verdicts}. The source's criterion for its forecasters gives {signs}, though "
+        f"RMD-FSE keeps a single network in {alone['share'].max():.0%} of the runs on "
+        f"{alone['series'][alone['share'].idxmax()].lower()}."
+    )
     folded = f"<details><summary>The companion papers' claims</summary>\n\n{companions}\n\n</details>"
     return "\n" + "\n\n".join([lead, thesis, KEY, folded]) + "\n\n"
 
