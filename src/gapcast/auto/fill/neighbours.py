@@ -36,7 +36,7 @@ def _strength(y: Floats, x: Floats) -> float:
     for span in (1, 4, 16):
         if len(y) >= max(FEWEST_SHARED, 10 * span):
             a, b = y[span:] - y[:-span], x[span:] - x[:-span]
-            explained = (a @ b) ** 2 / ((a @ a) * (b @ b) or 1.0)
+            explained = float((a @ b) ** 2 / ((a @ a) * (b @ b) or 1.0))
             if explained * len(y) / span > CHANCE_STRENGTH:
                 best = max(best, explained / (1.001 - explained))
     return best

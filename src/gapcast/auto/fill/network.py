@@ -139,7 +139,7 @@ def _krige(versions: list[Version], tied: Floats) -> tuple[list[Floats], Kriged]
     """The first column's guesses at all the gaps of each version, and the rest at the steps asked for, end to end."""
     each = [krige(version.filled, version.seen, pair) for version, pair in zip(versions, tied, strict=True)]
     asked = np.concatenate([version.asked[~version.seen[:, 0]] for version in versions])
-    joined = (np.concatenate(field)[asked].astype(np.float32) for field in zip(*each, strict=True))
+    joined: list[Any] = [np.concatenate(field)[asked].astype(np.float32) for field in zip(*each, strict=True)]
     return [kriged.guess for kriged in each], Kriged(*joined)
 
 
