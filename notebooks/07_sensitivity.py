@@ -169,7 +169,7 @@ chapter.table(signs.to_frame(), "signs", caption, shown=shown)
 of_table = faithful(usual[usual["claim"].str.startswith("wdc-beats")])
 greatest = of_table.groupby(["claim", "series"])["source_index"].max()
 never = [f"{style.label(claim.split('-')[-1])} on {title}" for claim, title in greatest.index[greatest <= 0]]
-with_main_wdc = signs.xs(signs.index[0][:2])
+with_main_wdc = signs.xs(signs.index[0][0]).xs("level")
 best_rivals = with_main_wdc.index[with_main_wdc == with_main_wdc.max()]
 
 # %%

@@ -176,7 +176,7 @@ kinds = pd.Series({title: KINDS.get(record.kind, "Mackey-Glass with noise") for 
 for axes, name, cut in zip(panels, [measure, "Self-test"], [threshold, 1], strict=True):
     for (kind, same), shade, marker in zip(measures.groupby(kinds, sort=False), style.PALETTE, "os^D", strict=False):
         faces = np.where(same["held_out"], "white", shade)
-        axes.scatter(same[name], same["advantage"], 28, faces, marker, edgecolors=shade)
+        axes.scatter(same[name], same["advantage"], 28, faces, marker=marker, edgecolors=shade)
         axes.plot([], [], marker, color=shade, label=kind)
     axes.axhline(1, color=style.INK, lw=0.7)
     axes.axvline(cut, color=style.INK, lw=0.7, ls="--")
