@@ -126,7 +126,7 @@ def around_longest_gap(column, margin=15):
 def example(network, case, models):
     truth, gappy = case(network, "outages", 0)
     belief = clone(models[network]).fit(gappy).infer(gappy)
-    return {"truth": truth, "gappy": gappy, "belief": belief, "line": interpolation_belief(gappy).mean}
+    return {"truth": truth, "gappy": gappy, **belief._asdict(), "line": interpolation_belief(gappy).mean}
 
 
 examples = run_trials(example, {"network": list(models)}, case=case, models=models).set_index("network")
@@ -135,12 +135,12 @@ examples = run_trials(example, {"network": list(models)}, case=case, models=mode
 DBN = {"label": "DBN", "color": "#332288", "marker": "D"}
 UNITS = {ROADS: ("Month", "Rutting of section 1 (mm)"), GAUGES: ("Day", "Height at 02228500 (ft)")}
 figure, panels = style.panels(2)
-for axes, (name, truth, gappy, belief, line) in zip(panels, examples.itertuples(), strict=True):
+for axes, (name, truth, gappy, mean, std, line) in zip(panels, examples.itertuples(), strict=True):
     span = around_longest_gap(gappy[:, 0])
     charts.fills_in_time(axes, truth[:, 0], gappy[:, 0], {}, span)
-    lower, upper = belief.interval(0.9)
+    lower, upper = Belief(mean, std).interval(0.9)
     axes.fill_between(span, lower[span, 0], upper[span, 0], color=DBN["color"], alpha=0.15, lw=0, label="90% interval")
-    axes.plot(span, belief.mean[span, 0], color=DBN["color"], label="DBN")
+    axes.plot(span, mean[span, 0], color=DBN["color"], label="DBN")
     axes.plot(span, line[span, 0], "--", color=style.colour("linear"), label="Linear")
     axes.set(title=name, xlabel=UNITS[name][0], ylabel=UNITS[name][1])
 style.legend(figure)
@@ -238,7 +238,8 @@ say("\n\n".join(map(coverage_in_words, models)))
 
 # %%
 CUTS, GRADES = [10, 15], {"Good, under 10 mm": "#009E73", "Fair": "#F0E442", "Poor, 15 mm or more": "#D55E00"}
-truth, gappy, belief, _ = examples.loc[ROADS]
+truth, gappy, mean, std, _ = examples.loc[ROADS]
+belief = Belief(mean, std)
 span = around_longest_gap(gappy[:, 0], margin=4)
 chances = belief.grades(CUTS)[span, 0]
 bottoms, true_grade = chances.cumsum(axis=1) - chances, np.digitize(truth[span, 0], CUTS)

@@ -18,6 +18,7 @@ from gapcast.study import paths
 
 Rows = list[dict[str, Any]]
 IGNORE = "ignore"
+PLAIN_KINDS = "biufU"  # of NumPy's types: truth values, numbers and text
 
 
 class NotCommittedError(RuntimeError):
@@ -39,16 +40,16 @@ def replayed(grid: str) -> dict[str, Any] | None:
     if (file := os.environ.get("GAPCAST_COMMITTED") or IGNORE) == IGNORE:
         return None
     call = next(_calls(Path(file)), None)
-    if call is None or call["grid"] != grid or call["rows"] is None:
+    if call is None or call["grid"] != grid:
         raise NotCommittedError("this notebook's trials are not the committed ones; run `make all` to compute them")
-    return call
+    return None if call["rows"] is None else call
 
 
 def log(grid: str, keys: list[str], rows: list[Rows]) -> None:
     if file := os.environ.get("GAPCAST_TRIAL_LOG"):
         try:
-            line = json.dumps({"grid": grid, "keys": keys, "rows": rows}, default=_encode)
-        except TypeError:  # rows of objects other than numbers, text and arrays are not kept
+            line = json.dumps({"grid": grid, "keys": keys, "rows": _encode(rows)})
+        except TypeError:  # rows of objects other than numbers, text and arrays are not kept, and are computed again
             line = json.dumps({"grid": grid, "keys": [], "rows": None})
         with Path(file).open("a", encoding="utf-8") as lines:
             print(line, file=lines)
@@ -88,10 +89,23 @@ def _by_key() -> dict[str, Rows]:
 
 
 def _encode(value: Any) -> Any:
-    if not isinstance(value, np.ndarray | np.generic):
-        raise TypeError
-    return {"__array__": value.tolist()} if isinstance(value, np.ndarray) else value.item()
+    """Raises TypeError for whatever JSON would give back as something else, such as a named tuple."""
+    if type(value) is dict and all(type(name) is str for name in value):
+        return {name: _encode(part) for name, part in value.items()}
+    if type(value) is list:
+        return [_encode(part) for part in value]
+    if type(value) is tuple:
+        return {"__tuple__": _encode(list(value))}
+    if type(value) is np.ndarray and value.dtype.kind in PLAIN_KINDS:
+        return {"__array__": value.ravel().tolist(), "dtype": value.dtype.str, "shape": value.shape}
+    if isinstance(value, np.generic) and value.dtype.kind in PLAIN_KINDS:
+        return value.item()
+    if value is None or type(value) in (bool, int, float, str):
+        return value
+    raise TypeError
 
 
 def _decode(fields: dict[str, Any]) -> Any:
-    return np.array(fields["__array__"]) if "__array__" in fields else fields
+    if "__array__" in fields:
+        return np.array(fields["__array__"], fields["dtype"]).reshape(fields["shape"])
+    return tuple(fields["__tuple__"]) if "__tuple__" in fields else fields
