@@ -69,7 +69,8 @@ def test_estimates_have_two_more_decimals_than_the_readings(gauge, run):
 def test_rounding_spares_the_readings_and_keeps_the_bounds(save, run):
     readings = [1 / 3, 2 / 3, None, 1 / 7, 3 / 7]
     out = run("fill", save(pd.Series(readings, name="v").to_csv(index_label="step")), "--max", 0.40000068)[1]
-    assert pd.read_csv(io.StringIO(out))["v"].tolist() == [value or 0.40000068 for value in readings]
+    written = pd.read_csv(io.StringIO(out), float_precision="round_trip")["v"]
+    assert written.tolist() == [value or 0.40000068 for value in readings]
 
 
 def test_totals_and_gaps(gauge, run):

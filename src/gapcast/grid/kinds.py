@@ -146,7 +146,7 @@ def same_days(times: pd.Index) -> Grid | None:
         ("date", month // 12, month % 12 * 32 + day, 0.75),
     ):
         slots = np.unique(days)
-        stride = np.gcd.reduce(np.diff(slots))
+        stride = int(np.gcd.reduce(np.diff(slots)))
         steady = not (spacings % ticks_in(max(stride, 1) * DAY, wall)).any()  # and so never starts again in January
         strided = calendar == "day of the year" and len(slots) >= 8 and stride >= 3 and not steady
         if strided:
