@@ -13,7 +13,7 @@ from gapcast.auto.forecast.plain import RECENCY, SMOOTHING, drift, theta
 from gapcast.auto.forecast.regression import fit_median, regression
 from gapcast.auto.forecast.spread import measure_spread
 from gapcast.auto.forecast.task import Task, block_means
-from gapcast.auto.forecast.trend_filter import DAMPING, run_filter
+from gapcast.auto.forecast.trend_filter import DAMPING, run_filter, structural
 from gapcast.auto.forecast.weights import fit_weights
 from gapcast.auto.periods import repeating_cycle
 from gapcast.auto.sampling import ladder, thin
@@ -64,6 +64,15 @@ def test_the_season_is_recovered_beside_a_wandering_level(rng):
     y = season + 0.1 * t + 0.05 * rng.standard_normal(1000).cumsum()
     y[rng.random(1000) < 0.3] = np.nan
     np.testing.assert_allclose(choose_season(y, (50.0,)).curve(1000), season, atol=0.1)
+
+
+def test_monthly_sales_follow_the_count_of_working_days(rng):
+    firsts = np.arange("2000-01", "2014-01", dtype="datetime64[M]").astype("datetime64[D]")
+    days = np.busday_count(firsts[:-1], firsts[1:])
+    y, future = days[:144] + 0.1 * rng.standard_normal(144), days[144:]
+    by_month = np.resize(days[:144].reshape(-1, 12).mean(axis=0), len(future))  # the best that a season alone can do
+    forecast = structural(Task(y, np.array([143]), np.arange(1, len(future) + 1), (12.0,)))[0]
+    assert np.abs(forecast - future).mean() < 0.8 * np.abs(by_month - future).mean()
 
 
 def test_the_median_fit_ignores_outliers(rng):

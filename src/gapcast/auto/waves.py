@@ -11,6 +11,8 @@ MOST_WAVES = 24
 MOST_HARMONICS = 20
 MOST_READINGS = 4000
 LEAST_STRENGTH = 5.0  # a wave of pure noise has a strength of about 2
+# Months differ in their count of each weekday ("trading days"), so monthly data show the week, aliased.
+WEEKS_PER_MONTH = 365.2425 / 12 / 7
 
 
 def waves(times: Ints, frequencies: Floats) -> Floats:
@@ -62,11 +64,17 @@ def shortest_period(y: Floats) -> float:
 def choose_season(y: Floats, periods: tuple[float, ...]) -> Season:
     """Each period's first two harmonics (all of a short period's), and those of the rest that stand out."""
     shortest = shortest_period(y)
+    offered = [
+        (frequency, k <= 2 or period <= 13)
+        for period in sorted(periods)
+        for k, frequency in enumerate(harmonics(period, MOST_HARMONICS, shortest=shortest), 1)
+    ]
+    if 12 in periods and shortest == 2:
+        offered.append((WEEKS_PER_MONTH % 1, False))
     certain: dict[float, bool] = {}
-    for period in sorted(periods):
-        for k, frequency in enumerate(harmonics(period, MOST_HARMONICS, shortest=shortest), 1):
-            if all(abs(frequency - other) * len(y) > 0.5 for other in certain):
-                certain[frequency] = k <= 2 or period <= 13
+    for frequency, sure in offered:
+        if all(abs(frequency - other) * len(y) > 0.5 for other in certain):
+            certain[frequency] = sure
     frequencies = np.array(list(certain)[: np.count_nonzero(~np.isnan(y)) // 2])
     strengths = np.where(list(certain.values())[: len(frequencies)], np.inf, fit_season(y, frequencies).strengths)
     best = np.argsort(-strengths, kind="stable")[:MOST_WAVES]

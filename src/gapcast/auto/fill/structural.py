@@ -12,7 +12,7 @@ import numpy as np
 
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.fill.multiscale_smoother import Smoothed, System, smooth
-from gapcast.auto.waves import harmonics
+from gapcast.auto.waves import WEEKS_PER_MONTH, harmonics
 
 HARMONICS = (16, 10, 4)  # of the shortest period, the next, and the longest
 PASSING_HARMONICS = 6
@@ -22,7 +22,6 @@ MEAN_VARIANCE = 10.0  # next to nothing is assumed about the mean of a standardi
 FIRST_SHARE = 0.15  # of the variogram, for each part to start from: about six parts act at any one lag
 CONVERGED = 0.5  # a gain in deviance well under what one parameter gains by chance
 IDLE_FREEDOM = 0.2  # of a wave's two degrees of freedom
-WEEKS_PER_MONTH = 365.2425 / 12 / 7
 
 
 @dataclass(frozen=True)
@@ -131,7 +130,7 @@ def _seasons(periods: Sequence[float], length: int) -> tuple[Floats, Floats, lis
     for period in periods[:1]:
         fading = np.exp(-1 / (PASSING_CYCLES * period))
         waves += [(f, fading, period, k) for k, f in enumerate(harmonics(period, PASSING_HARMONICS), 1)]
-    if 12 in periods:  # months differ in their count of each weekday: the week, aliased ("trading days")
+    if 12 in periods:
         trading = (WEEKS_PER_MONTH, WEEKS_PER_MONTH + 1 / 12, 2 * WEEKS_PER_MONTH)
         waves += [(cycles, 1.0, 0.0, k) for k, cycles in enumerate(trading, 1)]
     cycles, decay, owner, order = np.array(waves).reshape(-1, 4).T

@@ -18,13 +18,16 @@ FIRST_STEPS = np.array([3.0, 4.0, 4.0, 3.0, 3.0, 3.0, 1.5])
 # The loss weighs errors at the leads asked for, the one-step likelihood and the distance from USUAL. These weights,
 # USUAL and FIRST_STEPS were tuned on the development series and the competitions.
 ERROR_WEIGHT, LIKELIHOOD_WEIGHT, PRIOR_WEIGHT = 0.5, 0.4, 0.1
+# Settings whose loss is greater by this much count 1/e as much. From 3 to 20 did about as well on the M1 competition.
+TEMPERATURE = 8.0
+LEAST_WEIGHT = 0.1  # beside the best settings' 1; the rest are not worth another run of the filter
 SURE_SLOPE = 6.0  # the squared t statistic at which half of a slope runs on for ever
 PIECE = 10_000  # leads projected at once, to bound the memory
 SEARCH_ORDER = (LEVEL, NOISE, WAVES, SWING, MEMORY, SLOPE, DISTURBANCE)
 
 
 def structural(task: Task) -> Floats:
-    """Choose the variances by the errors at the leads asked for, then filter to each origin and project."""
+    """Judge variances by the errors at the leads asked for, and average the forecasts of those that did well."""
     size = WAVES + 2 * len(task.season.frequencies)
     stretch = int(max(1200, 2e6 / size**2, min(6 * task.leads[-1], 12_000)))
     seen = np.flatnonzero(~np.isnan(task.known))[-stretch:]
@@ -42,25 +45,30 @@ def structural(task: Task) -> Floats:
         log_error, away = len(seen) * np.log(errors + 1e-12).sum() / max(len(leads), 1), settings - USUAL
         return float(ERROR_WEIGHT * log_error + LIKELIHOOD_WEIGHT * deviance + PRIOR_WEIGHT * (away @ away))
 
-    settings = _descend(loss, [i for i in SEARCH_ORDER if i != WAVES or size > WAVES])
-    states, pieces = run(task.y, settings, task.origins)[1], np.array_split(task.leads, len(task.leads) // PIECE + 1)
-    return np.hstack([_projection(task, piece)(settings, states) for piece in pieces])
+    tried, losses = _search(loss, [i for i in SEARCH_ORDER if i != WAVES or size > WAVES])
+    weights = np.exp((losses.min() - losses) / TEMPERATURE)
+    tried, weights = tried[weights > LEAST_WEIGHT], weights[weights > LEAST_WEIGHT]
+    states = [run(task.y, settings, task.origins)[1] for settings in tried]
+    pieces = (_projection(task, piece) for piece in np.array_split(task.leads, len(task.leads) // PIECE + 1))
+    return np.hstack([np.average(list(map(piece, tried, states)), axis=0, weights=weights) for piece in pieces])
 
 
-def _descend(loss: Callable[[Floats], float], order: list[int]) -> Floats:
-    """Three sweeps of a coordinate search: the loss is flat near its least, and more only fits noise."""
-    best, least, steps = USUAL, loss(USUAL), FIRST_STEPS.copy()
+def _search(loss: Callable[[Floats], float], order: list[int]) -> tuple[Floats, Floats]:
+    """The settings that three sweeps of a coordinate search try, and their losses. More sweeps only fit noise."""
+    best, steps, losses = USUAL, FIRST_STEPS.copy(), {tuple(USUAL): loss(USUAL)}
     for i in order * 3:
         for _ in range(2):
             trial = best.copy()
             trial[i] += steps[i]
-            if (value := loss(trial)) < least:
-                best, least = trial, value
+            if tuple(trial) not in losses:
+                losses[tuple(trial)] = loss(trial)
+            if losses[tuple(trial)] < losses[tuple(best)]:
+                best = trial
                 break
             steps[i] = -steps[i]
         else:
             steps[i] /= 2
-    return best
+    return np.array(list(losses)), np.array(list(losses.values()))
 
 
 def _filter(task: Task) -> Callable[[Floats, Floats, Ints], tuple[float, Floats]]:
