@@ -129,6 +129,14 @@ def test_together_claims_nothing_where_the_neighbour_was_down_too(rng):
     assert helped.neighbours == (1,)
 
 
+def test_rain_filled_together_adds_up_to_the_rain_that_fell(rng):
+    weather = signal.lfilter([1], [1, -0.4], rng.normal(size=(6000, 1)) + rng.normal(size=(6000, 4)), axis=0)
+    truth = (np.maximum(weather - 1, 0) ** 1.5).round(1)
+    table = np.where(rng.random(truth.shape) < 0.3, NAN, truth)
+    filled = stacked(fill_together(table, bounds=[(0, np.inf)] * 4))
+    assert filled[np.isnan(table)].sum() == pytest.approx(truth[np.isnan(table)].sum(), rel=0.06)
+
+
 def test_an_unrelated_neighbour_does_no_harm(rng):
     truth = np.column_stack([stations(800, 1, rng), stations(800, 1, rng)])
     table = np.where(rng.random(truth.shape) < 0.25, NAN, truth)

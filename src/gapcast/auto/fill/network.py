@@ -24,6 +24,9 @@ from gapcast.auto.scale import Scale, likeliest_margin, logarithm
 Run = Callable[[Iterable[Callable[[], Any]]], list[Any]]  # does a job for each column, perhaps in parallel
 
 SD_PER_SIZE = np.sqrt(np.pi / 2)  # a Gaussian's standard deviation over its mean absolute value
+# A mean error within this share of the readings' mean height above their least is left: it matters little to a total,
+# and mending it would raise the typical error.
+HARMLESS_BIAS = 0.02
 
 
 class Station(NamedTuple):
@@ -216,14 +219,27 @@ def _corrected(
 def _added(station: Station, standard: Standard, guess: Floats, corrected: Floats, size: Floats) -> Trial:
     """The network's variance replaces the lone models', which know nothing of who was present."""
     trial, count = station.trial, len(station.trial.real.depth)
+    sizes = (standard.undo(corrected + size) - standard.undo(corrected - size)) / 2 / trial.unit
+    variance, limits = (SD_PER_SIZE * sizes) ** 2, (np.array(station.bounds) - trial.centre) / trial.unit
     values = {
-        name: (np.clip(standard.undo(z), *station.bounds) - trial.centre) / trial.unit
+        name: _summable((standard.undo(z) - trial.centre) / trial.unit, sizes, limits, trial)
         for name, z in (("neighbours", guess), (NETWORK, corrected))
     }
-    variance = (SD_PER_SIZE * (standard.undo(corrected + size) - standard.undo(corrected - size)) / 2 / trial.unit) ** 2
 
     def added(proposals: Proposals, rows: slice) -> Proposals:
         more = {name: each[rows] for name, each in values.items()}
         return replace(proposals, values=proposals.values | more, variances={NETWORK: variance[rows]})
 
     return replace(trial, real=added(trial.real, slice(count)), held=added(trial.held, slice(count, None)))
+
+
+def _summable(fills: Floats, sizes: Floats, limits: Floats, trial: Trial) -> Floats:
+    """Move each fill by one multiple of its expected error, so that the held-out readings add up about right.
+
+    The logarithm and the trees both discount large errors, which would leave totals of rain and flow too low.
+    """
+    fills, held = fills.clip(*limits), slice(len(trial.real.depth), None)
+    parts = [trial.truth - fills[held], trial.truth - trial.truth.min(), sizes[held]]
+    bias, height, size = np.average(parts, axis=1, weights=trial.importance)
+    excess = bias - np.clip(bias, -HARMLESS_BIAS * height, HARMLESS_BIAS * height)
+    return (fills + excess * sizes / (size + 1e-18)).clip(*limits)
