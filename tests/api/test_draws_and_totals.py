@@ -228,3 +228,10 @@ def test_a_series_without_gaps_has_an_empty_table(truth):
 
 def test_the_printed_error_stands_beside_that_of_straight_lines(gappy):
     assert f"linear interpolation has {gapcast.fill(gappy, method='linear').error:.4g}" in str(gapcast.fill(gappy))
+
+
+def test_short_records_give_sums_the_doubt_that_their_few_readings_leave():
+    hidden = (STEPS[:40] >= 15) & (STEPS[:40] < 25)
+    truths = [PROCESSES["walk"](np.random.default_rng(seed))[:40] for seed in range(150)]
+    held = [covered(truth, gapcast.fill(np.where(hidden, np.nan, truth)).draws(100), hidden) for truth in truths]
+    assert np.mean(held) == pytest.approx(0.9, abs=0.05)

@@ -65,11 +65,16 @@ def test_many_columns_in_parallel_equal_each_column_alone(gappy, monkeypatch, ca
 
 
 def test_together_in_parallel_equals_together_in_turn(frame, monkeypatch, capsys):
-    in_turn = gapcast.fill(frame, together=True)
+    def tables():
+        result = gapcast.fill(frame, together=True)
+        return result.to_frame(), result.totals("month"), result.gaps
+
+    in_turn = tables()
     monkeypatch.setattr(columns, "QUIET_SECONDS", 0)
     monkeypatch.setattr(columns, "MANY_COLUMNS", 2)
     monkeypatch.setenv("GAPCAST_WORKERS", "2")
-    pd.testing.assert_frame_equal(gapcast.fill(frame, together=True).to_frame(), in_turn.to_frame(), check_exact=True)
+    for pair in zip(tables(), in_turn, strict=True):
+        pd.testing.assert_frame_equal(*pair, check_exact=True)
     assert "/2" in capsys.readouterr().err
 
 

@@ -49,15 +49,15 @@ def each_column(work: Callable[..., Result], table: Table, **options: Any) -> li
         partial(naming_faults, work, None if alone else name, quantity, **options)
         for name, quantity in table.columns.items()
     )
-    return share_out(table, jobs)
+    return share_out(table.shape, jobs)
 
 
-def share_out(table: Table, jobs: Iterable[Callable[[], Result]]) -> list[Result]:
-    """The results of one job for each column."""
-    count = len(table.columns)
+def share_out(shape: tuple[int, int], jobs: Iterable[Callable[[], Result]]) -> list[Result]:
+    """The results of one job for each column of a table of that shape."""
+    steps, count = shape
     if count == 1:
         return [job() for job in jobs]
-    repays = count >= MANY_COLUMNS or count * len(table.index) >= MANY_VALUES
+    repays = count >= MANY_COLUMNS or count * steps >= MANY_VALUES
     workers = min(count, int(os.environ.get("GAPCAST_WORKERS") or joblib.cpu_count())) if repays else 1
     results = joblib.Parallel(n_jobs=workers, return_as="generator", max_nbytes=None)(
         joblib.delayed(_do)(job) for job in jobs

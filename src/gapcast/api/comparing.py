@@ -37,7 +37,7 @@ def compare(
     table = prepare(y, step=step, quantity=quantity, bounds=bounds)
     quantities = list(table.columns.values())
     if together and len(quantities) > 1:
-        scores = compare_together(quantities, methods=list(methods), seed=seed, run=partial(share_out, table))
+        scores = compare_together(quantities, methods=list(methods), seed=seed, run=partial(share_out, table.shape))
     else:
         scores = each_column(compare_methods, table, methods=list(methods), seed=seed)
     rankings = list(map(ranked, scores))

@@ -93,7 +93,7 @@ def fill(
     table = prepare(y, step=step, quantity=quantity, bounds=bounds)
     longest, quantities = count_steps(max_gap, table.index), list(table.columns.values())
     if together and len(quantities) > 1:
-        estimates = fill_quantities_together(quantities, level=level, seed=seed, run=partial(share_out, table))
+        estimates = fill_quantities_together(quantities, level=level, seed=seed, run=partial(share_out, table.shape))
     else:
         estimates = each_column(fill_quantity, table, level=level, method=method, seed=seed)
     columns = [

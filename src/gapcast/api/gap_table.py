@@ -1,17 +1,19 @@
 """A row for each gap: how wrong its fill may be, and what that fill rests on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from gapcast.api.draws import Draws
 from gapcast.api.summary import Column
-from gapcast.arrays import Floats, Ints
+from gapcast.arrays import Ints
 from gapcast.gaps import find_runs
 
 
-def column_gaps(column: Column, draws: Iterable[Floats], columns: Sequence[Column], index: pd.Index) -> pd.DataFrame:
+def column_gaps(draws: Draws, index: pd.Index) -> pd.DataFrame:
     """The expected error is the root mean square distance from the fill to the draws."""
+    column = draws.column
     estimate, missing = column.estimate, np.flatnonzero(np.isnan(column.readings))
     starts, stops = find_runs(np.isnan(column.readings))
     lengths, filled = stops - starts, column.filled[starts]
@@ -23,8 +25,8 @@ def column_gaps(column: Column, draws: Iterable[Floats], columns: Sequence[Colum
     first, last, long = starts == 0, stops == len(index), lengths > estimate.longest_tested
     sides = np.select([first, last], ["later readings only", "earlier readings only"], "readings on both sides")
     rests_on = pd.Series(sides, dtype=str)
-    if estimate.neighbours:
-        rests_on += _tell_neighbours([columns[other] for other in estimate.neighbours], starts, stops)
+    if draws.neighbours:
+        rests_on += _tell_neighbours(draws.neighbours, starts, stops)
     rests_on += np.where(first | last, ", beyond the record", "")
     rests_on += np.where(long, ", longer than any gap tested", "")
     return pd.DataFrame(

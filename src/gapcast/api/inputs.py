@@ -37,6 +37,10 @@ class Table:
     moved: str  # what `step=` did
     given: Any  # what the user passed
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.index), len(self.columns)
+
     def like_given(self, columns: Sequence[NDArray[Any]], index: pd.Index) -> Any:
         """The columns as a DataFrame, a Series or an array: whichever the user passed."""
         if isinstance(self.given, pd.DataFrame):

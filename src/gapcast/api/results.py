@@ -1,21 +1,20 @@
 """What `fill` and `forecast` return."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property, partial
+from itertools import chain
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from gapcast.api.columns import share_out
+from gapcast.api.draws import Draws
 from gapcast.api.gap_table import column_gaps
 from gapcast.api.inputs import Table, check_count
 from gapcast.api.summary import Column, paragraph, tell_gaps, tell_left_empty, tell_model, tell_set_aside, tell_span
 from gapcast.api.totals import check_summable, column_totals, count_by_period, count_draws
-from gapcast.arrays import Floats
-from gapcast.auto.fill.draws import Neighbour
-from gapcast.auto.quantities.drawing import draw_quantity
-from gapcast.auto.quantities.estimating import fill_quantity
 from gapcast.grid.words import counted
 
 if TYPE_CHECKING:
@@ -99,7 +98,7 @@ class Filled(Result[Like]):
     def __init__(self, table: Table, columns: list[Column], level: float, *, by_default: bool, seed: int) -> None:
         super().__init__(table, columns, table.index, level)
         self.filled: Like = table.like_given([column.filled for column in columns], table.index)
-        self._by_default, self._seed = by_default, seed
+        self._shape, self._by_default, self._seed = table.shape, by_default, seed
 
     def draws(self, n: int, *, seed: int | None = None) -> Any:
         """`n` whole series that could have been, a column for each: an array for an array, or else a DataFrame.
@@ -110,9 +109,8 @@ class Filled(Result[Like]):
         check_count("n", n, least=1, most=max(1, MOST_DRAWN // (len(self._index) * len(self._columns))))
         check_count("seed", seed := self._seed if seed is None else seed, least=0)
         paths = np.empty((n * len(self._columns), len(self._index)))
-        for position in range(len(self._columns)):
-            for row, path in enumerate(self._draw(position, int(n), seed), position * n):
-                paths[row] = path
+        for row, path in enumerate(chain.from_iterable(self._draws(int(n), seed))):
+            paths[row] = path
         if isinstance(self.values, np.ndarray):
             return paths.T
         labels: pd.Index = pd.RangeIndex(n, name="draw")
@@ -127,12 +125,10 @@ class Filled(Result[Like]):
         what it counted. A period with a value left empty has no total. For a frame, the rows are indexed by column and
         time. `rounded` is as in `to_frame`.
         """
-        counts, tables = count_by_period(self._index, period), []
+        counts = count_by_period(self._index, period)
         check_summable([column.quantity for column in self._columns])
-        for position, column in enumerate(self._columns):
-            table = column_totals(column, self._draw(position, count_draws(self.level), self._seed), counts, self.level)
-            places = dict.fromkeys(["total", "lower", "upper"], column.decimals) | {"share_filled": 4}
-            tables.append(table.round(places) if rounded else table)
+        draws = self._draws(count_draws(self.level), self._seed)
+        tables = share_out(self._shape, (partial(column_totals, each, counts, rounded=rounded) for each in draws))
         if isinstance(self.values, pd.DataFrame):
             return pd.concat(tables, keys=self.values.columns.to_flat_index(), names=["column"])
         return tables[0]
@@ -140,25 +136,16 @@ class Filled(Result[Like]):
     @cached_property
     def gaps(self) -> pd.DataFrame:
         """A row for each gap: `column`, `start`, `end`, `length`, `expected_error`, `tested` and what it `rests_on`."""
-        tables = [
-            column_gaps(column, self._draw(position, GAP_DRAWS, self._seed), self._columns, self._index)
-            for position, column in enumerate(self._columns)
-        ]
-        return pd.concat(tables, ignore_index=True)
+        jobs = (partial(column_gaps, each, self._index) for each in self._draws(GAP_DRAWS, self._seed))
+        return pd.concat(share_out(self._shape, jobs), ignore_index=True)
 
-    def _draw(self, position: int, count: int, seed: int) -> Iterator[Floats]:
-        """What could have been does not depend on the method chosen, so the draws are always the default's."""
-        column, rng = self._columns[position], np.random.default_rng([seed, position])
-        estimate, empty = column.estimate, np.isnan(column.estimate.values)
-        if not column.filled.any():
-            yield from [column.readings] * count
-            return
-        if not self._by_default:
-            estimate = fill_quantity(column.quantity, level=self.level, seed=self._seed)
-        others = [self._columns[other] for other in estimate.neighbours]
-        neighbours = [Neighbour(other.estimate.as_modelled.values, ~np.isnan(other.readings)) for other in others]
-        for path in draw_quantity(column.quantity, estimate, count, level=self.level, rng=rng, neighbours=neighbours):
-            yield np.where(empty, np.nan, path)
+    def _draws(self, count: int, seed: int) -> list[Draws]:
+        columns, refill_seed = self._columns, None if self._by_default else self._seed
+        neighbours = ([columns[other] for other in column.estimate.neighbours] for column in columns)
+        return [
+            Draws(columns[position], others, count, self.level, (seed, position), refill_seed)
+            for position, others in enumerate(neighbours)
+        ]
 
     def __repr__(self) -> str:
         def facts(column: Column) -> dict[str, str]:

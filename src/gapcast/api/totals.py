@@ -1,13 +1,13 @@
 """Sums by calendar period, with intervals from the draws."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 from pandas.tseries.frequencies import to_offset
 
-from gapcast.api.summary import Column
+from gapcast.api.draws import Draws
 from gapcast.arrays import Floats, Ints
 from gapcast.auto.quantities.angle import Angle
 from gapcast.auto.quantities.classes import Classes
@@ -65,17 +65,20 @@ def check_summable(quantities: Sequence[Quantity]) -> None:
         )
 
 
-def column_totals(column: Column, draws: Iterable[Floats], counts: pd.Series, level: float) -> pd.DataFrame:
+def column_totals(draws: Draws, counts: pd.Series, *, rounded: bool) -> pd.DataFrame:
+    column = draws.column
     quantity, starts = column.quantity, (counts.cumsum() - counts).to_numpy()
     total = lower = upper = np.full(len(starts), np.nan)
     if _summable(quantity) and not np.isnan(column.readings).all():
         total = _sums(quantity, column.estimate.values, starts)
-        sums, tail = [_sums(quantity, draw, starts) for draw in draws], (1 - level) / 2
+        sums, tail = [_sums(quantity, draw, starts) for draw in draws], (1 - draws.level) / 2
         # Weibull's positions make the interval hold its share for any count of draws.
         lower, upper = np.quantile(sums, [tail, 1 - tail], axis=0, method="weibull")
         lower, upper = np.minimum(lower, total), np.maximum(upper, total)
     share = np.add.reduceat(column.filled, starts, dtype=float) / counts
-    return pd.DataFrame({"total": total, "lower": lower, "upper": upper, "share_filled": share, "steps": counts})
+    table = pd.DataFrame({"total": total, "lower": lower, "upper": upper, "share_filled": share, "steps": counts})
+    places = dict.fromkeys(["total", "lower", "upper"], column.decimals) | {"share_filled": 4}
+    return table.round(places) if rounded else table
 
 
 def _summable(quantity: Quantity) -> bool:

@@ -46,7 +46,7 @@ def draw_series(
 
     def scores_given(others: Sequence[Neighbour]) -> Iterator[Floats]:
         system = fit_system(trusted, [other.filled for other in others], estimate.periods, np.isfinite(bounds[0]))
-        return (scores[wanted] for scores in normal_scores(trusted, system, count, rng))
+        return (scores[:, wanted] for scores in normal_scores(trusted, system, count, rng))
 
     all_scores = scores_given(())
     if neighbours:
@@ -55,9 +55,10 @@ def draw_series(
         pairs = zip(all_scores, scores_given(neighbours), strict=True)
         all_scores = (np.sqrt(1 - share) * alone + np.sqrt(share) * helped for alone, helped in pairs)
     for scores in all_scores:
-        path = y.copy()
-        path[missing] = marginals.at(scores)
-        yield path
+        for values in marginals.at_each(scores):
+            path = y.copy()
+            path[missing] = values
+            yield path
 
 
 def fit_system(y: Floats, others: Sequence[Floats], periods: Sequence[float], floored: bool) -> System:
@@ -82,10 +83,10 @@ def fit_system(y: Floats, others: Sequence[Floats], periods: Sequence[float], fl
 
 
 def normal_scores(y: Floats, system: System, count: int, rng: np.random.Generator) -> Iterator[Floats]:
-    """For each draw, the model's errors at the missing values, each over its standard deviation."""
+    """The model's errors at the missing values over their standard deviations, in batches with a row for each draw."""
     y = np.where(np.isnan(y), np.nan, 0.0)
     deviations = np.sqrt(smooth(y, system).variance[np.isnan(y)])
     batch = max(1, BATCH // len(deviations))
     for done in range(0, count, batch):
         noise = rng.standard_normal((min(batch, count - done), len(deviations)))
-        yield from simulate_errors(y, system, noise.T).T / deviations
+        yield simulate_errors(y, system, noise.T).T / deviations

@@ -1,5 +1,7 @@
 """The distribution of each missing value: it errs as the held-out readings with such a fill did."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import ndimage, special
 from scipy.optimize import isotonic_regression
@@ -11,7 +13,9 @@ SCORES = np.linspace(-3.5, 3.5, 29)  # standard normal scores, at which the erro
 # These were set on the coverage and the roughness of draws in the development series and the panel.
 MOST_BINS = 10  # of the held-out errors, by the size of their fill; a hundred errors get three
 PRIOR_ERRORS = 30  # the normal distribution counts as much as this many errors
+DOUBT = 10  # the errors' variance is itself an estimate, so it is raised by this over their independent count
 FURTHEST = 5  # standard deviations from its fill, for a value beyond the range of the readings
+AT_ONCE = 20_000  # values looked up in one call: fewer cost overhead, and more cost memory
 HEIGHTS = (0.1, 1e4)  # a fill counts as lying within this many standard deviations above the floor
 
 
@@ -40,23 +44,29 @@ class Marginals:
                 self.trust = held.worth / (held.worth + PRIOR_ERRORS)
         self.inner_chance = np.maximum(1 - self.floor_chance - self.ceiling_chance, 1e-9)
         self.origin, self.height, self.spread = self._log_scale(fills, widths)
+        if held is not None:
+            self.spread *= np.sqrt(1 + DOUBT / held.worth)
         reach = FURTHEST * widths / self.span
         self.least = np.maximum(np.minimum(np.nanmin(y), fills - reach), bounds[0])
         self.most = np.minimum(np.maximum(np.nanmax(y), fills + reach), bounds[1])
         # A bin's mean error is chance, and would add up in a total. Limits take back a part of each correction.
         density, wanted = special.softmax(-(SCORES**2) / 2), self.height
+        scores = np.broadcast_to(SCORES[:, None], (len(SCORES), len(fills)))
         for _ in range(3):
-            mean = sum(
-                self.at(np.full(len(fills), score)) * share for score, share in zip(SCORES, density, strict=True)
-            )
+            mean = sum(values * share for values, share in zip(self.at_each(scores), density, strict=True))
             self.height = self.height * (wanted / np.maximum(mean - self.origin, 1e-300)).clip(0.5, 2)
+
+    def at_each(self, scores: Floats) -> Iterator[Floats]:
+        """`at` for each row of scores."""
+        for rows in np.array_split(scores, min(len(scores), scores.size // AT_ONCE + 1)):
+            yield from self.at(rows)
 
     def at(self, scores: Floats) -> Floats:
         """Each value's quantile at its standard normal score."""
         chance = special.ndtr(scores)
         inner = special.ndtri(((chance - self.floor_chance) / self.inner_chance).clip(0, 1))
         place = np.interp(inner, SCORES, np.arange(len(SCORES)))
-        errors = ndimage.map_coordinates(self.quantiles, [self.bins, place], order=1, mode="nearest")
+        errors = ndimage.map_coordinates(self.quantiles, np.broadcast_arrays(self.bins, place), order=1, mode="nearest")
         logs = self.spread * (self.trust * errors + (1 - self.trust) * scores)
         values = (self.origin + self.height * np.exp(logs.clip(max=30))).clip(self.least, self.most)
         values[chance < self.floor_chance], values[chance > 1 - self.ceiling_chance] = self.bounds
