@@ -1,9 +1,9 @@
-"""The distribution of each missing value: it errs as the held-out readings with such a fill did."""
+"""The distribution of each missing value: it errs as the held-out readings did."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import ndimage, special
+from scipy import special
 from scipy.optimize import isotonic_regression
 
 from gapcast.arrays import Bools, Floats
@@ -11,7 +11,6 @@ from gapcast.auto.estimate import Bounds, HeldOut
 
 SCORES = np.linspace(-3.5, 3.5, 29)  # standard normal scores, at which the errors' quantiles are tabulated
 # These were set on the coverage and the roughness of draws in the development series and the panel.
-MOST_BINS = 10  # of the held-out errors, by the size of their fill; a hundred errors get three
 PRIOR_ERRORS = 30  # the normal distribution counts as much as this many errors
 DOUBT = 10  # the errors' variance is itself an estimate, so it is raised by this over their independent count
 FURTHEST = 5  # standard deviations from its fill, for a value beyond the range of the readings
@@ -30,8 +29,8 @@ class Marginals:
         self, y: Floats, fills: Floats, widths: Floats, held: HeldOut | None, level: float, bounds: Bounds
     ) -> None:
         self.bounds, self.span = bounds, 2 * special.ndtri((1 + level) / 2)
-        self.bins = self.floor_chance = self.ceiling_chance = np.zeros(len(fills))
-        self.quantiles, self.trust = SCORES[None], 0.0
+        self.floor_chance = self.ceiling_chance = np.zeros(len(fills))
+        self.quantiles, self.trust = SCORES, 0.0
         if held is not None:
             self.floor_chance = _chance(held.truths <= bounds[0], -held.fills, held.weights, -fills)
             self.ceiling_chance = _chance(held.truths >= bounds[1], held.fills, held.weights, fills)
@@ -39,8 +38,7 @@ class Marginals:
             if inner.any():
                 truths, held_fills, held_widths, weights = (part[inner] for part in held[:4])
                 held_widths, widths = _tempered(np.abs(truths - held_fills), held_widths, widths, held.worth)
-                middles, self.quantiles = self._tabulate(truths, held_fills, held_widths, weights)
-                self.bins = np.interp(fills, middles, np.arange(len(middles)))
+                self.quantiles = self._tabulate(truths, held_fills, held_widths, weights)
                 self.trust = held.worth / (held.worth + PRIOR_ERRORS)
         self.inner_chance = np.maximum(1 - self.floor_chance - self.ceiling_chance, 1e-9)
         self.origin, self.height, self.spread = self._log_scale(fills, widths)
@@ -49,7 +47,7 @@ class Marginals:
         reach = FURTHEST * widths / self.span
         self.least = np.maximum(np.minimum(np.nanmin(y), fills - reach), bounds[0])
         self.most = np.minimum(np.maximum(np.nanmax(y), fills + reach), bounds[1])
-        # A bin's mean error is chance, and would add up in a total. Limits take back a part of each correction.
+        # The mean error is chance, and would add up in a total. Limits take back a part of each correction.
         density, wanted = special.softmax(-(SCORES**2) / 2), self.height
         scores = np.broadcast_to(SCORES[:, None], (len(SCORES), len(fills)))
         for _ in range(3):
@@ -65,8 +63,7 @@ class Marginals:
         """Each value's quantile at its standard normal score."""
         chance = special.ndtr(scores)
         inner = special.ndtri(((chance - self.floor_chance) / self.inner_chance).clip(0, 1))
-        place = np.interp(inner, SCORES, np.arange(len(SCORES)))
-        errors = ndimage.map_coordinates(self.quantiles, np.broadcast_arrays(self.bins, place), order=1, mode="nearest")
+        errors = np.interp(inner, SCORES, self.quantiles)
         logs = self.spread * (self.trust * errors + (1 - self.trust) * scores)
         values = (self.origin + self.height * np.exp(logs.clip(max=30))).clip(self.least, self.most)
         values[chance < self.floor_chance], values[chance > 1 - self.ceiling_chance] = self.bounds
@@ -78,15 +75,11 @@ class Marginals:
         height = np.clip(fills - self.bounds[0], HEIGHTS[0] * deviations, HEIGHTS[1] * deviations)
         return np.maximum(fills - height, self.bounds[0]), height, np.arcsinh(widths / height / 2) * 2 / self.span
 
-    def _tabulate(self, truths: Floats, fills: Floats, widths: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """By bin: its mean fill, and the quantiles of its errors."""
+    def _tabulate(self, truths: Floats, fills: Floats, widths: Floats, weights: Floats) -> Floats:
+        """One table serves all fills. Split by the fill's size, each would hold so few gaps that it is too narrow."""
         origin, height, spread = self._log_scale(fills, widths)
         errors = np.log(np.maximum((truths - origin) / height, 1e-9)) / spread
-        bins = np.array_split(np.argsort(fills), np.clip(int(len(fills) ** 0.5 / 3), 1, MOST_BINS))
-        quantiles = [
-            np.quantile(errors[i], special.ndtr(SCORES), weights=weights[i], method="inverted_cdf") for i in bins
-        ]
-        return np.array([fills[i].mean() for i in bins]), np.array(quantiles)
+        return np.quantile(errors, special.ndtr(SCORES), weights=weights, method="inverted_cdf")
 
 
 def _tempered(sizes: Floats, held: Floats, wanted: Floats, worth: float) -> tuple[Floats, Floats]:
