@@ -66,3 +66,11 @@ def test_a_reading_hidden_at_the_edge_of_a_hole_does_not_test_the_hole():
 )
 def test_decimals(readings, places):
     assert decimals(np.array(readings, float)) == places
+
+
+def test_errors_that_last_a_whole_gap_keep_their_size():
+    """Each held-out gap has a fill of its own and is wrong by one amount throughout, as in a river's dry spell."""
+    fills, errors = np.repeat(np.arange(10.0), 100), np.repeat([-1.0, 1.0] * 5, 100)
+    held = HeldOut(fills + errors, fills, np.full(1000, 3.29), np.ones(1000), 1000.0)
+    marginals = Marginals(fills + errors, np.full(2000, 4.0), np.full(2000, 3.29), held, 0.9, UNBOUNDED)
+    assert marginals.at(SCORES).std() == pytest.approx(errors.std(), rel=0.1)
