@@ -96,7 +96,7 @@ site: $(ENV) ## Build the offline book at build/site/index.html
 	@$(PY) -m gapcast.pipeline.book
 
 study: $(ENV) ## Write a report on your own file into build/study/: make study DATA=file.csv OPTIONS="--column stage"
-	@$(PY) -m gapcast.pipeline.report
+	@$(PY) -m gapcast.tool.report
 
 lab: $(ENV) ## Open the notebooks in JupyterLab
 	$(PY) -m jupyterlab

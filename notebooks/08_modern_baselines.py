@@ -29,13 +29,13 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 from statsmodels.tsa.stattools import kpss
 
-from gapcast.auto.periods import find_periods
 from gapcast.imputers.linear import linear
 from gapcast.study import benchmark, benchmark_forecasts, masks, style
 from gapcast.study.board import Board
 from gapcast.study.output import Chapter, listing, say
 from gapcast.study.series import load_series
 from gapcast.study.tables import best_of_each
+from gapcast.tool.auto.periods import find_periods
 
 chapter = Chapter("08_modern_baselines")
 records = load_series(series, length=length)

@@ -26,14 +26,14 @@ import logging
 import numpy as np
 
 import gapcast
-from gapcast.api.totals import fitting_period
-from gapcast.files.writing import write_csv
-from gapcast.grid.words import show_label
 from gapcast.imputers.wdc import FLANKS, match_gaps
 from gapcast.study import masks, paths, rng_for, run_trials, style
 from gapcast.study.dissertation.window_charts import SIZE_LABEL
 from gapcast.study.indices import appropriate_range, goodness
 from gapcast.study.output import Chapter, number, say
+from gapcast.tool.api.totals import fitting_period
+from gapcast.tool.files.writing import write_csv
+from gapcast.tool.grid.words import show_label
 
 chapter = Chapter("your_series")
 logging.getLogger("gapcast").setLevel(logging.ERROR)  # the notice of a first compilation is no part of a report

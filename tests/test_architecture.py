@@ -11,7 +11,6 @@ from gapcast.study import paths
 PACKAGE = paths.ROOT / "src/gapcast"
 BASICS = {"arrays", "atomic", "gaps", "sources"}
 METHODS = {"imputers", "networks", "forecasters", "companions"}
-TOOL = {"auto", "grid", "api", "files", "cli"}
 MAY_IMPORT = {
     **dict.fromkeys([*BASICS, "datasets", "imputers", "networks"], frozenset()),
     "forecasters": {"imputers", "networks"},
@@ -22,15 +21,17 @@ MAY_IMPORT = {
     "files": {"auto", "grid"},
     "api": {"auto", "grid", "imputers"},
     "cli": {"api", "files"},
-    "pipeline": {"study", "api", "cli"},
+    "report": {"api", "cli", "study", "pipeline"},
+    "pipeline": {"study"},
 }
 # The tool reads a reader's own file and gives the default methods, and is loaded only for those.
 ON_REQUEST = {
-    ("study/series.py", "gapcast.files.reading"),
-    ("study/defaults.py", "gapcast.auto.fill.series"),
-    ("study/defaults.py", "gapcast.auto.forecast.series"),
+    ("study/series.py", "gapcast.tool.files.reading"),
+    ("study/defaults.py", "gapcast.tool.auto.fill.default_fill"),
+    ("study/defaults.py", "gapcast.tool.auto.forecast.default_forecast"),
 }
-FILES = sorted(file.relative_to(PACKAGE) for file in PACKAGE.rglob("*.py") if file != PACKAGE / "__init__.py")
+TOPS = {PACKAGE / "__init__.py", PACKAGE / "tool/__init__.py"}
+FILES = sorted(file.relative_to(PACKAGE) for file in set(PACKAGE.rglob("*.py")) - TOPS)
 
 
 def imports(file):
@@ -38,18 +39,24 @@ def imports(file):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"gapcast.{alias.name}" if node.module == "gapcast" else node.module for alias in node.names)
+            is_top = node.module in ("gapcast", "gapcast.tool")
+            yield from (f"{node.module}.{alias.name}" if is_top else node.module for alias in node.names)
 
 
 def group_of(file):
-    return file.parts[0].removesuffix(".py")
+    return group_of_module(".".join(["gapcast", *file.with_suffix("").parts]))
+
+
+def group_of_module(name):
+    """The tool's parts count as groups of their own."""
+    return name.removeprefix("gapcast.").removeprefix("tool.").split(".")[0]
 
 
 @pytest.mark.parametrize("group", sorted(set(map(group_of, FILES))))
 def test_imports_run_one_way(group):
     found = {(file.as_posix(), name) for file in FILES if group_of(file) == group for name in imports(file)}
     inner = {(file, name) for file, name in found - ON_REQUEST if name.startswith("gapcast.")}
-    assert not [pair for pair in inner if pair[1].split(".")[1] not in {group, *BASICS, *MAY_IMPORT[group]}]
+    assert not [pair for pair in inner if group_of_module(pair[1]) not in {group, *BASICS, *MAY_IMPORT[group]}]
 
 
 def test_numerical_code_knows_no_pandas_files_or_plots():
@@ -67,4 +74,4 @@ def test_what_the_notebooks_call_loads_nothing_of_the_tool():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     groups = {name.split(".")[1] for name in loaded if name.startswith("gapcast.")}
     assert "study" in groups
-    assert not groups & {*TOOL, "pipeline"}
+    assert not groups & {"tool", "pipeline"}

@@ -6,7 +6,7 @@ import pytest
 from scipy.signal import lfilter
 
 import gapcast
-from gapcast.auto.quantities.limits import find_floor
+from gapcast.tool.auto.quantities.limits import find_floor
 
 
 def weather(rng, length):

@@ -1,6 +1,6 @@
 import numba
 
-from gapcast.api import columns
+from gapcast.tool.api import columns
 
 
 def test_our_first_compilation_is_announced_and_no_other(caplog):

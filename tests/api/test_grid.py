@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from gapcast import fill, forecast
-from gapcast.api.grid import GridError, as_labels, future_labels
-from gapcast.grid.layout import MAX_STEPS, describe_step, lay_out
-from gapcast.grid.merging import lay_out_kinds
+from gapcast.tool.api.grid import GridError, as_labels, future_labels
+from gapcast.tool.grid.layout import MAX_STEPS, describe_step, lay_out
+from gapcast.tool.grid.merging import lay_out_kinds
 
 
 def regularise(data, **options):

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import gapcast
-from gapcast.pipeline import report as own_series
 from gapcast.pipeline.notebooks import NotebookError
 from gapcast.study import paths
+from gapcast.tool import report as own_series
 
 
 class Page(HTMLParser):

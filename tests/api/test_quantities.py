@@ -8,7 +8,7 @@ import pytest
 from scipy.signal import lfilter
 
 import gapcast
-from gapcast.auto.quantities.chain import class_chances
+from gapcast.tool.auto.quantities.chain import class_chances
 
 T = np.arange(480)
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import gapcast
-from gapcast.api import columns, plots
 from gapcast.imputers import IMPUTERS
+from gapcast.tool.api import columns, plots
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import gapcast
-from gapcast.auto.fill import candidates
-from gapcast.auto.forecast.members import MEMBERS
 from gapcast.imputers import IMPUTERS
+from gapcast.tool.auto.fill import candidates
+from gapcast.tool.auto.forecast.members import MEMBERS
 
 every_fill = pytest.mark.parametrize("method", ["auto", *IMPUTERS])
 every_forecast = pytest.mark.parametrize("method", ["auto", "fi-gem", "rmd-fse"])

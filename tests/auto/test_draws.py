@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gapcast.auto.estimate import UNBOUNDED, HeldOut
-from gapcast.auto.fill.holdout import longest_tested
-from gapcast.auto.fill.marginals import Marginals
-from gapcast.auto.precision import decimals
-from gapcast.auto.quantities.chain import _draw_path, class_chances
 from gapcast.gaps import find_runs
+from gapcast.tool.auto.estimate import UNBOUNDED, HeldOut
+from gapcast.tool.auto.fill.holdout import longest_tested
+from gapcast.tool.auto.fill.marginals import Marginals
+from gapcast.tool.auto.precision import decimals
+from gapcast.tool.auto.quantities.chain import _draw_path, class_chances
 
 NAN = np.nan
 SCORES = stats.norm.ppf((np.arange(2000) + 0.5) / 2000)

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 from scipy import signal
 
-from gapcast.auto.fill import kriging, network
-from gapcast.auto.fill.boosting import foretell
-from gapcast.auto.fill.holdout import copy_gaps
-from gapcast.auto.fill.series import fill_series
-from gapcast.auto.fill.together import fill_together
-from gapcast.auto.sampling import STRETCH
+from gapcast.tool.auto.fill import kriging
+from gapcast.tool.auto.fill.boosting import foretell
+from gapcast.tool.auto.fill.default_fill import fill_series
+from gapcast.tool.auto.fill.holdout import copy_gaps
+from gapcast.tool.auto.fill.stations import krige
+from gapcast.tool.auto.fill.together import fill_together
+from gapcast.tool.auto.sampling import STRETCH
 
 NAN = np.nan
 
@@ -154,8 +155,10 @@ def test_a_long_table_is_measured_on_one_stretch_and_filled_throughout(rng, monk
     truth = stations(STRETCH + 9000, 2, rng)
     table = truth.copy()
     table[100:130, 0] = table[-4000:-1000, 0] = NAN
-    lengths, krige = set(), network.krige
-    monkeypatch.setattr(network, "krige", lambda filled, *rest: lengths.add(len(filled)) or krige(filled, *rest))
+    lengths = set()
+    monkeypatch.setattr(
+        "gapcast.tool.auto.fill.stations.krige", lambda filled, *rest: lengths.add(len(filled)) or krige(filled, *rest)
+    )
     errors = (fill_together(table)[0].values - truth[:, 0])[np.isnan(table[:, 0])]
     assert np.sqrt(np.mean(errors**2)) < 0.35 * truth[:, 0].std()
     assert lengths == {STRETCH, len(table)}

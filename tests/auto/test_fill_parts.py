@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 from scipy import linalg, optimize, signal
 
-from gapcast.auto.fill import multiscale_smoother as kalman
-from gapcast.auto.fill.analogues import analogues
-from gapcast.auto.fill.autoregression import conditional_mean, fit_autoregression
-from gapcast.auto.fill.holdout import deal_folds
-from gapcast.auto.fill.simulation import simulate_errors
-from gapcast.auto.fill.structural import structural
-from gapcast.auto.fill.weights import fit_weights, unseen_errors
-from gapcast.auto.periods import find_periods
-from gapcast.auto.random_walk import depth
-from gapcast.auto.scale import logarithm
 from gapcast.gaps import gap_lengths, hide
 from gapcast.imputers.linear import linear
+from gapcast.tool.auto.fill import multiscale_smoother as kalman
+from gapcast.tool.auto.fill.analogues import analogues
+from gapcast.tool.auto.fill.autoregression import conditional_mean, fit_autoregression
+from gapcast.tool.auto.fill.holdout import deal_folds
+from gapcast.tool.auto.fill.simulation import simulate_errors
+from gapcast.tool.auto.fill.structural import structural
+from gapcast.tool.auto.fill.weights import fit_weights, unseen_errors
+from gapcast.tool.auto.periods import find_periods
+from gapcast.tool.auto.random_walk import depth
+from gapcast.tool.auto.scale import logarithm
 
 
 def scattered(y, rate, seed=0):

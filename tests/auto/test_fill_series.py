@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from gapcast.auto.fill import candidates
-from gapcast.auto.fill.series import fill_series
-from gapcast.auto.quantities.compare import compare_methods
-from gapcast.auto.quantities.recognise import recognise
 from gapcast.imputers import IMPUTERS
 from gapcast.imputers.linear import linear
+from gapcast.tool.auto.fill import candidates
+from gapcast.tool.auto.fill.default_fill import fill_series
+from gapcast.tool.auto.quantities.compare import compare_methods
+from gapcast.tool.auto.quantities.recognise import recognise
 
 METHODS = ["auto", *IMPUTERS]
 NAN = np.nan

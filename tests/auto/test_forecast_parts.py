@@ -7,18 +7,18 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
-from gapcast.auto.forecast.analogues import share_leaves, weighted_medians
-from gapcast.auto.forecast.members import MEMBERS
-from gapcast.auto.forecast.plain import RECENCY, SMOOTHING, drift, theta
-from gapcast.auto.forecast.regression import fit_median, regression
-from gapcast.auto.forecast.spread import measure_spread
-from gapcast.auto.forecast.task import Task, block_means
-from gapcast.auto.forecast.trend_filter import DAMPING, run_filter, structural
-from gapcast.auto.forecast.weights import fit_weights
-from gapcast.auto.periods import repeating_cycle
-from gapcast.auto.sampling import ladder, thin
-from gapcast.auto.scale import Scale, likeliest_margin
-from gapcast.auto.waves import choose_season
+from gapcast.tool.auto.forecast.analogues import share_leaves, weighted_medians
+from gapcast.tool.auto.forecast.members import MEMBERS
+from gapcast.tool.auto.forecast.plain import RECENCY, SMOOTHING, drift, theta
+from gapcast.tool.auto.forecast.regression import fit_median, regression
+from gapcast.tool.auto.forecast.spread import measure_spread
+from gapcast.tool.auto.forecast.task import Task, block_means
+from gapcast.tool.auto.forecast.trend_filter import DAMPING, run_filter, structural
+from gapcast.tool.auto.forecast.weights import fit_weights
+from gapcast.tool.auto.periods import repeating_cycle
+from gapcast.tool.auto.sampling import ladder, thin
+from gapcast.tool.auto.scale import Scale, likeliest_margin
+from gapcast.tool.auto.waves import choose_season
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from gapcast.auto.forecast import members
-from gapcast.auto.forecast.series import forecast_series
+from gapcast.tool.auto.forecast import members
+from gapcast.tool.auto.forecast.default_forecast import forecast_series
 
 ENSEMBLES = ["fi-gem", "rmd-fse"]
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from gapcast.auto.glitches import find_glitches
-from gapcast.auto.quantities.recognise import recognise
+from gapcast.tool.auto.glitches import find_glitches
+from gapcast.tool.auto.quantities.recognise import recognise
 
 PANEL = sorted((Path(__file__).parents[2] / "data/raw/panel").glob("*.csv"))
 T = np.arange(480)

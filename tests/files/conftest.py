@@ -1,6 +1,6 @@
 import pytest
 
-from gapcast.files.reading import read
+from gapcast.tool.files.reading import read
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ import pytest
 
 import gapcast
 from gapcast.atomic import replacing
-from gapcast.cli import main
-from gapcast.files import loading, text
-from gapcast.files.writing import as_text, write_csv
+from gapcast.tool.cli import main
+from gapcast.tool.files import loading, text
+from gapcast.tool.files.writing import as_text, write_csv
 
 QUICK = ["--method", "linear"]
 
@@ -35,7 +35,7 @@ def run(capsys):
 
 def test_help_has_examples_and_imports_nothing_heavy():
     code = (
-        "import sys; from gapcast.cli import main\n"
+        "import sys; from gapcast.tool.cli import main\n"
         "for command in [], ['fill'], ['forecast'], ['compare']: assert main([*command, '--help']) == 0\n"
         "assert not {'numpy', 'pandas', 'scipy', 'numba', 'matplotlib', 'sklearn'} & set(sys.modules)"
     )
@@ -137,7 +137,7 @@ def test_a_forecast_reads_back_as_one_series(read_text):
 
 def test_sigterm_leaves_no_draft(gauge):
     code = (
-        "import os, signal, sys; from gapcast.cli import main; from gapcast.files import writing\n"
+        "import os, signal, sys; from gapcast.tool.cli import main; from gapcast.tool.files import writing\n"
         "writing.print_csv = lambda *_: os.kill(os.getpid(), signal.SIGTERM)\n"
         "sys.exit(main(['fill', 'series.csv', '--method=linear', '-o', 'out.csv']))"
     )

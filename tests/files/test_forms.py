@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gapcast.files.reading import read
-from gapcast.files.writing import write_csv
+from gapcast.tool.files.reading import read
+from gapcast.tool.files.writing import write_csv
 
 
 @dataclass

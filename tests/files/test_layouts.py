@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from gapcast.files.reading import read
+from gapcast.tool.files.reading import read
 
 
 def listed(frame):

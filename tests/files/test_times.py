@@ -4,7 +4,7 @@ import tracemalloc
 import pandas as pd
 import pytest
 
-from gapcast.files.shapes import kind
+from gapcast.tool.files.shapes import kind
 
 
 def table(header, cells):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gapcast.arrays import Floats, Seed
-from gapcast.auto.fill.series import fill_series
-from gapcast.auto.forecast.series import forecast_series
 from gapcast.study.experiments import Noted
+from gapcast.tool.auto.fill.default_fill import fill_series
+from gapcast.tool.auto.forecast.default_forecast import forecast_series
 
 LEVEL = 0.8
 

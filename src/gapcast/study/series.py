@@ -53,7 +53,7 @@ def _record(name: str, length: int) -> Record:
     path = paths.used(datasets.DATA / entry.get("original", entry["file"]))
     unit = entry["unit"]
     if "original" in entry:
-        from gapcast.files.reading import read  # only a reader's own file loads the tool
+        from gapcast.tool.files.reading import read  # only a reader's own file loads the tool
 
         table = read(path)
         if table.shape[1] != 1:

@@ -1,0 +1,36 @@
+"""One column's draws, made as they are read, so that a worker can be handed them and memory stays flat."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gapcast.arrays import Floats
+from gapcast.tool.api.summary import Column
+from gapcast.tool.auto.fill.draws import Neighbour
+from gapcast.tool.auto.quantities.drawing import draw_quantity
+from gapcast.tool.auto.quantities.estimating import fill_quantity
+
+
+@dataclass(frozen=True)
+class Draws:
+    """What could have been does not depend on the method chosen, so the draws are always the default's."""
+
+    column: Column
+    neighbours: list[Column]
+    count: int
+    level: float
+    seeds: tuple[int, int]
+    refill_seed: int | None  # if another method made the column's fill
+
+    def __iter__(self) -> Iterator[Floats]:
+        quantity, estimate = self.column.quantity, self.column.estimate
+        if not self.column.filled.any():
+            yield from [quantity.readings] * self.count
+            return
+        empty, rng = np.isnan(estimate.values), np.random.default_rng(self.seeds)
+        if self.refill_seed is not None:
+            estimate = fill_quantity(quantity, level=self.level, seed=self.refill_seed)
+        others = [Neighbour(other.estimate.as_modelled.values, ~np.isnan(other.readings)) for other in self.neighbours]
+        for path in draw_quantity(quantity, estimate, self.count, level=self.level, rng=rng, neighbours=others):
+            yield np.where(empty, np.nan, path)

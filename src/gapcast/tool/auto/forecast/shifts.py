@@ -1,0 +1,53 @@
+"""A level that has shifted. Models that have seen no other such leap would take it for noise, and go back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gapcast.arrays import Floats, Ints
+from gapcast.gaps import hide
+from gapcast.tool.auto.glitches import ALIKE, FEW_READINGS, WILD_STEPS, find_glitches, last_jumps, usual_step
+
+MOST_SHIFTS = 3  # more are a habit of the series, for the members to learn
+SETTLED_READINGS = 8  # until a level has lasted this long, it may be a burst of glitches
+LEARNT_READINGS = 24
+
+
+class History(NamedTuple):
+    trusted: Floats
+    glitches: Ints
+    doubts: list[float]  # how far from the present level the series may truly lie
+
+
+def at_present_level(y: Floats, periods: Sequence[float]) -> History:
+    """`y` without its glitches, and with the readings before a shift moved to the level after it."""
+    glitches = find_glitches(y, periods)
+    jumps = last_jumps(y, glitches)
+    if len(jumps) > 1 and 0 < np.ptp(jumps) < abs(jumps[-1]) / ALIKE:  # they differ a little, as true readings do
+        trusted, doubts = _without_shifts(hide(y, glitches[: -len(jumps)]))
+        if doubts:
+            return History(trusted, glitches[: -len(jumps)], doubts)
+    trusted, doubts = _without_shifts(hide(y, glitches))
+    return History(trusted, glitches, [*doubts, *jumps[-1:]])
+
+
+def _without_shifts(y: Floats) -> tuple[Floats, list[float]]:
+    """A shift is far longer than any other step, and the series goes on changing after it."""
+    time = np.flatnonzero(~np.isnan(y))
+    steps, step = np.diff(y[time]), usual_step(y[time])
+    sizes = np.abs(steps) / np.sqrt(np.diff(time))
+    shifts = np.flatnonzero(sizes > WILD_STEPS * step * (1 + FEW_READINGS / len(time)))
+    if not 0 < len(shifts) <= MOST_SHIFTS or not steps[shifts[-1] + 1 :].any():
+        return y, []
+    if sizes[shifts].min() < ALIKE * np.delete(sizes, shifts).max():
+        return y, []
+    moves = np.zeros(len(y))
+    moves[time[shifts]] = steps[shifts]
+    # A shift is measured with one ordinary step in it, which the models need some readings to unlearn.
+    age, doubts = len(steps) - shifts[-1], []
+    if age < LEARNT_READINGS:
+        doubts += [-step, step]
+    if age < SETTLED_READINGS:
+        doubts.append(-steps[shifts[-1]])
+    return y + moves[::-1].cumsum()[::-1], doubts

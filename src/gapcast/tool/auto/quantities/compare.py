@@ -1,0 +1,102 @@
+"""Every method's error on the same readings, hidden in gaps like the real ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gapcast.arrays import Floats, Ints
+from gapcast.gaps import gap_lengths, hide
+from gapcast.tool.auto.fill.holdout import copy_gaps, deal_folds
+from gapcast.tool.auto.fill.methods import METHODS, Method, imputer_for, name_of
+from gapcast.tool.auto.fill.stations import Run
+from gapcast.tool.auto.fill.together import shared_stretch
+from gapcast.tool.auto.glitches import without_glitches
+from gapcast.tool.auto.quantities.estimating import fill_quantities_together, fill_quantity
+from gapcast.tool.auto.quantities.level import Quantity
+from gapcast.tool.auto.sampling import typical_stretch
+
+ENOUGH_HIDDEN = 1000
+
+
+class Score(NamedTuple):
+    rmse: float
+    mae: float
+    count: int  # type: ignore[assignment]
+
+
+UNSCORED = Score(np.nan, np.nan, 0)
+
+
+def compare_methods(quantity: Quantity, *, methods: Sequence[Method] = METHODS, seed: int = 0) -> dict[str, Score]:
+    """No method sees the hidden readings, and none is scored on a glitch.
+
+    One of our methods that refuses the series scores NaN. A fault in somebody's own function is raised.
+    """
+    if np.isnan(quantity.readings).all():
+        return dict.fromkeys(map(name_of, methods), UNSCORED)
+    stretch = typical_stretch(quantity.readings)
+    trusted = without_glitches(quantity.to_model()[stretch], quantity.periods)
+    folds = deal_folds(trusted, gap_lengths(quantity.readings), folds=6, rng=np.random.default_rng(seed))
+    if len(folds) < 2:
+        raise ValueError("too few readings to hide any: a comparison needs at least 3")
+    part = replace(quantity, readings=quantity.readings[stretch])
+    return _scores(part, folds[: _enough([len(fold) for fold in folds])], methods, seed)
+
+
+def compare_together(
+    quantities: Sequence[Quantity], *, methods: Sequence[Method], seed: int, run: Run
+) -> list[dict[str, Score]]:
+    """Readings are hidden in all columns at once. "auto" fills them together, and "auto-alone" column by column."""
+    trusted = [y if np.isnan(y := each.to_model()).all() else without_glitches(y, each.periods) for each in quantities]
+    stretch = shared_stretch(trusted)
+    masks = copy_gaps(np.array(trusted).T, stretch, folds=6, seed=seed)
+    masks = masks[: _enough(masks.sum(axis=1).mean(axis=1))]
+    parts = [replace(each, readings=each.readings[stretch]) for each in quantities]
+    folds = [list(map(np.flatnonzero, column)) for column in masks.transpose(2, 0, 1)]
+    tables = ([_hidden(*pair) for pair in zip(parts, fold, strict=True)] for fold in zip(*folds, strict=True))
+    fills = [[each.values for each in fill_quantities_together(table, seed=seed, run=run)] for table in tables]
+    alone = run(partial(_scores, *pair, methods, seed) for pair in zip(parts, folds, strict=True))
+    return [
+        scores | {"auto": _score(part, own_folds, own_fills), "auto-alone": scores["auto"]}
+        for scores, part, own_folds, own_fills in zip(alone, parts, folds, zip(*fills, strict=True), strict=True)
+    ]
+
+
+def _enough(counts: ArrayLike) -> int:
+    """How many folds to use, of those that hide these counts of readings."""
+    return 1 + int(np.searchsorted(np.cumsum(counts), ENOUGH_HIDDEN))
+
+
+def _hidden(quantity: Quantity, fold: Ints) -> Quantity:
+    return replace(quantity, readings=hide(quantity.readings, fold))
+
+
+def _scores(quantity: Quantity, folds: list[Ints], methods: Sequence[Method], seed: int) -> dict[str, Score]:
+    def fill(method: Method, hidden: Quantity) -> Floats:
+        imputer = imputer_for(method)
+        if imputer is None:
+            return fill_quantity(hidden, seed=seed).values
+        return hidden.settle(hidden.from_model(imputer(hidden.to_model(), seed=seed)))
+
+    def score(method: Method) -> Score:
+        try:
+            return _score(quantity, folds, (fill(method, _hidden(quantity, fold)) for fold in folds))
+        except (ArithmeticError, ValueError):
+            if callable(method):
+                raise
+            return UNSCORED
+
+    return {name_of(method): score(method) for method in methods}
+
+
+def _score(quantity: Quantity, folds: list[Ints], fills: Iterable[Floats]) -> Score:
+    if not any(map(len, folds)):
+        return UNSCORED
+    sizes = np.concatenate(
+        [quantity.distance(fill, quantity.readings)[fold] for fill, fold in zip(fills, folds, strict=True)]
+    )
+    return Score(float(np.hypot.reduce(sizes) / np.sqrt(len(sizes))), float(sizes.mean()), len(sizes))

@@ -1,0 +1,51 @@
+"""Lay the columns on a grid. Readings that `step` puts together are merged as their kind of quantity demands."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from gapcast.arrays import Floats
+from gapcast.tool.auto.quantities.angle import Angle
+from gapcast.tool.auto.quantities.classes import Classes
+from gapcast.tool.auto.quantities.recognise import recognise
+from gapcast.tool.grid.layout import lay_out
+from gapcast.tool.grid.moving import GivenStep
+from gapcast.tool.grid.rules import Grid
+
+
+def lay_out_kinds(
+    data: pd.Series | pd.DataFrame, kinds: Sequence[str], step: GivenStep | None
+) -> tuple[Floats, pd.Index, Grid, str]:
+    """A row of values for each column, their labels, the grid, and a sentence on what `step` moved."""
+    summed = set(kinds) == {"amount"}
+    regular, grid, moved = lay_out(data, step=step, summed=summed)
+    columns = np.array(regular.to_numpy().T, order="C", ndmin=2)
+    if not moved or summed:
+        return columns, regular.index, grid, moved
+    for row, (name, given), kind in zip(columns, pd.DataFrame(data).sort_index().items(), kinds, strict=True):
+        merged, how = _merge(given, kind, step, row)
+        if not np.array_equal(merged, row, equal_nan=True):
+            row[:] = merged
+            moved += f"\n{f'In {name!r}, readings' if data.ndim == 2 else 'Readings'} that met {how} instead"
+    return columns, regular.index, grid, moved
+
+
+def _merge(given: pd.Series, kind: str, step: GivenStep | None, means: Floats) -> tuple[Floats, str]:
+    if kind == "amount":
+        return lay_out(given, step=step, summed=True)[0].to_numpy(), "were summed"
+    y = given.to_numpy(float)
+    quantity = recognise(y, kind)
+
+    def averaged(parts: Floats) -> Floats:
+        return lay_out(pd.DataFrame(parts, given.index).where(given.notna(), axis=0), step=step)[0].to_numpy()
+
+    if isinstance(quantity, Angle):
+        radians = 2 * np.pi * quantity.to_model() / quantity.dial.turn
+        sines, cosines = averaged(np.column_stack([np.sin(radians), np.cos(radians)])).T
+        angles = quantity.from_model(np.arctan2(sines, cosines) * quantity.dial.turn / (2 * np.pi))
+        return np.where(quantity.distance(angles, means) < 1e-9, means, angles), "were averaged round the circle"
+    if isinstance(quantity, Classes) and (kind == "class" or len(quantity.codes) > 2):  # two have a mean: a share
+        commonest = quantity.codes[averaged(1.0 * (y[:, None] == quantity.codes)).argmax(axis=1)]
+        return np.where(np.isnan(means), np.nan, commonest), "gave their commonest code"
+    return means, ""
