@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
@@ -70,3 +72,23 @@ def test_on_complete_mackey_glass_the_networks_beat_the_linear_autoregression(tr
 
 def test_early_stopping_keeps_the_best_and_gives_up_after_its_patience():
     assert stop_early([5, 3, 4, 2, 6, 7, 0], float, patience=2) == 2
+
+
+@pytest.mark.parametrize(
+    ("train", "count"),
+    [(partial(mlp.train_mlp, hidden=3), 3 * 14 + 1), (partial(fir.train_fir, hidden=5, output_taps=2), 5 * 15)],
+)
+def test_a_network_of_another_size_learns_a_sine(train, count):
+    history, test = np.split(np.sin(np.arange(400) / 3), [350])
+    members = train_members(history, [history], train, units=[2])
+    assert members.networks[0].args[0].size == count
+    np.testing.assert_allclose(members.predict(test)[:, 0], test, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("train", "size"),
+    [(mlp.train_mlp, {"hidden": 0}), (fir.train_fir, {"hidden": 0}), (fir.train_fir, {"output_taps": 13})],
+)
+def test_an_impossible_size_is_refused(train, size):
+    with pytest.raises(ValueError, match=f"{next(iter(size))} must be"):
+        train(np.zeros(100), float, np.random.default_rng(0), **size)

@@ -20,11 +20,15 @@ LEAST_NOISE = 1e-4
 EPOCHS, PATIENCE = 30, 3
 
 
-def train_mlp(z: Floats, validation_error: Callable[[Network], float], rng: np.random.Generator) -> Network:
-    """Train on shuffled windows. The measurement noise R is the linear autoregression's residual variance."""
+def train_mlp(
+    z: Floats, validation_error: Callable[[Network], float], rng: np.random.Generator, *, hidden: int = HIDDEN
+) -> Network:
+    """Train `hidden` units on shuffled windows. The measurement noise R is the autoregression's residual variance."""
+    if hidden < 1:
+        raise ValueError(f"hidden must be at least 1, not {hidden}")
     windows, targets = inputs(z), z[LAGS:]
     noise = max(float(np.var(targets - fit_autoregression(z)(windows))), LEAST_NOISE)
-    weights = rng.normal(0, 1 / np.sqrt(LAGS), HIDDEN * (LAGS + 2) + 1)
+    weights = rng.normal(0, 1 / np.sqrt(LAGS), hidden * (LAGS + 2) + 1)
     covariance = INITIAL_VARIANCE * np.eye(len(weights))
 
     def epochs() -> Iterator[Network]:
