@@ -3,21 +3,25 @@ import pytest
 
 from gapcast import datasets
 from gapcast.gaps import find_runs
+from gapcast.imputers.linear import linear
 from gapcast.imputers.spline import spline
-from gapcast.imputers.wdc import match_gaps, penalties, wdc
+from gapcast.imputers.wdc import count_candidates, match_gaps, penalties, wdc
 from gapcast.imputers.wdc_search import Rule, no_matches, sweep
 from gapcast.study import masks
 
 MARGIN, LENGTH, FLOOR = 6, 70, 0.01
 
 
-def obvious_sweep(values, weights, gaps, flanks, cosine_margin, luck, separate, matches, each_size, reach):
+def obvious_sweep(values, weights, gaps, flanks, luck, separate, complete, matches, reach):
     """WDC's sweep, one window at a time, as docs/methods.md words it."""
     values, found = values.copy(), []
     for start, end in gaps:
-        length, best, by_size = end - start, {}, []
+        length, best = end - start, {}
         for flank in flanks:
             around = np.r_[-flank:0, length : length + flank]
+            windows = np.lib.stride_tricks.sliding_window_view(weights, 2 * flank + 1)
+            others = min(LENGTH, 2 * reach) * (np.sum(windows.min(axis=1) == 1) / LENGTH if complete else 1)
+            others = max(others / (2 * flank + 1) if separate else others, 1)
             candidates = []
             for q in range(MARGIN + 1, len(values) - MARGIN - length):
                 overlaps = q - flank < end and start < q + length + flank
@@ -26,21 +30,21 @@ def obvious_sweep(values, weights, gaps, flanks, cosine_margin, luck, separate, 
                     continue
                 if separate and (q - start) % (length + 2 * flank):
                     continue
+                if complete and weights[q - flank : q + length + flank].min() < 1:
+                    continue
                 target, reference = values[start + around], values[q + around]
                 a, b, u = np.diff(target), np.diff(reference), w[1:] * w[:-1]
                 norm = np.sqrt(np.sum(u * a * a) * np.sum(u * b * b))
                 d, c = target - reference, w.sum()
                 squares = np.sum(w * (d - np.average(d, weights=w)) ** 2)
-                others = LENGTH / (2 * flank + 1) if separate else LENGTH
                 beta_squared = max(squares / (c - 1), FLOOR) * (others ** (2 / (c - 1)) if luck else 1 + 2 / c)
                 candidates.append((np.sum(u * a * b) / norm if norm else 0, beta_squared / core.mean(), q))
-            group = [(score, q) for delta, score, q in candidates if delta >= max(candidates)[0] - cosine_margin]
-            by_size += [min(group)[1]] if group else []
+            group = [(score, q) for delta, score, q in candidates if delta >= max(candidates)[0] - 0.1]
             for score, q in group:
                 if score <= best.get(q, (np.inf,))[0] + 1e-10:
                     best[q] = (score, flank)
         chosen, copies = sorted(best, key=lambda q: (round(best[q][0], 10), -best[q][1], q))[:matches], []
-        for q in by_size if each_size else chosen:
+        for q in chosen:
             thetas = [values[start + o] - values[q + o] for o in (-1, length) if weights[start + o]]
             copies.append(values[q : q + length] + np.linspace(thetas[0], thetas[-1], length + 2)[1:-1])
         if chosen:
@@ -57,19 +61,19 @@ def test_the_search_agrees_with_a_slow_obvious_twin(seed):
     values = np.pad(np.sin(np.arange(70) / 2) + 0.3 * rng.standard_normal(70), MARGIN)
     weights = np.pad(np.where(missing, 0.5 * (seed % 2), 1.0), MARGIN)
     starts, ends = (edges + MARGIN for edges in find_runs(missing))
-    flanks, cosine_margin, matches, reach = (
+    flanks, matches, reach = (
         [[2, 3, 4, 5], [3, 5]][seed // 6 % 2],
-        [0.1, 2.0][seed % 5 == 1],
         1 + 2 * (seed % 4 == 3),
         [99, 20][seed % 6 == 2],
     )
     gaps = zip(starts, ends, strict=True)
-    luck, answer = seed % 3 > 0, (separate := seed >= 12, matches, seed % 5 == 2, reach)
-    expected, where = obvious_sweep(values, weights, gaps, flanks, cosine_margin, luck, *answer)
+    luck, answer = seed % 3 > 0, (separate := seed >= 12, complete := seed % 5 < 2, matches, reach)
+    expected, where = obvious_sweep(values, weights, gaps, flanks, luck, *answer)
 
     found = no_matches(len(starts))
     competing = np.isin(np.arange(MARGIN), flanks)
-    rule = Rule(competing, cosine_margin, penalties(LENGTH, MARGIN, separate, luck), FLOOR, *answer)
+    candidates = count_candidates(missing, MARGIN, separate=separate, complete=complete, reach=reach)
+    rule = Rule(competing, penalties(candidates, luck), FLOOR, *answer)
     sweep(values, weights, starts, ends, rule, found)
     assert list(zip(found.reference, found.flank, strict=True)) == where
     np.testing.assert_allclose(values, expected, atol=1e-9)
@@ -100,6 +104,17 @@ def test_under_half_the_splines_error_on_mackey_glass_and_the_values_settle(rate
     match = match_gaps(y)
     assert np.mean((match.values - truth) ** 2) < 0.5 * np.mean((spline(y) - truth) ** 2)
     assert match.sweeps < 30
+
+
+def test_complete_references_hold_nothing_missing_and_a_gap_without_one_gets_its_line():
+    y = masks.scattered(datasets.load("sunspots").to_numpy()[:600], 55, np.random.default_rng(0))
+    match = match_gaps(y, complete=True)
+    assert 0 < np.mean(match.flank == 0) < 0.5
+    for start, end, reference, flank in zip(match.start, match.end, match.reference, match.flank, strict=True):
+        if flank:
+            assert np.isfinite(y[reference - flank : reference + end - start + flank]).sum() == end - start + 2 * flank
+        else:
+            np.testing.assert_allclose(match.values[start:end], linear(y)[start:end])
 
 
 def test_random_starting_values_leave_no_trace():

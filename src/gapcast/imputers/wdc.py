@@ -1,11 +1,11 @@
 """Varied window clustering (WDC): fill each gap from the most similar stretch elsewhere in the series."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gapcast.arrays import Floats, Ints, Seed
+from gapcast.arrays import Bools, Floats, Ints, Seed
 from gapcast.gaps import find_runs
 from gapcast.imputers.linear import linear
 from gapcast.imputers.wdc_search import LEAST_WEIGHT, PARTS, Rule, no_matches, sweep
@@ -46,11 +46,9 @@ def match_gaps(
     seed: Seed = 0,
     flanks: Sequence[int] = FLANKS,
     separate: bool = False,
+    complete: bool = False,
     matches: int = 1,
-    each_size: bool = False,
-    cosine_margin: float = 0.1,
     correct_for_luck: bool = True,
-    start: Literal["random", "random-counted", "linear"] = "random",
     sweeps: int = 30,
     reach: int = 2500,
 ) -> Matches:
@@ -58,11 +56,9 @@ def match_gaps(
 
     flanks: how many values to compare on each side of a gap; the sizes compete.
     separate: cut the series into separate segments as wide as the window, instead of trying every position.
+    complete: a reference must be a window with nothing missing, so that no filled value is ever copied.
     matches: how many of the best references to average.
-    each_size: average the best reference of each size instead.
-    cosine_margin: windows whose delta is within this of the best form the group; 2 admits them all.
     correct_for_luck: see `penalties`. Without it, beta^2 = s^2 (1 + 2 / c), under which the shortest window wins.
-    start: the first guess. "random" values carry no weight in the first sweep; the other two count at once.
     reach: how far from a gap a reference may lie, which keeps the cost linear in the length.
     """
     missing = np.isnan(y)
@@ -70,20 +66,20 @@ def match_gaps(
     starts, ends = find_runs(missing)
     straight = linear(y)
     initial = straight.copy()
-    if start != "linear":
-        initial[missing] = np.random.default_rng(seed).uniform(readings.min(), readings.max(), missing.sum())
+    initial[missing] = np.random.default_rng(seed).uniform(readings.min(), readings.max(), missing.sum())
 
     # Zero-weight margins let every window run past the ends of the series.
     margin = max(flanks) + 1
     centre, scale = readings.mean(), readings.std() or 1.0
     values, line = (np.pad((series - centre) / scale, margin) for series in (initial, straight))
-    weights = np.pad(np.where(missing, 0.0 if start == "random" else FILLED_WEIGHT, 1.0), margin)
+    weights = np.pad(np.where(missing, 0.0, 1.0), margin)  # the random values carry no weight
     holes = np.flatnonzero(missing) + margin
     competing = np.isin(np.arange(margin), flanks)
     found = no_matches(len(starts))
-    penalty = penalties(min(len(y), 2 * reach), margin, separate, correct_for_luck)
+    candidates = count_candidates(missing, margin, separate=separate, complete=complete, reach=reach)
+    penalty = penalties(candidates, correct_for_luck)
     floor = rounding_variance(readings / scale)
-    rule = Rule(competing, cosine_margin + 0.0, penalty, floor, separate, matches, each_size, reach)
+    rule = Rule(competing, penalty, floor, separate, complete, matches, reach)
     done, moving = 0, bool(missing.any())
     while moving and done < sweeps:
         before = values[holes]
@@ -102,16 +98,30 @@ def match_gaps(
     return Matches(filled, initial, done, starts, ends, found.reference - margin, found.flank, distance, error)
 
 
-def penalties(positions: int, margin: int, separate: bool, correct_for_luck: bool) -> Floats:
+def count_candidates(missing: Bools, margin: int, *, separate: bool, complete: bool, reach: int) -> Floats:
+    """N, by flank: about how many references a gap of one value has to choose from."""
+    widths = 2 * np.arange(margin) + 1
+    counts = np.full(margin, float(min(len(missing), 2 * reach)))
+    if separate:
+        counts /= widths
+    if complete:
+        starts, ends = find_runs(~missing)
+        windows_by_run = np.maximum(ends - starts - widths[:, None] + 1, 0)
+        counts *= windows_by_run.sum(axis=1) / len(missing)
+    return np.maximum(counts, 1)
+
+
+def penalties(candidates: Floats, correct_for_luck: bool) -> Floats:
     """beta^2 / s^2, by flank and by the points compared, c, in quarters.
 
     Among N unrelated windows the least s^2 falls about as N^(-2 / (c - 1)), so short windows match by luck alone.
     The factor N^(2 / (c - 1)) undoes that. It is tabulated because a power for each candidate is slow.
     """
+    margin = len(candidates)
     c = np.maximum(np.arange(2 * margin * PARTS) / PARTS, LEAST_WEIGHT)
-    widths = 2 * np.arange(margin)[:, None] + 1
-    candidates = np.maximum(positions / (widths if separate else np.ones_like(widths)), 1)
-    return candidates ** (2 / (c - 1)) if correct_for_luck else np.tile(1 + 2 / c, (margin, 1))
+    if correct_for_luck:
+        return candidates[:, None] ** (2 / (c - 1))
+    return np.tile(1 + 2 / c, (margin, 1))
 
 
 def rounding_variance(readings: Floats) -> float:

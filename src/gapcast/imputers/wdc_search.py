@@ -17,6 +17,7 @@ from gapcast.arrays import Bools, Floats, Ints, compiled
 
 PARTS = 4  # weights are 0, 1/2 or 1, so c is a whole number of quarters
 LEAST_WEIGHT = 3.0  # fewer points than this match by chance alone
+COSINE_MARGIN = 0.1  # windows whose delta is within this of the best form the group
 TIE = 1e-10  # rounded readings match exactly in many places; rounding error must not choose among them
 
 
@@ -24,12 +25,11 @@ class Rule(NamedTuple):
     """The options of `match_gaps`, as the compiled code takes them."""
 
     competing: Bools  # by flank
-    cosine_margin: float
     penalty: Floats  # by flank and by c in quarters
     floor: float
     separate: bool
+    complete: bool
     matches: int
-    each_size: bool
     reach: int
 
 
@@ -77,7 +77,6 @@ def sweep(values: Floats, weights: Floats, starts: Ints, ends: Ints, rule: Rule,
         weight_before[t + 1] = weight_before[t] + weights[t]
         unknown_before[t + 1] = unknown_before[t] + (weights[t] == 0)
     memory = _aligned_rows(10, min(len(values), 2 * rule.reach))
-    best_by_flank = np.empty(margin, np.int64)
     for gap in range(len(starts)):
         start, length = starts[gap], ends[gap] - starts[gap]
         first = max(margin + 1, start - rule.reach)
@@ -91,7 +90,7 @@ def sweep(values: Floats, weights: Floats, starts: Ints, ends: Ints, rule: Rule,
         low_unknown, high_unknown = unknown_before[first - 1 :], unknown_before[first + length + 1 :]
         for q in range(count):
             doubt[q] = (length + 2) / (high[q] - low[q]) if high_unknown[q] == low_unknown[q] else np.inf
-        _score(points, steps, start, length, first, rule, candidates, best_by_flank)
+        _score(points, steps, start, length, first, rule, candidates)
 
         best = _best(score, flank)
         if best < 0 or score[best] >= found.score[gap] - TIE:
@@ -99,7 +98,7 @@ def sweep(values: Floats, weights: Floats, starts: Ints, ends: Ints, rule: Rule,
         found.score[gap], found.reference[gap], found.flank[gap] = score[best], first + best, flank[best]
         found.beta_squared[gap] = score[best] * (high[best] - low[best]) / (length + 2)
         found.reference_mse[gap] = _aligned_mse(values, weights, start, length, first + best, int(flank[best]))
-        chosen = best_by_flank.copy() if rule.each_size else _several_best(score, flank, best, rule.matches)
+        chosen = _several_best(score, flank, best, rule.matches)
         _copy(values, weights, start, length, first + chosen[chosen >= 0])
         for t in range(start - 1, start + length):
             steps.values[t] = values[t + 1] - values[t]
@@ -130,23 +129,26 @@ def _score(
     first: int,
     rule: Rule,
     candidates: Candidates,
-    best_by_flank: Ints,
 ) -> None:
     """Grow the window a point each side at a time, keeping each candidate's least score and the flank that gave it."""
     _begin(points, start, length, first, candidates)
-    best_by_flank[:] = -1
     for flank in range(1, len(rule.competing)):
         before, after = start - flank, start + length + flank - 1
         _add_points(candidates, points, before, after, first - start)
         if flank > 1:
             _add_steps(candidates, steps, before, after - 1, first - start)
+        if rule.complete:
+            for q in range(len(candidates.doubt)):
+                left, right = points.weights[first + q - flank], points.weights[first + q + length + flank - 1]
+                if candidates.doubt[q] > 1 or left < 1 or right < 1:
+                    candidates.doubt[q] = np.inf
         if rule.competing[flank]:
             overlapping = slice(max(start - length - flank + 1 - first, 0), max(start + length + flank - first, 0))
             candidates.doubt[overlapping] = np.inf
             # Separate segments lie a whole number of window widths from the target.
             stride = length + 2 * flank if rule.separate else 1
-            least_likeness = _group(candidates, rule.cosine_margin, (start - first) % stride, stride)
-            best_by_flank[flank] = _keep_least(candidates, least_likeness, rule.penalty[flank], rule.floor, flank)
+            least_likeness = _group(candidates, (start - first) % stride, stride)
+            _keep_least(candidates, least_likeness, rule.penalty[flank], rule.floor, flank)
 
 
 @compiled
@@ -199,7 +201,7 @@ def _opposite(series: Weighted, before: int, after: int, shift: int) -> tuple[Fl
 
 
 @compiled
-def _group(candidates: Candidates, cosine_margin: float, offset: int, stride: int) -> float:
+def _group(candidates: Candidates, offset: int, stride: int) -> float:
     """Set each candidate's likeness, and return the least likeness of the target's group."""
     compared, _, _, dot, target_square, reference_square, likeness, doubt, _, _ = candidates
     for q in range(len(likeness)):
@@ -214,15 +216,14 @@ def _group(candidates: Candidates, cosine_margin: float, offset: int, stride: in
     for q in range(len(bits)):
         highest = max(highest, bits[q])
     signed_square = np.full(1, highest).view(np.float64)[0] - 2
-    least_delta = max(np.copysign(np.sqrt(abs(signed_square)), signed_square) - cosine_margin, -1.0)
+    least_delta = max(np.copysign(np.sqrt(abs(signed_square)), signed_square) - COSINE_MARGIN, -1.0)
     return 2 + least_delta * abs(least_delta) - TIE
 
 
 @compiled
-def _keep_least(candidates: Candidates, least_likeness: float, penalty: Floats, floor: float, flank: int) -> int:
-    """Score the members of the group, and return the best of them, or -1."""
+def _keep_least(candidates: Candidates, least_likeness: float, penalty: Floats, floor: float, flank: int) -> None:
+    """Score the members of the group."""
     compared, difference, squared_difference, _, _, _, likeness, doubt, score, best_flank = candidates
-    best, least = -1, np.inf
     for q in range(len(score)):
         if likeness[q] >= least_likeness:
             c = compared[q]
@@ -230,9 +231,6 @@ def _keep_least(candidates: Candidates, least_likeness: float, penalty: Floats, 
             value = max(variance, floor) * penalty[int(PARTS * c)] * doubt[q]
             if value <= score[q] + TIE:  # a tie goes to the longer window, which has more evidence behind it
                 score[q], best_flank[q] = value, flank
-            if value < least - TIE:
-                best, least = q, value
-    return best
 
 
 @compiled
