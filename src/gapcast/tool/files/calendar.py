@@ -9,6 +9,7 @@ from gapcast.arrays import Floats
 Times = NDArray[np.datetime64]
 
 BUDDHIST_ERA = 543
+NO_TIME = np.datetime64("NaT", "us")
 
 
 def is_buddhist(year: Floats) -> bool:

@@ -83,15 +83,22 @@ def refuse_split_decimals(table: Table, roles: Roles) -> None:
             )
 
 
+def _distinct_names(table: Table, columns: list[int]) -> dict[int, str]:
+    """Columns that share a name get their positions too."""
+    names = {column: table.label(column) for column in columns}
+    uses = Counter(names.values())
+    return {column: name if uses[name] == 1 else f"{name} ({column + 1})" for column, name in names.items()}
+
+
 def choose_columns(
     table: Table, wanted: list[str], roles: Roles, keys: list[int], known: list[int]
 ) -> tuple[list[Choice], list[str]]:
     """The series to read, and the columns left out with the reason for each. `known` columns are sure to be series."""
     series = [name for name in wanted if keys and not table.matches(name)]
     columns = list(dict.fromkeys(table.find(name) for name in wanted if name not in series)) or known
-    for column in set(columns) & set(roles.values()):
+    if in_time := set(columns) & set(roles.values()):
         raise ValueError(
-            f"{quote(table.label(column))} is read as the time; name the time with --time, or give --time none"
+            f"{quote(table.label(min(in_time)))} is read as the time; name the time with --time, or give --time none"
         )
     left_out = []
     if not columns:
@@ -99,10 +106,10 @@ def choose_columns(
         columns = [column for column, reason in reasons.items() if reason is None]
         # A lone column of numbers is the reading, whatever its name suggests.
         columns = columns or [c for c, reason in reasons.items() if reason == "label" and not is_site(table, c)][-1:]
-        shown = [c for c in reasons if c not in columns and (table.names[c] or reasons[c] != "empty")]
-        left_out = [f"{quote(table.label(c))} ({reasons[c]})" for c in shown] * (not wanted)
-    labels = Counter(table.label(column) for column in columns)
-    names = {c: table.label(c) + f" ({c + 1})" * (labels[table.label(c)] > 1) for c in columns}
+        if not wanted:
+            shown = [c for c in reasons if c not in columns and (table.names[c] or reasons[c] != "empty")]
+            left_out = [f"{quote(table.label(c))} ({reasons[c]})" for c in shown]
+    names = _distinct_names(table, columns)
     if not keys:
         return [Choice(name, column) for column, name in names.items()], left_out
 

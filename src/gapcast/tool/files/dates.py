@@ -41,25 +41,37 @@ class Split(NamedTuple):
 
 
 def split_cells(cells: list[str]) -> Split:
-    texts, by_shape = np.array([cell.strip() for cell in cells], dtype=object), _rows_by_shape(cells)
+    texts = np.array([cell.strip() for cell in cells], dtype=object)
+    by_shape = _rows_by_shape(cells)
     forms = {shape: form for shape in by_shape if (form := form_of(shape))}
-    grains: Counter[str] = Counter()
-    for shape, form in forms.items():
-        grains[form.grain] += len(by_shape[shape])
     zones = zone_offsets({form.zone for form in forms.values() if form.zone})
-    forms = {shape: form for shape, form in forms.items() if form.grain == grains.most_common(1)[0][0]}
+    forms = _of_usual_grain(forms, by_shape)
 
-    dates, date_of_cell, (seconds, offsets) = [("", "")], np.zeros(len(cells), int), np.full((2, len(cells)), np.nan)
+    dates = [("", "")]  # the first stands for no date
+    date_of_cell = np.zeros(len(cells), int)
+    seconds, offsets = np.full((2, len(cells)), np.nan)
     for shape, form in forms.items():
+        start, stop = form.clock
         for rows in np.array_split(by_shape[shape], 1 + len(by_shape[shape]) // BLOCK):
-            (start, stop), end = form.clock, form.end
-            codes, distinct = _distinct([f"{text[:start]} {text[stop:end]}" for text in texts[rows]])
+            codes, distinct = _distinct([f"{text[:start]} {text[stop : form.end]}" for text in texts[rows]])
             date_of_cell[rows] = len(dates) + codes
             dates += [(date, form.date_format) for date in tidy_dates(distinct)]
+
             codes, distinct = _distinct([text[start:stop] for text in texts[rows]])
-            seconds[rows], offsets[rows] = (part[codes] for part in _read_clocks(distinct, form, zones))
+            clock_seconds, clock_offsets = _read_clocks(distinct, form, zones)
+            seconds[rows] = clock_seconds[codes]
+            offsets[rows] = clock_offsets[codes]
     usual = forms[max(forms, key=lambda shape: len(by_shape[shape]))] if forms else None
     return Split(pd.DataFrame(dates, columns=["text", "format"], dtype=object), date_of_cell, seconds, offsets, usual)
+
+
+def _of_usual_grain(forms: dict[str, Form], by_shape: dict[str, Ints]) -> dict[str, Form]:
+    """Among days, a cell that names only a month or a year is no time."""
+    cells_by_grain: Counter[str] = Counter()
+    for shape, form in forms.items():
+        cells_by_grain[form.grain] += len(by_shape[shape])
+    usual = max(cells_by_grain, key=cells_by_grain.__getitem__, default="")
+    return {shape: form for shape, form in forms.items() if form.grain == usual}
 
 
 def _distinct(texts: list[str]) -> tuple[Ints, list[str]]:
@@ -68,75 +80,127 @@ def _distinct(texts: list[str]) -> tuple[Ints, list[str]]:
 
 
 def _rows_by_shape(cells: list[str]) -> dict[str, Ints]:
-    shapes: dict[str, int] = {}
-    codes = np.empty(len(cells), dtype=np.int32)
+    shapes: dict[str, int] = {}  # each with its number
+    numbers = np.empty(len(cells), dtype=np.int32)
     for start in range(0, len(cells), BLOCK):
-        local, distinct = _distinct("\0".join(cells[start : start + BLOCK]).translate(ZEROS).split("\0"))
-        codes[start : start + BLOCK] = np.array([shapes.setdefault(s.strip(), len(shapes)) for s in distinct])[local]
-    return dict(
-        zip(shapes, np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1]), strict=False)
-    )
+        joined = "\0".join(cells[start : start + BLOCK])  # one long text is translated faster than many short ones
+        codes, distinct = _distinct(joined.translate(ZEROS).split("\0"))
+        of_distinct = np.array([shapes.setdefault(shape.strip(), len(shapes)) for shape in distinct])
+        numbers[start : start + BLOCK] = of_distinct[codes]
+    rows = np.argsort(numbers, kind="stable")
+    ends = np.cumsum(np.bincount(numbers))
+    return dict(zip(shapes, np.split(rows, ends[:-1]), strict=False))
 
 
 def _read_clocks(clocks: list[str], form: Form, zones: dict[str, float]) -> tuple[Floats, Floats]:
     """Seconds since midnight and minutes east of UTC. strptime would refuse 24:00, 13:00 PM and 0:30 AM."""
 
     def number(field: str, before: str = "") -> Floats:
-        start, stop = (place - form.clock[0] for place in form.fields.get(field, (0, 0)))
-        return (
-            np.array([before + clock[start:stop] for clock in clocks], float) if stop > start else np.zeros(len(clocks))
-        )
+        if field not in form.fields:
+            return np.zeros(len(clocks))
+        start, stop = (place - form.clock[0] for place in form.fields[field])
+        return np.array([before + clock[start:stop] for clock in clocks], float)
 
     hour = number("hour")
-    if form.half:
-        hour = np.where(hour <= 12, hour % 12 + 12 * (form.half == "p"), hour if form.half == "p" else np.nan)
+    if form.half == "a":
+        hour = np.where(hour <= 12, hour % 12, np.nan)
+    elif form.half == "p":
+        hour = np.where(hour < 12, hour + 12, hour)
     seconds = calendar.clock_seconds(hour, number("minute"), number("second") + number("fraction", "0."))
     if "zone_hour" not in form.fields:
         return seconds, np.full(len(clocks), zones.get(form.zone, np.nan))
-    return seconds, (number("zone_hour") * 60 + number("zone_minute")) * (-1 if form.west else 1)
+    minutes = number("zone_hour") * 60 + number("zone_minute")
+    return seconds, -minutes if form.west else minutes
 
 
 def read_dates(cells: list[str], *, date_format: str | None = None) -> Stamps:
-    # A format such as %d/%m/%Y settles only the order, so that it also serves cells that carry a clock.
-    order = re.search(r"%-?([dmyY])\W+%-?([dm])\W+%-?([dyY])", date_format or "")
-    given = "".join(order.groups()).lower() if order else None
-    if date_format and given not in ORDERS:
+    """Split the cells into dates and clocks, settle the era and the order of day and month, and parse them."""
+    given_order = _order_in(date_format)
+    if date_format and not given_order:
         return _read_with_format(cells, date_format)
-    dates, date_of_cell, seconds, offsets, usual = split_cells(cells)
+
+    split = split_cells(cells)
+    usual = split.usual
     if usual is None or usual.grain == "clock":
-        none = np.full(len(cells), np.datetime64("NaT", "us"))
-        return _read_with_format(cells, date_format) if date_format else Stamps(none, "")
-    years = np.array([year[0] if (year := YEAR.search(text)) else "nan" for text in dates["text"].tolist()], float)
-    if usual.date_format == "%Y %m" and _are_seasons(years, dates["text"]):
-        return Stamps(calendar.calendar_dates(years, 1, 1)[date_of_cell], "seasons, each at its first year")
-    if buddhist := calendar.is_buddhist(years[date_of_cell]):  # before parsing, since the leap years differ
-        dates["text"] = dates["text"].str.replace(YEAR, _common_era, regex=True)
+        return _read_with_format(cells, date_format) if date_format else unread(len(cells))
+
+    years = _written_years(split.dates["text"])
+    if usual.date_format == "%Y %m" and _are_seasons(years, split.dates["text"]):
+        starts = calendar.calendar_dates(years, 1, 1)
+        return Stamps(starts[split.date_of_cell], "seasons, each at its first year")
+    buddhist = calendar.is_buddhist(years[split.date_of_cell])
+    if buddhist:  # before parsing, since the leap years differ
+        split.dates["text"] = split.dates["text"].str.replace(YEAR, _common_era, regex=True)
+    short_years = bool(np.isnan(years).all())
+
+    order, times = _times_in_best_order(split, given_order, cells)
+    _refuse_swaps(times, cells, split.dates["format"][1:], usual, short_years=short_years)
+
+    words = [_in_words(usual, order)]
+    if buddhist:
+        words.append("Buddhist era")
+    if short_years:
+        words.append("two-digit years")
+    if usual.half:
+        words.append("12-hour clock")
+    offsets = None if np.isnan(split.offsets).all() else split.offsets
+    return Stamps(times, ", ".join(words), offsets)
+
+
+def unread(count: int) -> Stamps:
+    return Stamps(np.full(count, calendar.NO_TIME), "")
+
+
+def _order_in(date_format: str | None) -> str | None:
+    """A format such as %d/%m/%Y settles only the order, so that it also serves cells that carry a clock."""
+    found = re.search(r"%-?([dmyY])\W+%-?([dm])\W+%-?([dyY])", date_format or "")
+    order = "".join(found.groups()).lower() if found else None
+    return order if order in ORDERS else None
+
+
+def _written_years(texts: pd.Series) -> Floats:
+    """NaN where a date has no year of four digits."""
+    found = map(YEAR.search, texts.tolist())
+    return np.array([int(year[0]) if year else np.nan for year in found], float)
+
+
+def _times_in_best_order(split: Split, given: str | None, cells: list[str]) -> tuple[str | None, Times]:
+    """The order of day, month and year, which is None if no date leaves it open, and the time of each cell."""
 
     def in_order(order: str) -> Times:
-        return calendar.add_seconds(_parse(dates, order)[date_of_cell], seconds)
+        dates = _parse(split.dates, order)
+        return calendar.add_seconds(dates[split.date_of_cell], split.seconds)
 
-    loose, named, short = (
-        dates["format"][1:].drop_duplicates().str.startswith(LOOSE),
-        "N" in usual.date_format,
-        np.isnan(years).all(),
-    )
-    form = "-".join(PARTS[letter] for letter in usual.date_format if letter in PARTS)
-    if loose.any():
-        orders = ["dmy", "mdy"] if dates["format"].eq(f"{LOOSE}Y").any() else list(ORDERS)
-        chosen, times = choose_order({order: in_order(order) for order in ([given] if given else orders)}, cells)
-        form = ORDERS[chosen]
+    formats = set(split.dates["format"])
+    if not any(form.startswith(LOOSE) for form in formats):
+        return None, in_order("dmy")
+    if given:
+        orders = [given]
+    elif f"{LOOSE}Y" in formats:  # the year has four digits, and comes last
+        orders = ["dmy", "mdy"]
     else:
-        times = in_order("dmy")
+        orders = list(ORDERS)
+    return choose_order({order: in_order(order) for order in orders}, cells)
+
+
+def _refuse_swaps(times: Times, cells: list[str], formats: pd.Series, usual: Form, *, short_years: bool) -> None:
+    """Where a part of the date may have been taken for another, rows out of order show that it was."""
+    loose = formats.drop_duplicates().str.startswith(LOOSE)
     if loose.any() and not loose.all():
         refuse_disorder(times, cells, "the dates are written in two ways, and day and month may have been swapped")
-    elif named and short and usual.grain == "month":
+    elif usual.names_month and short_years and usual.grain == "month":
         refuse_disorder(times, cells, "these may be months and days without a year")
-    elif usual.grain == "day" and not named:
+    elif usual.grain == "day" and not usual.names_month:
         refuse_partial_swap(times, cells)
-    form = "dates with month names" if named else form.replace("month", "quarter") if usual.grain == "quarter" else form
-    remarks = {"Buddhist era": buddhist, "two-digit years": short, "12-hour clock": usual.half}
-    form = ", ".join([form, *(remark for remark, holds in remarks.items() if holds)])
-    return Stamps(times, form, None if np.isnan(offsets).all() else offsets)
+
+
+def _in_words(usual: Form, order: str | None) -> str:
+    if usual.names_month:
+        return "dates with month names"
+    if order:
+        return ORDERS[order]
+    parts = "-".join(PARTS[letter] for letter in usual.date_format if letter in PARTS)
+    return parts.replace("month", "quarter") if usual.grain == "quarter" else parts
 
 
 def _are_seasons(years: Floats, texts: pd.Series) -> bool:

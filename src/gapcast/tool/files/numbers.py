@@ -63,10 +63,12 @@ def read_numbers(table: Table, column: int, rules: NumberRules) -> tuple[Floats,
     values[np.isinf(values)] = np.nan
     missing: Counter[str] = Counter()
     for i in np.flatnonzero(np.isnan(values)):
-        missing["limits" if i in treatments["limits"] else quote(cells[i]) if cells[i].strip() else "empty"] += counts[
-            i
-        ]
-    remarks = ["decimal comma"] * bool(treatments.pop("comma", None))
+        if i in treatments["limits"]:
+            missing["limits"] += counts[i]
+        else:
+            spelling = quote(cells[i]) if cells[i].strip() else "empty"
+            missing[spelling] += counts[i]
+    remarks = ["decimal comma"] if treatments.pop("comma", None) else []
     told = {"limits": f"limits taken as {rules.censored}", "flags": "flags dropped", "traces": "traces taken as 0"}
     remarks += [f"{told[what]}: {counts[list(which)].sum():,}" for what, which in treatments.items() if which]
     return values[codes], missing, remarks
@@ -103,13 +105,11 @@ def _convert(cells: NDArray[np.object_], table: Table, rules: NumberRules) -> tu
         }
     values[simple] = cells[simple].astype(float)
 
-    suffixes = Counter(parts["suffix"] for parts in others.values() if not FLAG.fullmatch(parts["suffix"] or "*"))
-    unit = next(
-        (suffix for suffix, count in suffixes.items() if count > max(1, (simple.sum() + len(others)) / 2)), None
-    )
-    for i in np.flatnonzero(simple & (values != 0)).tolist() if unit else ():
-        if not CODE.fullmatch(cells[i]) and fold(cells[i]) not in declared:
-            raise BadCell(cells[i], f"has no unit, although the others have {quote(str(unit))}")
+    unit = _shared_unit(list(others.values()), readings=simple.sum() + len(others))
+    if unit:
+        for cell in cells[simple & (values != 0)]:
+            if not CODE.fullmatch(cell) and fold(cell) not in declared:
+                raise BadCell(cell, f"has no unit, although the others have {quote(unit)}")
     for i, parts in others.items():
         values[i] = _value(cells[i], parts, mark)
     in_millions = (np.abs(values) >= 1e6).any()
@@ -130,6 +130,15 @@ def _convert(cells: NDArray[np.object_], table: Table, rules: NumberRules) -> tu
                 values[i] *= CENSORED[rules.censored]
             treatments["limits"].add(i)
     return values, treatments
+
+
+def _shared_unit(numbers: list[re.Match[str]], *, readings: int) -> str | None:
+    """The suffix that most of the readings have, unless it is a flag."""
+    suffixes = Counter(parts["suffix"] for parts in numbers if parts["suffix"])
+    for suffix, count in suffixes.items():
+        if count > max(1, readings / 2) and not FLAG.fullmatch(suffix):
+            return suffix
+    return None
 
 
 def _parts(cell: str) -> re.Match[str]:

@@ -78,19 +78,10 @@ def read(
         skip: How many lines at the top to pass over.
         quantity: As in `fill`. It decides how readings are merged where `step` makes them meet.
     """
-    path, wanted, time_names = Path(path).expanduser(), _listed(columns), _listed(time)
+    path = Path(path).expanduser()
+    wanted, time_names = _listed(columns), _listed(time)
     separator = {"tab": "\t", r"\t": "\t", "space": " "}.get(separator or "", separator)
-    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
-        raise ValueError(f"the separator must be one character, tab or space, not {quote(separator)}")
-    for code in _listed(missing):
-        if "," in code and kind(code) != "number":
-            raise ValueError(f"give --missing once for each value, not as the list {quote(code)}")
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
-    if censored not in (None, *CENSORED):
-        raise ValueError(f"censored must be limit, half or missing, not {censored!r}")
-    if skip is not None and (not isinstance(skip, Integral) or skip < 0):
-        raise ValueError(f"skip must be a whole number of lines, not {skip!r}")
+    _check_options(separator=separator, missing=missing, decimal=decimal, censored=censored, skip=skip)
     quantity = check_quantity(quantity)
     notes: list[str] = []
     try:
@@ -117,10 +108,28 @@ def read(
         frame, accounts = _read_choices(table, choices, rules, _listed(keep), required=bool(wanted), coded=not own)
         frame = _on_grid(table, frame.set_axis(times.rename("time")), step, quantity)
     except ValueError as error:
-        garbled = ASSUMED in notes and not str(error).isascii()
-        raise ValueError(f"{quote(path.name)}: {error}" + f"; {ASSUMED}" * garbled) from None
+        message = f"{quote(path.name)}: {error}"
+        if ASSUMED in notes and not str(error).isascii():  # the letters that it quotes may be garbled
+            message += f"; {ASSUMED}"
+        raise ValueError(message) from None
     frame.attrs["understood"] = _account(path, table, frame, form, keys, accounts, left_out)
     return frame
+
+
+def _check_options(
+    *, separator: str | None, missing: Names, decimal: str | None, censored: str | None, skip: int | None
+) -> None:
+    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
+        raise ValueError(f"the separator must be one character, tab or space, not {quote(separator)}")
+    for code in _listed(missing):
+        if "," in code and kind(code) != "number":
+            raise ValueError(f"give --missing once for each value, not as the list {quote(code)}")
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
+    if censored not in (None, *CENSORED):
+        raise ValueError(f"censored must be limit, half or missing, not {censored!r}")
+    if skip is not None and (not isinstance(skip, Integral) or skip < 0):
+        raise ValueError(f"skip must be a whole number of lines, not {skip!r}")
 
 
 def _account(
@@ -137,10 +146,13 @@ def _account(
     if keys:
         lines.append(f"Series: one for each {' and '.join(quote(table.label(key)) for key in keys)}")
     for name in frame:
-        (taken, remarks), gaps = accounts[name], int(frame[name].isna().sum())
+        taken, remarks = accounts[name]
+        gaps = int(frame[name].isna().sum())
         taken["absent rows"] = 0 if moved else gaps - taken.total()
         causes = ", ".join(f"{cause}: {count:,}" for cause, count in (+taken).items())
-        counts = f"{counted(len(frame) - gaps, 'reading')}, {gaps:,} missing" + f" ({causes})" * bool(causes)
+        counts = f"{counted(len(frame) - gaps, 'reading')}, {gaps:,} missing"
+        if causes:
+            counts += f" ({causes})"
         lines.append("; ".join([f"Column {quote(name)}: {counts}", *remarks]))
     if left_out := left_out + [f"{quote(name)} (no readings)" for name in accounts if name not in frame]:
         lines.append(f"Left out: {', '.join(left_out)}")
@@ -173,7 +185,8 @@ def _read_choices(
         place = slice(None) if rows is None else rows
         if doubtful:
             sure, doubtful = find_codes(values, keep=kept, known=known)
-        for code in doubtful:
+        if doubtful:
+            code = doubtful[0]
             row = table.cells.index[place][(values == code).argmax()]
             raise ValueError(
                 f"{table.place(row, column)}: {written(code)} may be a code for no reading; "

@@ -30,9 +30,8 @@ def drop_other_rows(table: Table, layout: Layout) -> Table:
     silent, told = [], []
     for i, row in zip(odd, cells.iloc[odd].to_numpy().tolist(), strict=True):
         kinds = [kind(cell) for cell in row]
-        mistyped = (
-            may_be_mistyped(row[key]) and "number" in kinds[:key] + kinds[key + 1 :]
-        )  # stays, to be refused by name
+        # A reading with a damaged time stays, to be refused by name.
+        mistyped = may_be_mistyped(row[key]) and "number" in kinds[:key] + kinds[key + 1 :]
         footer = i > last and ("word" in (kinds[0], kinds[key]) or _is_remark(row, table.separator))
         prose = kinds[key] == "word" and layout.width > 1 and ("number" not in kinds or time_role(row[key]))
         if COMMENT.match(row[0]) or (i > last and layout.width > 1 and not "".join(row).strip()):

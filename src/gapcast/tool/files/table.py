@@ -1,7 +1,7 @@
 """A file's cells as text under their column names."""
 
-from collections import Counter
 from dataclasses import dataclass, field
+from statistics import mode
 
 import pandas as pd
 
@@ -36,7 +36,8 @@ class Table:
         return found
 
     def kind(self, column: int) -> str:
-        return (Counter(map(kind, self.sample(column))).most_common(1) or [("missing", 0)])[0][0]
+        """The commonest kind of cell in the column."""
+        return mode(map(kind, self.sample(column) or [""]))
 
     def matches(self, wanted: str) -> list[int]:
         """The columns with this name: exactly, or apart from case and padding, or apart from a unit in brackets."""

@@ -48,4 +48,4 @@ def decode(content: bytes, *, encoding: str | None = None) -> tuple[str, list[st
     assumed = not encoding and not text.isascii() and codecs.lookup(used).name == CODE_PAGE
     for control in "\0\x1a\ufeff\u200b":
         text = text.replace(control, "")
-    return re.sub(r"\r(?:\r*\n)?", "\n", text), [ASSUMED] * assumed
+    return re.sub(r"\r(?:\r*\n)?", "\n", text), [ASSUMED] if assumed else []

@@ -35,28 +35,64 @@ def part_numbers(cells: pd.Series, part: str) -> Floats:
 def find_time_columns(table: Table) -> Roles:
     """No roles if the table has no time. The evidence is tried from the strongest down."""
     kinds = [table.kind(column) for column in table.cells]
-    named = [time_role(name) for name in table.names]
-    numbered = [column for column, found in enumerate(kinds) if found == "number"]
-    claimed = [c for c in numbered if named[c] == "date" or (named[c] == "time" and _may_be_times(table, c))]
+    numbered = [column for column, kind in enumerate(kinds) if kind == "number"]
+    named_as_time = [column for column in numbered if _is_named_as_time(table, column)]
 
-    dated = [column for column, found in enumerate(kinds) if found == "date"]
-    if dated := dated + [column for column in claimed if read_compact(*_sample(table, column))]:
-        # Of several dates, such as the day of issue and the day observed, the one that tells rows apart.
-        dated.sort(key=lambda column: (named[column] is None, column))
-        stamp = max(dated, key=lambda column: round(np.log2(table.cells[column].head(HEAD).nunique())))
-        return _add_finer(table, {"stamp": stamp}, kinds)
+    # 1. Dates, written out or as numbers such as 20210131.
+    dated = [column for column, kind in enumerate(kinds) if kind == "date"]
+    dated += [column for column in named_as_time if read_compact(*_sample(table, column))]
+    if dated:
+        return _add_finer(table, {"stamp": _most_telling(table, dated)}, kinds)
+
+    # 2. A column named as the year. With no month or day beside it, it gives way to one named as the time.
     for column in numbered:
-        if named[column] == "year" or (plain(table.names[column]) == "y" and _are_years(table, column)):
+        if _is_named_as_year(table, column):
             roles = _add_finer(table, {"year": column}, kinds)
-            if len(roles) > 1 or not claimed:
+            if len(roles) > 1 or not named_as_time:
                 return roles
-    for column in claimed or [c for c in numbered[:3] if _looks_like_time(table, c, first=c == numbered[0])]:
-        by_parts = _are_years(table, column) and not table.cells[column].head(HEAD).is_unique
-        return _add_finer(table, {"year" if by_parts else "stamp": column}, kinds)
-    for column, found in enumerate(kinds):
-        if found == "clock" or (found == "word" and _like_dates(table, column)):
-            return {"stamp": column}  # to be refused by row, and not passed over
-    return {"stamp": numbered[0]} if len(numbered) > 1 and _is_axis(table, numbered[0]) else {}
+
+    # 3. Numbers that are named as the time, or else look like it.
+    timelike = named_as_time or [
+        column for column in numbered[:3] if _looks_like_time(table, column, first=column == numbered[0])
+    ]
+    if timelike:
+        column = timelike[0]
+        repeated_years = _are_years(table, column) and not table.cells[column].head(HEAD).is_unique
+        role = "year" if repeated_years else "stamp"
+        return _add_finer(table, {role: column}, kinds)
+
+    # 4. Times that cannot be read. They are to be refused by row, and not passed over.
+    for column, kind in enumerate(kinds):
+        if kind == "clock" or (kind == "word" and _like_dates(table, column)):
+            return {"stamp": column}
+
+    # 5. A first column that rises in equal steps.
+    if len(numbered) > 1 and _is_axis(table, numbered[0]):
+        return {"stamp": numbered[0]}
+    return {}
+
+
+def _is_named_as_time(table: Table, column: int) -> bool:
+    role = time_role(table.names[column])
+    return role == "date" or (role == "time" and _may_be_times(table, column))
+
+
+def _is_named_as_year(table: Table, column: int) -> bool:
+    name = table.names[column]
+    return time_role(name) == "year" or (plain(name) == "y" and _are_years(table, column))
+
+
+def _most_telling(table: Table, dated: list[int]) -> int:
+    """Of several dates, such as the day of issue and the day observed, the one that tells rows apart.
+
+    Among those with about as many values, the first that is named as a time wins.
+    """
+
+    def merit(column: int) -> tuple[int, bool, int]:
+        variety = round(np.log2(table.cells[column].head(HEAD).nunique()))
+        return variety, time_role(table.names[column]) is not None, -column
+
+    return max(dated, key=merit)
 
 
 def _is_axis(table: Table, column: int) -> bool:
@@ -112,8 +148,14 @@ def given_time_columns(table: Table, wanted: list[str]) -> Roles:
             )
         roles[role] = column
         finest = _grain(table, column) if role == "stamp" else role
-    zones = [column for column in table.cells if _is_zone(table, column)]
-    return ({"zone": zones[0]} if zones else {}) | roles
+    return _zone_role(table) | roles
+
+
+def _zone_role(table: Table) -> Roles:
+    for column in table.cells:
+        if _is_zone(table, column):
+            return {"zone": column}
+    return {}
 
 
 def _add_finer(table: Table, roles: Roles, kinds: list[str]) -> Roles:
@@ -142,7 +184,7 @@ def _add_finer(table: Table, roles: Roles, kinds: list[str]) -> Roles:
             break
         finest, last = found[0]
         roles[finest] = last
-    return roles | next(({"zone": column} for column in head if _is_zone(table, column)), {})
+    return roles | _zone_role(table)
 
 
 def _names_part(table: Table, column: int, part: str, *, repeats: bool, follows: bool) -> bool:
@@ -231,7 +273,8 @@ def _counts_steps(table: Table, column: int, tolerance: float = 0.1) -> bool:
 
 def _looks_like_time(table: Table, column: int, *, first: bool) -> bool:
     """Whether numbers that are not named a date are times."""
-    name, (cells, numbers) = table.names[column], _sample(table, column)
+    name = table.names[column]
+    cells, numbers = _sample(table, column)
     if table.cells.shape[1] == 1:
         return False
     if _are_stamps(table, column):

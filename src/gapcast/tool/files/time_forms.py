@@ -59,6 +59,10 @@ class Form(NamedTuple):
     def grain(self) -> str:
         return GRAINS.get(self.date_format, "clock")
 
+    @property
+    def names_month(self) -> bool:
+        return "N" in self.date_format
+
 
 def tidy_dates(texts: list[str]) -> list[str]:
     """`tidy_date` of texts that share one shape: the shape is tidied once, and each text lends it its digits."""
@@ -97,9 +101,10 @@ def form_of(shape: str) -> Form | None:
 def tidy_date(text: str) -> str | None:
     """The date's numbers between single spaces, or None if the text is no date. A letter marks a month that was given
     by name (N), a quarter (Q), a week (W) or a day of the year (D): "mar. 12 janv. 2021" becomes "12 N 1 2021"."""
-    text, parts = re.sub(r"^(\d{4})-?[Mm](?=\d\d?$)", r"\1-", text.strip()), list[str]()  # 2021M01
+    text = re.sub(r"^(\d{4})-?[Mm](?=\d\d?$)", r"\1-", text.strip())  # 2021M01
     if re.search(r"[^-/.,'\w \xa0\u0e01-\u0e4e]|^-", text):
         return None
+    parts: list[str] = []
     for word in TOKEN.findall(text):
         if word.isdecimal():
             parts.append(word)

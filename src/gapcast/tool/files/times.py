@@ -100,7 +100,7 @@ def _read_stamps(table: Table, column: int, cells: pd.Series, date_format: str |
     if date_format or table.kind(column) != "number":
         return dates.read_dates(cells.tolist(), date_format=date_format)
     numbers, role = serials.as_numbers(cells), time_role(table.names[column])
-    unread = Stamps(np.full(len(cells), np.datetime64("NaT", "us")), "")
+    unread = dates.unread(len(cells))
     if np.isnan(numbers).all():
         return unread
     low, middle = np.nanquantile(numbers, [0.02, 0.5])

@@ -44,7 +44,9 @@ def _time_unit(index: pd.Index) -> str:
     if not isinstance(index, pd.DatetimeIndex):
         return ""
     wall = index.tz_localize(None).to_numpy()
-    units = ["D"] * (index.tz is None) + ["s", "ms", "us", "ns"]
+    units = ["s", "ms", "us", "ns"]
+    if index.tz is None:  # a date alone can carry no offset
+        units.insert(0, "D")
     return next(unit for unit in units if (wall.astype(f"M8[{unit}]") == wall).all())
 
 

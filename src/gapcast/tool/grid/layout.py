@@ -91,14 +91,11 @@ def sort_and_merge(data: Data) -> tuple[Data, Ints]:
         row, column = clashes[0]
         time = table.index[row]
         named = f" of {table.columns[column]!r}" if data.ndim == 2 else ""
-        clock_change = isinstance(time, pd.Timestamp) and time.tz is None and 1 <= time.hour <= 3
-        raise Clash(
-            f"two different readings{named} for {show_label(time)}: {firsts.iat[row, column]} and "
-            f"{table.iat[row, column]}"
-            + "; if the clocks went back then, give the times their zone (tz_localize or --timezone)"
-            * clock_change,
-            rows[repeated][row],
-        )
+        readings = f"{firsts.iat[row, column]} and {table.iat[row, column]}"
+        message = f"two different readings{named} for {show_label(time)}: {readings}"
+        if isinstance(time, pd.Timestamp) and time.tz is None and 1 <= time.hour <= 3:
+            message += "; if the clocks went back then, give the times their zone (tz_localize or --timezone)"
+        raise Clash(message, rows[repeated][row])
     return data.groupby(level=0).first(), rows[~data.index.duplicated()]
 
 
@@ -138,11 +135,13 @@ def find_grid_of_readings(data: Data, rows: Ints) -> tuple[Data, Ints, Grid]:
         strays = off.strays & pd.DataFrame(data).notna().any(axis=1).to_numpy()
         if off.strays.any() and not strays.any():
             return find_grid_of_readings(data[~off.strays], rows[~off.strays])
-        first, others = strays.argmax(), int(strays.sum()) - 1
+        first = strays.argmax()
+        reading = f"the reading at {show_label(data.index[first])}"
+        if strays.sum() > 1:
+            reading += f" (like {strays.sum() - 1:,} more)"
         raise GridError(
-            f"the reading at {show_label(data.index[first])}{f' (like {others:,} more)' if others > 0 else ''} is off "
-            f"the grid of the usual step, {off.step}; to move readings onto a grid, give the step "
-            "(step= or --step)",
+            f"{reading} is off the grid of the usual step, {off.step}; "
+            "to move readings onto a grid, give the step (step= or --step)",
             rows[first],
         ) from None
 

@@ -27,7 +27,8 @@ def lay_out_kinds(
         merged, how = _merge(given, kind, step, row)
         if not np.array_equal(merged, row, equal_nan=True):
             row[:] = merged
-            moved += f"\n{f'In {name!r}, readings' if data.ndim == 2 else 'Readings'} that met {how} instead"
+            subject = f"In {name!r}, readings" if data.ndim == 2 else "Readings"
+            moved += f"\n{subject} that met {how} instead"
     return columns, regular.index, grid, moved
 
 

@@ -76,9 +76,11 @@ def timetable_grid(times: pd.DatetimeIndex, step: pd.Timedelta, weekdays: list[i
         return monday + pd.TimedeltaIndex((week * 7 * day + slots[slot]).astype(f"m8[{unit}]"))
 
     names = " ".join(WEEKDAYS[weekday] for weekday in weekdays)
-    words = duration_in_words(step) + {"Mon Tue Wed Thu Fri": ", weekdays only", " ".join(WEEKDAYS): ""}.get(
-        names, f", {names} only"
-    )
+    words = duration_in_words(step)
+    if weekdays == [0, 1, 2, 3, 4]:
+        words += ", weekdays only"
+    elif len(weekdays) < 7:
+        words += f", {names} only"
     if len(hours) < DAY / step:
         opens, closes = (monday + pd.Timedelta(hour, unit) for hour in hours[[0, -1]])
         if (np.diff(hours) != ticks_in(step, times)).any():

@@ -20,7 +20,9 @@ def duration_in_words(length: pd.Timedelta) -> str:
 
 
 def months_in_words(count: int) -> str:
-    return "1 quarter" if count == 3 else counted(count, "month") if count % 12 else counted(count // 12, "year")
+    if count == 3:
+        return "1 quarter"
+    return counted(count, "month") if count % 12 else counted(count // 12, "year")
 
 
 def show_label(label: Any) -> str:
