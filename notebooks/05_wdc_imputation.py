@@ -17,18 +17,21 @@ series = ["mackey-glass", "sunspots", "gauge-height", "air-temperature"]
 length = 2000
 methods = ["em"]  # beside the dissertation's four and linear interpolation: names, or "module:function"
 gaps = ["scattered"]  # or "outages", "high values" or "module:function"
+smallest_flank = 2  # WDC compares from this many values on each side of a gap
+largest_flank = 20  # up to this many
 
 # %%
 import numpy as np
 import pandas as pd
-from scipy.interpolate import CubicSpline
+from scipy.stats import gmean
 
-from gapcast.gaps import find_runs
+from gapcast.gaps import find_runs, hide
 from gapcast.imputers import IMPUTERS
 from gapcast.imputers.wdc import match_gaps, wdc
 from gapcast.study import benchmark, charts, masks, rng_for, style
 from gapcast.study.dissertation import claims, illustrations
 from gapcast.study.dissertation.ensemble_charts import excess_as_shown
+from gapcast.study.dissertation.wins import wdc_with
 from gapcast.study.experiments import mask_of
 from gapcast.study.indices import relative_excess
 from gapcast.study.output import Chapter, listing, mean_and_spread, number, say, verdict_sentences
@@ -38,7 +41,9 @@ from gapcast.study.verdicts import NO_WORSE
 
 chapter = Chapter("05_wdc_imputation")
 records = load_series(series, length=length)
-chaos, spots = load_series(["mackey-glass", "sunspots"]).values()
+chaos, spots, river = load_series(["mackey-glass", "sunspots", "gauge-height"]).values()
+flanks = range(smallest_flank, largest_flank + 1)
+our_wdc = {"wdc": wdc_with(flanks)}
 
 # %% [markdown]
 # ## The idea
@@ -58,167 +63,267 @@ chapter.figure(figure, "fig4-01_pattern_groups", "Two groups of five-value windo
 # $\mathbf{v}_q$. WDC copies the reference's middle, and shifts it by the differences $\theta_l$ and $\theta_r$ between
 # the two windows at the gap's neighbours.
 #
-# The next three figures follow a typical gap. We hide 40 lone values, fill them with windows of nine and with the
-# spline, and take the gap at which the copy's gain over the spline is the median.
-
+# The next three figures follow **a gap that is chosen to teach, and is no evidence**. We hide lone values of the
+# river, fill them from short windows and with the spline, and take the gap at which the copy gains most over the
+# spline. The experiment below shows how the copy usually fares.
 
 # %%
-def typical_gap(record):
-    gappy = masks.isolated(record.values, 2, rng_for(seed, "typical", record.name))
-    gain = abs(IMPUTERS["spline"](gappy) - record.values) - abs(wdc(gappy, flanks=[4]) - record.values)
-    hidden = np.flatnonzero(np.isnan(gappy))
-    place = hidden[np.argsort(gain[hidden])[len(hidden) // 2]]
-    return place, np.where(np.arange(len(gappy)) == place, np.nan, record.values)
-
-
-place, one_gap = typical_gap(spots)
-hidden_ring = {"marker": "o", "ls": "none", "mfc": "none", "mec": style.INK, "ms": 10, "label": "Hidden value"}
+short_flank = min(smallest_flank + 1, largest_flank)
+lone_gaps = masks.isolated(river.values, 2, rng_for(seed, "typical", river.name))
+hidden = np.flatnonzero(np.isnan(lone_gaps))
+copy_error = abs(wdc(lone_gaps, flanks=[short_flank]) - river.values)
+spline_error = abs(IMPUTERS["spline"](lone_gaps) - river.values)
+gain = spline_error[hidden] - copy_error[hidden]
+best_gap = hide(river.values, hidden[gain.argmax()])
+worst_gap = hide(river.values, hidden[gain.argmin()])
 
 # %%
 figure, (axes,) = style.panels()
-match = match_gaps(one_gap, flanks=[4])
-illustrations.window_pair(axes, match, 0)
-axes.plot(0, spots.values[place], **hidden_ring)
-axes.plot(0, match.values[place], ls="none", **style.look("wdc"))
-axes.set_ylabel(f"{spots.title} ({spots.unit})")
+match = match_gaps(best_gap, flanks=[short_flank])
+illustrations.window_pair(axes, match, river.values)
+illustrations.shifts(axes, match)
+axes.set_ylabel(f"{river.title}, {river.unit}")
 style.legend(figure)
-chapter.figure(figure, "fig4-03_left_and_right_differences", "A target, its reference, and the two shifts.")
+caption = "The reference's middle, moved by the mean of the two shifts, fills the gap. The gap is chosen to teach."
+chapter.figure(figure, "fig4-03_left_and_right_differences", caption)
 
 # %% [markdown]
-# A spline sees only the gap's neighbours. The copy also brings what happened between similar neighbours elsewhere,
-# for better or for worse.
+# A spline knows only the readings around the gap. The copy also brings what happened between similar readings
+# elsewhere, for better or for worse. So beside the copy's best gap we set its worst.
 
 # %%
 figure, panels = style.panels(2)
-for axes, record in zip(panels, (chaos, spots), strict=True):
-    middle, gappy = typical_gap(record)
-    near = np.arange(middle - 4, middle + 5)
-    curve, times = CubicSpline(near[near != middle], gappy[near[near != middle]]), np.linspace(near[0], near[-1], 200)
-    axes.plot(times, curve(times), color=style.colour("spline"), lw=0.8)
-    fills = {"spline": IMPUTERS["spline"](gappy), "wdc": match_gaps(gappy, flanks=[4]).values}
-    charts.fills_in_time(axes, record.values, gappy, fills, slice(middle - 4, middle + 5))
-    axes.set(title=record.title, xlabel=f"Time (one step: {record.step})", ylabel=record.unit)
+examples = {"(a) Where the copy gains most": best_gap, "(b) Where it loses most": worst_gap}
+for axes, (title, gappy) in zip(panels, examples.items(), strict=True):
+    match = match_gaps(gappy, flanks=[short_flank])
+    illustrations.window_pair(axes, match, river.values)
+    illustrations.spline_across(axes, match)
+    axes.set(title=title, ylabel=f"{river.title}, {river.unit}")
 style.legend(figure)
-chapter.figure(figure, "fig4-04_spline_and_copy", "The spline and the shifted copy at a typical gap of two series.")
+caption = f"The spline, and the copy from a reference window, at the two extremes among {len(hidden)} lone gaps."
+chapter.figure(figure, "fig4-04_spline_and_copy", caption)
 
 # %% [markdown]
-# Another window size finds another reference. WDC lets the sizes $K$ compete on a distance $\beta$, which sees
-# only the surroundings. In a noisy series the closer match need not be the better fill.
+# Another window size may find another reference. WDC lets the sizes $K$ compete on a distance $\beta$, and the least
+# wins. Of two equally close matches the longer has the lower $\beta$, since it is less likely to be luck. The distance
+# sees only the surroundings, so the winner need not be the better fill.
 
 # %%
-figure, panels = style.panels(2, sharey=True)
-for axes, letter, flank in zip(panels, "ab", (3, 7), strict=True):
-    match = match_gaps(one_gap, flanks=[flank])
-    illustrations.window_pair(axes, match, 0, aligned=True)
-    axes.plot(0, spots.values[place], **hidden_ring)
-    axes.set(title=f"({letter}) K = {match.size[0]}, β = {match.beta[0]:.1f}", ylabel=f"{spots.title} ({spots.unit})")
+figure, panels = style.panels(2, sharex=True, sharey=True)
+longer_flank = min(2 * short_flank, largest_flank)
+for axes, letter, flank in zip(panels, "ab", (short_flank, longer_flank), strict=True):
+    match = match_gaps(best_gap, flanks=[flank])
+    illustrations.window_pair(axes, match, river.values)
+    axes.set_title(f"({letter}) K = {match.size[0]}, β = {number(match.beta[0], 2)}")
+panels[0].set_ylabel(f"{river.title}, {river.unit}")
 style.legend(figure)
-chapter.figure(figure, "fig4-05_window_partitions", "The best reference for the same gap at two window sizes.")
+caption = "The best reference at two window sizes, for the gap that is chosen to teach."
+chapter.figure(figure, "fig4-05_window_partitions", caption)
 
 # %% [markdown]
 # ## The steps
 #
-# A *gap* is a run of $L$ missing values. Every value has a weight: 1 for a reading, and 0 for a missing value, which
-# starts at random and so has no influence. Places beyond the ends of the series weigh 0 too. A *sweep* takes the gaps
-# from left to right, and does the following at each ([source](../src/gapcast/imputers/wdc.py)).
+# Here is WDC in plain NumPy, a function for each step. The [package's version](../src/gapcast/imputers/wdc.py) gives
+# the same values, faster.
 #
-# 1. **Windows.** For each flank $f$ from 2 to 20, the target is the $f$ values on each side of the gap, without the gap
-#    itself. Its size is $K = 2f + 1$. A candidate is the same arrangement around any other stretch of $L$ values, its
-#    *core*. A pair of compared points weighs the product $w$ of their two weights, and $c = \sum w$.
-# 2. **Candidates.** A candidate counts if $c \ge 3$, if neither its core nor its flanks overlap the gap, and if every
-#    value of its core, with the neighbour on each side, has some weight. Call the mean weight of those $L + 2$ values
-#    $\bar w$.
-# 3. **The group.** Let $a$ and $b$ be the first differences of the target's and the candidate's $2f$ values, the step
-#    across the middle among them. A step weighs the product $u$ of the $w$ at its two ends. The cosine is
+# A *gap* is a run of $L$ missing values, which the code knows by its `start` and `length`. Every value has a weight: 1
+# for a reading, and at first 0 for a missing value, whose random starting value therefore has no influence. We add a
+# margin of places with no weight at both ends of the series, so that any window may pass an end.
+
+# %%
+margin = largest_flank + 1
+
+# %% [markdown]
+# ### Step 1: windows
 #
-#    $$\delta = \frac{\sum u\,a\,b}{\sqrt{\sum u\,a^2 \sum u\,b^2}},$$
-#
-#    or 0 if the divisor is. At each flank, the group is the candidates whose $\delta$ is within 0.1 of the greatest.
-# 4. **The distance.** With $d$ the target minus the candidate, and $\bar d$ its weighted mean,
-#
-#    $$s^2 = \frac{\sum w\,(d - \bar d)^2}{c - 1}, \qquad \beta^2 = \max(s^2,\ r^2/6)\; N^{2/(c-1)}.$$
-#
-#    Here $N$ is the length of the series, and $r$ is the least step between two distinct readings. Rounded readings
-#    match exactly by chance, hence the floor. The last factor undoes luck, as [notebook 06](06_wdc_window_size.ipynb)
-#    explains.
-# 5. **The reference** is the member of any flank's group with the least score $\beta^2 / \bar w$. A tie goes to the
-#    longer flank, and then to the earlier place.
-# 6. **The copy.** $\theta_l$ and $\theta_r$ are target minus reference at the left and right neighbours; at an end of
-#    the series, the one that exists serves for both. Value $i$ of the gap, from 1 to $L$, becomes at once
-#
-#    $$\hat x_i = x_i^{(\mathbf{v}_q)} + \theta_l + \frac{i}{L + 1} (\theta_r - \theta_l).$$
-#
-# After a sweep, a gap that has never found a reference gets a straight line, which any later reference replaces. From
-# the second sweep on, filled values weigh 0.5, since at high rates hardly any window is complete. From the third on, a
-# gap is refilled only for a lower score than the one it has, or the values would wander for ever. Sweeps stop when one
-# after the first moves the fills by a root mean square of at most 1% of the readings' standard deviation, or
-# after 30.
-#
-# Here are those steps in plain NumPy. First steps 1 to 4, for one gap and one flank:
+# For a *flank* $f$, the target is the $f$ values on each side of the gap, without the gap itself. Its size is
+# $K = 2f + 1$. A candidate is the same arrangement around any other stretch of $L$ values, its *core*.
 
 
 # %%
-def group_scores(x, weight, start, end, flank, n, floor):
-    around = np.r_[-flank:0, end - start : end - start + flank]
-    q = np.arange(21, len(x) - 21 - (end - start))  # where each candidate's core starts
-    core = weight[q[:, None] + np.arange(-1, end - start + 1)]
-    w = weight[start + around] * weight[q[:, None] + around]
-    counts = (w.sum(axis=1) >= 3) & (core.min(axis=1) > 0) & (abs(q - start) >= end - start + flank)
-    q, core, w = q[counts], core[counts], w[counts]
-    target, candidates, c = x[start + around], x[q[:, None] + around], w.sum(axis=1)
-
-    a, b, u = np.diff(target), np.diff(candidates), w[:, 1:] * w[:, :-1]
-    delta = (u * a * b).sum(axis=1) / np.sqrt((u * a * a).sum(axis=1) * (u * b * b).sum(axis=1) + 1e-20)
-    d = target - candidates
-    s2 = (w * (d - (w * d).sum(axis=1, keepdims=True) / c[:, None]) ** 2).sum(axis=1) / (c - 1)
-    score = np.maximum(s2, floor) * n ** (2 / (c - 1)) / core.mean(axis=1)
-    group = delta >= delta.max(initial=-1) - 0.1
-    return [(round(value, 10), -flank, place) for value, place in zip(score[group], q[group], strict=True)]
+def windows(values, starts, length, flank):
+    """The window around the stretch at one start, or a row for each of several starts."""
+    left = np.arange(-flank, 0)
+    right = np.arange(length, length + flank)
+    offsets = np.concatenate([left, right])
+    return values[np.add.outer(starts, offsets)]
 
 
 # %% [markdown]
-# Then steps 5 and 6, and the sweeps. The series is padded with places of no weight, so that windows may pass its ends.
+# ### Step 2: candidates
+#
+# A pair of compared points weighs the product $w$ of their two weights, and $c = \sum w$. A candidate counts if
+# $c \ge 3$, if neither its core nor its flanks overlap the gap, and if every value of its core, with the neighbour on
+# each side, has some weight. Call the mean weight of those $L + 2$ values $\bar w$.
+
+
+# %%
+def candidates(weight, start, length, flank):
+    """For the candidates that count: where each core starts, the weights w, and the core's mean weight."""
+    places = np.arange(margin, len(weight) - margin - length)
+    w = windows(weight, start, length, flank) * windows(weight, places, length, flank)
+    core_weights = weight[np.add.outer(places, np.arange(-1, length + 1))]
+    enough_compared = w.sum(axis=1) >= 3
+    clear_of_gap = abs(places - start) >= length + flank
+    core_known = core_weights.min(axis=1) > 0
+    counts = enough_compared & clear_of_gap & core_known
+    return places[counts], w[counts], core_weights[counts].mean(axis=1)
+
+
+# %% [markdown]
+# ### Step 3: the group
+#
+# Let $a$ and $b$ be the first differences of the target's and the candidate's $2f$ values, the step across the middle
+# among them. A step weighs the product $u$ of the $w$ at its two ends. The cosine is
+#
+# $$\delta = \frac{\sum u\,a\,b}{\sqrt{\sum u\,a^2 \sum u\,b^2}},$$
+#
+# or 0 if the divisor is. At each flank, the group is the candidates whose $\delta$ is within 0.1 of the greatest.
+
+
+# %%
+def in_group(target, others, w):
+    a = np.diff(target)
+    b = np.diff(others)
+    u = w[:, :-1] * w[:, 1:]
+    divisor = np.sqrt(np.sum(u * a**2, axis=1) * np.sum(u * b**2, axis=1))
+    delta = np.sum(u * a * b, axis=1) / np.where(divisor > 0, divisor, np.inf)
+    return delta >= delta.max(initial=-1) - 0.1
+
+
+# %% [markdown]
+# ### Step 4: the distance
+#
+# With $d$ the target minus the candidate, and $\bar d$ its weighted mean,
+#
+# $$s^2 = \frac{\sum w\,(d - \bar d)^2}{c - 1}, \qquad \beta^2 = \max(s^2,\ r^2/6)\; N^{2/(c-1)}.$$
+#
+# Here $N$ is the length of the series, and $r$ is the least step between two distinct readings. Rounded readings match
+# exactly by chance, hence the floor. The last factor undoes luck, as [notebook 06](06_wdc_window_size.ipynb) explains.
+
+
+# %%
+def beta_squared(target, others, w, n, r):
+    c = w.sum(axis=1)
+    d = target - others
+    d_mean = np.sum(w * d, axis=1) / c
+    s_squared = np.sum(w * (d - d_mean[:, None]) ** 2, axis=1) / (c - 1)
+    luck = n ** (2 / (c - 1))
+    return np.maximum(s_squared, r**2 / 6) * luck
+
+
+# %% [markdown]
+# ### Step 5: the reference
+#
+# Every flank from `smallest_flank` to `largest_flank` competes. The reference is the member of any flank's group with
+# the least score $\beta^2 / \bar w$. A tie goes to the longer flank, and then to the earlier place.
+
+
+# %%
+def best_reference(x, weight, start, length, n, r):
+    """Where the reference's core starts, and its score, which is infinite if no candidate counts."""
+    reference, least = None, np.inf
+    for flank in reversed(flanks):
+        places, w, core_weight = candidates(weight, start, length, flank)
+        target = windows(x, start, length, flank)
+        others = windows(x, places, length, flank)
+        group = in_group(target, others, w)
+        scores = beta_squared(target, others, w, n, r) / core_weight
+        scores = scores.round(10)  # so that rounding error breaks no tie
+        for place, score in zip(places[group], scores[group], strict=True):
+            if score < least:
+                reference, least = place, score
+    return reference, least
+
+
+# %% [markdown]
+# ### Step 6: the copy
+#
+# $\theta_l$ and $\theta_r$ are target minus reference at the left and right neighbours; at an end of the series, the
+# one that exists serves for both. Value $i$ of the gap, from 1 to $L$, becomes
+#
+# $$\hat x_i = x_i^{(\mathbf{v}_q)} + \theta_l + \frac{i}{L + 1} (\theta_r - \theta_l).$$
+
+
+# %%
+def shifted_copy(x, weight, start, length, reference):
+    theta_l = x[start - 1] - x[reference - 1]
+    theta_r = x[start + length] - x[reference + length]
+    if weight[start - 1] == 0:
+        theta_l = theta_r
+    if weight[start + length] == 0:
+        theta_r = theta_l
+    i = np.arange(1, length + 1)
+    return x[reference : reference + length] + theta_l + i / (length + 1) * (theta_r - theta_l)
+
+
+# %% [markdown]
+# ### Sweeps
+#
+# A *sweep* takes the gaps from left to right, and refills at once each one that finds a lower score than it has.
+# Without that condition the values would wander for ever.
+
+
+# %%
+def sweep(x, weight, holes, scores, n, r):
+    """Change `x` in place, and `scores`, which holds each gap's score under its start."""
+    starts, ends = find_runs(holes)
+    for start, length in zip(starts, ends - starts, strict=True):
+        reference, score = best_reference(x, weight, start, length, n, r)
+        if score < scores.get(start, np.inf):
+            x[start : start + length] = shifted_copy(x, weight, start, length, reference)
+            scores[start] = score
+
+
+# %% [markdown]
+# A gap that finds no reference holds a straight line, so we may as well start from those lines. After the first sweep,
+# filled values weigh 0.5, since at high rates hardly any window is complete, and the scores start afresh. The sweeps
+# stop when one moves the fills by a root mean square of at most 1% of the readings' standard deviation, or after 30.
 
 
 # %%
 def plain_wdc(y):
-    missing, readings, holes = np.isnan(y), y[~np.isnan(y)], np.pad(np.isnan(y), 21)
-    x, weight, line = (np.pad(v, 21) for v in (np.nan_to_num(y), 1.0 * ~missing, IMPUTERS["linear"](y)))
-    floor, scores = np.diff(np.unique(readings)).min() ** 2 / 6, {}
-    for sweep in range(30):
+    missing = np.isnan(y)
+    readings = y[~missing]
+    r = np.diff(np.unique(readings)).min()
+    x = np.pad(IMPUTERS["linear"](y), margin)
+    weight = np.pad(np.where(missing, 0.0, 1.0), margin)
+    holes = np.pad(missing, margin)
+
+    sweep(x, weight, holes, {}, len(y), r)
+    weight[holes] = 0.5
+    scores = {}
+    for _ in range(2, 31):  # sweeps 2 to 30
         before = x[holes]
-        for start, end in zip(*find_runs(holes), strict=True):
-            found = [one for f in range(2, 21) for one in group_scores(x, weight, start, end, f, len(y), floor)]
-            if found and (sweep < 2 or min(found)[0] < scores.get(start, np.inf)):
-                (scores[start], _, q), count = min(found), end - start
-                thetas = [x[start + side] - x[q + side] for side in (-1, count) if weight[start + side]]
-                x[start:end] = x[q : q + count] + np.linspace(thetas[0], thetas[-1], count + 2)[1:-1]
-            elif start not in scores:
-                x[start:end] = line[start:end]
-        weight[holes] = 0.5
-        if sweep and np.sqrt(np.mean((x[holes] - before) ** 2)) <= 0.01 * readings.std():
+        sweep(x, weight, holes, scores, len(y), r)
+        moved = np.sqrt(np.mean((x[holes] - before) ** 2))
+        if moved <= 0.01 * readings.std():
             break
-    return x[21:-21]
+    return x[margin:-margin]
 
-
-small = masks.scattered(spots.values[:200], 30, rng_for(seed, "plain"))
-np.testing.assert_allclose(plain_wdc(small), wdc(small), atol=1e-8)
 
 # %% [markdown]
-# That cell stops the notebook unless the plain version and the package's
+# The next cell stops the notebook unless this plain version and the package's
 # [compiled search](../src/gapcast/imputers/wdc_search.py) agree to eight decimals, on 200 sunspot numbers with 30%
 # hidden.
-#
+
+# %%
+small = masks.scattered(spots.values[:200], 30, rng_for(seed, "plain"))
+np.testing.assert_allclose(plain_wdc(small), wdc(small, flanks=flanks), atol=1e-8)
+
+# %% [markdown]
 # ## The experiment
 #
 # The trial is that of notebook 02: hide values at random, fill them, and score the hidden ones by their mean squared
-# error (MSE) and Pearson's correlation (CORR). Every method meets the same gaps, at its default settings. We add linear
-# interpolation, which the dissertation leaves out, and expectation-maximisation (EM), which its Thai abstract names.
+# error (MSE) and Pearson's correlation (CORR). Every method meets the same gaps, and the rivals have their default
+# settings. We add linear interpolation, which the dissertation leaves out, and expectation-maximisation (EM), which its
+# Thai abstract names.
 
 # %%
 design = {"series": records, "gaps": gaps, "rates": rates, "runs": runs, "seed": seed}
-standing = ["linear", *claims.WDC_RIVALS, "wdc"]
-board = benchmark([name for name in methods if name not in standing], against=standing, **design)
+standing = {name: name for name in ["linear", *claims.WDC_RIVALS]} | our_wdc
+added = [name for name in methods if name not in standing]
+board = benchmark(added, against=standing, **design)
 chapter.save(board.runs, "runs")
 
 # %% [markdown]
@@ -226,13 +331,19 @@ chapter.save(board.runs, "runs")
 
 # %%
 TABLES = {"mackey-glass": "table4-1", "sunspots": "table4-2", "gauge-height": "table4-3", "air-temperature": "table4-4"}
+
+
+def starred_by_rate(rows, score, best):
+    means = rows.pivot_table(score, "method", "rate", "mean", sort=False)
+    cells = rows.pivot_table(score, "method", "rate", mean_and_spread, sort=False)
+    return best_of_each(means, cells, best=best).T.rename(columns=style.label)
+
+
 for title, rows in board.runs.groupby("series", sort=False):
-    record, groups = records[title], rows.groupby(["series", "rate", "method"], sort=False)
+    record = records[title]
+    groups = rows.groupby(["series", "rate", "method"], sort=False)
     table = groups.agg(mse=("mse", "mean"), mse_sd=("mse", "std"), corr=("corr", "mean"), corr_sd=("corr", "std"))
-    parts = {}
-    for score, best in {"mse": "min", "corr": "max"}.items():
-        means, cells = (rows.pivot_table(score, "method", "rate", how, sort=False) for how in ("mean", mean_and_spread))
-        parts[score.upper()] = best_of_each(means, cells, best=best).T.rename(columns=style.label)
+    parts = {"MSE": starred_by_rate(rows, "mse", best="min"), "CORR": starred_by_rate(rows, "corr", best="max")}
     caption = f"{title}: MSE, {record.squared_unit}, and CORR; mean ± standard deviation over runs. ★ marks the best."
     name = f"{TABLES.get(record.name, 'errors')}_{record.name.replace('-', '_')}"
     chapter.table(table, name, caption, shown=pd.concat(parts, names=["Score", "Missing (%)"]))
@@ -288,16 +399,18 @@ say(f"Of the {len(original)} values for the dissertation's three rivals, {(origi
 # A perfect fill lies on the diagonal. Each figure is the first run, at the rate that the dissertation shows.
 
 # %%
-SCATTERS = {"mackey-glass": (8, 60), "sunspots": (9, 30), "gauge-height": (10, 50), "air-temperature": (11, 50)}
-for record in (record for record in records.values() if record.name in SCATTERS):
-    (figure_number, rate), truth = SCATTERS[record.name], record.values
+FIGURE_AND_RATE = {"mackey-glass": (8, 60), "sunspots": (9, 30), "gauge-height": (10, 50), "air-temperature": (11, 50)}
+for record in records.values():
+    if record.name not in FIGURE_AND_RATE:
+        continue
+    figure_number, rate = FIGURE_AND_RATE[record.name]
     gappy = mask_of(record, masks.scattered, rate, 0, seed)
-    match = match_gaps(gappy, seed=rng_for(seed, "fill", record.name, rate, 0))
+    trial = (seed, "fill", record.name, rate, 0)  # what the first run's random numbers come from
+    match = match_gaps(gappy, flanks=flanks, seed=rng_for(*trial))
     fills = {"Random start": match.initial, "wdc": match.values}
-    fills |= {
-        name: IMPUTERS[name](gappy, seed=rng_for(seed, "fill", record.name, rate, 0)) for name in ("spline", "mi")
-    }
-    figure = charts.filled_against_true(truth, gappy, fills, record.unit)
+    for rival in ("spline", "mi"):
+        fills[rival] = IMPUTERS[rival](gappy, seed=rng_for(*trial))
+    figure = charts.filled_against_true(record.values, gappy, fills, record.unit)
     figure.suptitle(f"{record.title}, {rate}% missing")
     name = f"fig4-{figure_number:02}_scatter_{record.name.replace('-', '_')}"
     chapter.figure(figure, name, f"Filled against true values of {record.title} at {rate}% missing.")
@@ -309,9 +422,10 @@ for record in (record for record in records.values() if record.name in SCATTERS)
 # single values far apart, so that the windows around them are whole.
 
 # %%
-lone = benchmark("wdc", against="spline", **design | {"gaps": masks.isolated, "rates": [2]})
+lone = benchmark(our_wdc, against="spline", series=records, gaps=masks.isolated, rates=[2], runs=runs, seed=seed)
 chapter.save(lone.runs, "single_gap_runs")
-at_lone_gaps = np.exp(np.log(lone.errors["wdc"] / lone.errors["spline"]).groupby("series", sort=False).mean())
+ratios = lone.errors["wdc"] / lone.errors["spline"]
+at_lone_gaps = ratios.groupby("series", sort=False).agg(gmean)
 
 # %%
 say(f"WDC's MSE over the spline's is {listing(f'{number(x, 2)} on {title}' for title, x in at_lone_gaps.items())}.")
@@ -325,8 +439,9 @@ say(f"WDC's MSE over the spline's is {listing(f'{number(x, 2)} on {title}' for t
 
 # %%
 steps = {f"Every {every}": mackey_glass_every(every, length=length) for every in (1, 6)}
-by_step = benchmark("wdc", against="spline", series=steps, rates=rates[::3], runs=min(runs, 5), seed=seed).errors
-table = np.exp(np.log(by_step["wdc"] / by_step["spline"]).groupby(["series", "rate"]).mean()).rename("ratio")
+by_step = benchmark(our_wdc, against="spline", series=steps, rates=rates[::3], runs=min(runs, 5), seed=seed).errors
+ratios = by_step["wdc"] / by_step["spline"]
+table = ratios.groupby(["series", "rate"]).agg(gmean).rename("ratio")
 caption = "WDC's MSE over the spline's on Mackey-Glass, by sampling step, as a geometric mean. Below 1 favours WDC."
 chapter.table(table.to_frame(), "sampling_step", caption, shown=table.unstack("series").rename_axis("Missing (%)"))
 

@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.interpolate import CubicSpline
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Floats, Ints
 from gapcast.forecasters.ensemble import FIVE_FILLS
 from gapcast.imputers.wdc import Matches
 from gapcast.networks.fir import INPUT_TAPS, OUTPUT_TAPS
-from gapcast.networks.training import LAGS
-from gapcast.study.style import GREY, INK, PALETTE, colour, label, panels
+from gapcast.study.style import GREY, INK, PALETTE, colour, label, look, panels
 
 
 def perceptron() -> Figure:
@@ -66,25 +66,29 @@ def fi_gem_structure() -> Figure:
     return figure
 
 
-def fir_unit() -> Figure:
+def fir_unit(input_taps: int = INPUT_TAPS, output_taps: int = OUTPUT_TAPS) -> Figure:
+    """One hidden unit of a FIR network, unfolded in time: the present is on the right."""
     figure, (axes,) = panels(height=2.3)
+    lags = input_taps + output_taps - 1
+    output = ((1 - lags) / 2, 2)
+    scale = min(1, 14 / lags)  # more nodes than that would touch
 
     def node(at: tuple[float, float], name: str, depth: int) -> None:
-        axes.plot(*at, "o", ms=33, mfc="white", mec=PALETTE[depth], mew=2, zorder=3)
-        axes.text(*at, name, ha="center", va="center", size=9, zorder=4)
+        axes.plot(*at, "o", ms=33 * scale, mfc="white", mec=PALETTE[depth], mew=2 * scale, zorder=3)
+        axes.text(*at, name, ha="center", va="center", size=9 * scale, zorder=4)
 
-    for lag in range(LAGS):
+    for lag in range(lags):
         node((-lag, 0), f"$x_{{t-{lag}}}$" if lag else "$x_t$", 0)
-    for lag in range(OUTPUT_TAPS):
-        unit = (-lag - (INPUT_TAPS - 1) / 2, 1)
+    for lag in reversed(range(output_taps)):  # the present unit last, so that its dark taps lie on top
+        unit = (-lag - (input_taps - 1) / 2, 1)
         node(unit, f"$a_{{t-{lag}}}$" if lag else "$a_t$", 1)
-        for tap in range(INPUT_TAPS):
-            axes.plot((-lag - tap, unit[0]), (0, 1), color="#d8d8d8" if lag else INK, lw=0.8, zorder=2 - bool(lag))
-        _arrow(axes, unit, ((1 - LAGS) / 2, 2), shrink=17)
-    node(((1 - LAGS) / 2, 2), r"$\hat x_{t+1}$", 2)
-    axes.text(-1.6, 0.7, "Input taps $u_{jk}$")
-    axes.text(-4.2, 1.55, "Output taps $v_{jk}$")
-    axes.set(ylim=(-0.3, 2.3))
+        for tap in range(input_taps):
+            axes.plot((-lag - tap, unit[0]), (0, 1), color="#d8d8d8" if lag else INK, lw=0.8)
+        _arrow(axes, unit, output, shrink=17 * scale)
+    node(output, r"$\hat x_{t+1}$", 2)
+    axes.text(0.7, 0.5, f"Input taps $u_{{jk}}$: {input_taps}", va="center")
+    axes.text(0.7, 1.5, f"Output taps $v_{{jk}}$: {output_taps}", va="center")
+    axes.set(xlim=(0.3 - lags, 0.6), ylim=(-0.3, 2.3))
     axes.axis("off")
     return figure
 
@@ -94,31 +98,56 @@ def like_directions(axes: Axes, values: Floats, size: int, *, least_cosine: floa
     windows = np.lib.stride_tricks.sliding_window_view(values, size)
     steps = np.diff(windows)
     directions = steps / np.linalg.norm(steps, axis=1, keepdims=True)
-    bulge = (windows[:, size // 2] - windows[:, [0, -1]].mean(axis=1))[: 4 * size]
+    early = windows[: 4 * size]
+    bulge = early[:, size // 2] - (early[:, 0] + early[:, -1]) / 2
     axes.plot(values, ".-", color=GREY)
     for name, model, shade, marker in (("a", bulge.argmax(), PALETTE[0], "o"), ("b", bulge.argmin(), PALETTE[1], "s")):
-        for start in np.flatnonzero(directions @ directions[model] >= least_cosine):
-            axes.plot(
-                start + np.arange(size), windows[start], color=shade, marker=marker, lw=2, label=f"Pattern {name}"
-            )
+        cosines = directions @ directions[model]
+        for start in np.flatnonzero(cosines >= least_cosine):
+            times = start + np.arange(size)
+            axes.plot(times, windows[start], color=shade, marker=marker, lw=2, label=f"Pattern {name}")
 
 
-def window_pair(axes: Axes, match: Matches, gap: int, *, aligned: bool = False) -> None:
-    """The target window around a one-value gap, and its reference, moved to the target's level if `aligned`."""
-    offsets = np.arange(-match.flank[gap], match.flank[gap] + 1)
-    target = np.where(offsets == 0, np.nan, match.values[match.start[gap] + offsets])
-    reference = match.values[match.reference[gap] + offsets]
-    reference = reference + aligned * np.nanmean(target - reference)
+def window_pair(axes: Axes, match: Matches, truth: Floats) -> None:
+    """For a series with one missing value: the target, its reference, the shifted copy, and what was hidden."""
+    offsets, target, reference = _windows(match)
+    middle = abs(offsets) <= 1
+    place = match.start[0]
     axes.plot(offsets, target, "o-", color=INK, label=r"Target $\mathbf{v}_\tau$")
-    axes.plot(
-        offsets, reference, "^--", color=PALETTE[2], label=r"Reference $\mathbf{v}_q$" + ", level aligned" * aligned
-    )
+    axes.plot(offsets, reference, "^--", color=PALETTE[2], label=r"Reference $\mathbf{v}_q$")
+    axes.plot(0, truth[place], "o", mfc="none", mec=INK, ms=11, label="Hidden value")
+    copy = match.values[place + offsets[middle]]
+    axes.plot(offsets[middle], copy, "--D", color=colour("wdc"), markevery=[1], label="Shifted copy (WDC)", zorder=1.9)
     axes.set(xticks=offsets, xlabel="Steps from the missing value")
-    if not aligned:
-        for offset, name in ((-1, r"$\theta_l$"), (1, r"$\theta_r$")):
-            ends = reference[offsets == offset][0], target[offsets == offset][0]
-            _arrow(axes, (offset, ends[0]), (offset, ends[1]), shrink=3)
-            axes.annotate(name, (offset, np.mean(ends)), (5, 0), textcoords="offset points", va="center", size=11)
+
+
+def shifts(axes: Axes, match: Matches) -> None:
+    """Add theta_l and theta_r to a `window_pair`. Their names stand above the plot, where no line can cross them."""
+    offsets, target, reference = _windows(match)
+    for side, name in ((-1, r"\theta_l"), (1, r"\theta_r")):
+        (at,) = np.flatnonzero(offsets == side)
+        arrow = {"arrowstyle": "-|>", "color": PALETTE[0], "lw": 1.6, "shrinkB": 3}
+        axes.annotate("", (side, target[at]), (side, reference[at]), arrowprops=arrow)
+        axes.axvline(side, color=PALETTE[0], lw=0.6, ls=":", zorder=1.8)
+        text = f"${name} = {target[at] - reference[at]:.2f}$"
+        axes.text(side, 1.02, text, transform=axes.get_xaxis_transform(), ha="center", color=PALETTE[0], size=11)
+
+
+def spline_across(axes: Axes, match: Matches) -> None:
+    """Add to a `window_pair` the cubic spline through all the readings, and its value at the gap."""
+    times = np.arange(len(match.values)) - match.start[0]
+    spline = CubicSpline(times[times != 0], match.values[times != 0])
+    between = np.linspace(-1, 1, 51)
+    axes.plot(between, spline(between), markevery=[len(between) // 2], zorder=1.9, **look("spline"))
+
+
+def _windows(match: Matches) -> tuple[Ints, Floats, Floats]:
+    """The steps from the one missing value, and the target's and the reference's values there."""
+    offsets = np.arange(-match.flank[0], match.flank[0] + 1)
+    padded = np.pad(match.values, match.flank[0], constant_values=np.nan)  # a window may pass an end of the series
+    windows = np.lib.stride_tricks.sliding_window_view(padded, len(offsets))
+    target = np.where(offsets == 0, np.nan, windows[match.start[0]])
+    return offsets, target, windows[match.reference[0]]
 
 
 def _arrow(axes: Axes, source: tuple[float, float], target: tuple[float, float], shrink: float = 0) -> None:
