@@ -68,6 +68,15 @@ def logarithm(extent: tuple[float, float], margin: float) -> Scale:
     return Scale(near, far - near, 1 / abs(margin), (0.0, 2.0))
 
 
+def choose_scale(y: Floats) -> Scale:
+    """A logarithm if the changes clearly grow with the level, and otherwise the range of the readings as the unit."""
+    readings = y[~np.isnan(y)]
+    margin, clear = likeliest_margin(readings, np.abs(np.diff(readings)))
+    if clear:
+        return logarithm((readings.min(), readings.max()), margin)
+    return Scale(readings.min(), np.ptp(readings) or 1.0)
+
+
 def likeliest_margin(readings: Floats, changes: Floats, margins: tuple[float, ...] = MARGINS) -> tuple[float, bool]:
     """The origin under which the changes are likeliest to follow one Laplace law (after Box and Cox).
 

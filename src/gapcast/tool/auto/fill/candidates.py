@@ -55,9 +55,11 @@ class Candidates:
                 y = y[typical_stretch(y, max(NAMED_STEPS, NAMED_CYCLES * round(max(periods, default=0))))]
             model = model.fitted(y)
             smoothed = model.smoothed(y)
-            self.models["structural"], draft, season = model, smoothed.mean, smoothed.seasonal
+            self.models["structural"] = model
+            draft, season = smoothed.mean, smoothed.seasonal
             with self._attempt("structural-log"):
-                seen, margins = ~np.isnan(y), (*MARGINS, *(-margin for margin in MARGINS))
+                seen = ~np.isnan(y)
+                margins = (*MARGINS, *(-margin for margin in MARGINS))
                 margin, clear = likeliest_margin(y[seen], np.sqrt(smoothed.surprise[seen][1:]), margins)
                 if clear or len(y) <= SHORT:  # a short series cannot settle whether a logarithm helps
                     self.scale = logarithm(extent, margin).about(0.0)
@@ -65,7 +67,8 @@ class Candidates:
         if models_only:
             return
         with self._attempt("autoregression"):
-            rounds, rng = int(4 + 24 * np.mean(np.isnan(y))), np.random.default_rng(seed)
+            rounds = int(4 + 24 * np.mean(np.isnan(y)))
+            rng = np.random.default_rng(seed)
             self.whitener = fit_autoregression(y - season, draft - season, rounds=rounds, rng=rng)
 
     def propose(self, y: Floats, positions: Ints) -> Proposals:
@@ -81,7 +84,8 @@ class Candidates:
                     mean, variance = self.scale.undo_gaussian(mean, variance)
                 proposals.values[name], proposals.variances[name] = mean[positions], variance[positions]
                 if name == "structural":
-                    draft, searched, season = mean, mean, smoothed.seasonal.copy()
+                    draft = searched = mean
+                    season = smoothed.seasonal.copy()
                     proposals.local_volatility = _local_volatility(smoothed, positions)
                 elif name == "structural-log":
                     searched = (draft + mean) / 2
@@ -126,9 +130,11 @@ def _seasonal_profile(y: Floats, draft: Floats, periods: Sequence[float]) -> Flo
 def _local_volatility(smoothed: Smoothed, positions: Ints) -> Floats:
     time = np.flatnonzero(~np.isnan(smoothed.surprise))
     size = np.sqrt(smoothed.surprise[time])
-    mean, after, columns = size.mean(), np.searchsorted(time, positions), []
+    mean = size.mean()
+    after = np.searchsorted(time, positions)
     both_ways = np.zeros((2, len(size) + 1))
     both_ways[:, 1:] = size - mean, size[::-1] - mean
+    columns = []
     for keep in VOLATILITY_MEMORIES:
         past, future = signal.lfilter([1 - keep], [1, -keep], both_ways)
         columns.append(np.log(1.05 + (past[after] + future[-1 - after]) / 2 / (mean + 1e-12)))

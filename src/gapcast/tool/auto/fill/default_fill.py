@@ -11,19 +11,17 @@ from gapcast.arrays import Floats, Ints
 from gapcast.gaps import find_runs, hide
 from gapcast.imputers.linear import linear
 from gapcast.tool.auto import random_walk
-from gapcast.tool.auto.estimate import UNBOUNDED, Bounds, Estimate, HeldOut, with_margins
-from gapcast.tool.auto.fill.candidates import Proposals
+from gapcast.tool.auto.estimate import UNBOUNDED, Band, Bounds, Estimate, HeldOut, with_margins
+from gapcast.tool.auto.fill.blend import Blend, blend_candidates
 from gapcast.tool.auto.fill.intervals import Clues, margins
 from gapcast.tool.auto.fill.methods import Method, imputer_for, name_of
 from gapcast.tool.auto.fill.showers import most_expected
 from gapcast.tool.auto.fill.trial import NAMED, Named, Trial, run_trial
-from gapcast.tool.auto.fill.weights import NETWORK, fit_weights, unseen_errors, weights_at
+from gapcast.tool.auto.fill.weights import NETWORK
 from gapcast.tool.auto.glitches import find_glitches, last_jumps
 from gapcast.tool.auto.sampling import STRETCH, typical_stretch
 
 FEWEST_BLOCKS = 16
-MODEL_SHARPNESS = 4  # a model with a fifth more squared error than the best counts half as much
-LEAST_DISAGREEMENT = 0.05  # of the model's variance; keeps the logarithm finite where the candidates agree
 
 
 def fill_series(
@@ -74,84 +72,80 @@ def fill_trusted(
     trial: Trial | None = None,
 ) -> Estimate:
     """Fill a series whose glitches are hidden or, for a `named` method, known. Its `trial` may be ready."""
-    missing = np.isnan(y)
-    if not missing.any():
+    if not np.isnan(y).any():
         return Estimate(y.copy(), y.copy(), y.copy())
-    own, method = (named.imputer(y, seed=seed), named.name) if named else (None, "auto")
     stretch = typical_stretch(y)
     if random_walk.too_plain(y[stretch]):
-        filled, name = (linear(y), "linear") if own is None else (own, method)
-        reach = random_walk.margin(y, np.flatnonzero(missing), level) + np.abs(filled - linear(y))[missing]
-        return Estimate(*with_margins(y, filled[missing], reach, reach, bounds), weights={name: 1.0})
+        return _fill_plain(y, level=level, bounds=bounds, named=named, seed=seed)
 
+    # 1. Hide readings, and let every candidate fill them.
     trial = trial or run_trial(y, stretch, hints=periods, bounds=bounds, named=named, seed=seed)
-    if own is not None:
-        trial.real.values[NAMED] = (np.clip(own[missing], *bounds) - trial.centre) / trial.unit
-    names = [name for name in trial.held.values if name not in trial.left_out] if own is None else [NAMED]
-    errors = trial.truth[:, None] - _columns(trial.held, names)
-    evidence = trial.evidence
-    table = fit_weights(names, errors, trial.held.depth, evidence)
-    unseen = unseen_errors(names, errors, trial.held.depth, evidence, trial.fold)
+    # 2. Weigh the candidates by their errors there.
+    blend = blend_candidates(trial)
+    # 3. Measure the blend on readings that had no say in its weights.
+    error = trial.rmse(blend.unseen)
+    # 4. Scale the intervals to cover those errors.
+    estimate = _with_intervals(y, trial, blend, level=level, bounds=bounds)
 
-    _, held_clues, _ = _combine(trial.held, names, table, trial)
-    fills, clues, weights = _combine(trial.real, names, table, trial)
-    fills = trial.centre + trial.unit * fills if own is None else own[missing]
-    held_fills = np.clip(trial.centre + trial.unit * (trial.truth - unseen), *bounds)
-    # The held-out readings get intervals too, by which their errors are scaled for the draws.
-    centres, clues = np.append(fills, held_fills), Clues(*map(np.append, clues, held_clues))
-    below, above = margins(unseen, evidence, held_clues, clues, level=level)
-    # Clues that each widen an interval can multiply to absurdity, so only the model may take it beyond all readings.
-    reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues.log_sd)
-    below = np.minimum(trial.unit * below, np.maximum(reach, centres - np.nanmin(y)))
-    above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - centres))
-    widths = np.minimum(below, centres - bounds[0]) + np.minimum(above, bounds[1] - centres)
-    below, above, held_widths = below[: len(fills)], above[: len(fills)], widths[len(fills) :]
-    lone = own is None and NETWORK not in names
-    if lone:
-        kept = 1 / np.maximum(fills / most_expected(y, trial.periods), 1)
-        fills, below, above = fills * kept, below * kept, above + fills * (1 - kept)
-    rmse, linear_rmse = (
-        float(trial.unit * np.sqrt(np.average(misses**2, weights=trial.importance)))
-        for misses in (unseen, trial.truth - trial.held.values["linear"])
-    )
-    heaviest = np.argsort(-weights)
-    estimate = Estimate(
-        *with_margins(y, fills, below, above, bounds),
-        weights={method: 1.0} if named else {names[i]: float(weights[i]) for i in heaviest if weights[i] > 1e-9},
-        error=rmse,
-        periods=trial.proven_periods if own is None else (),
-        left_out=trial.left_out if own is None else {},
-        linear_error=linear_rmse,
-        longest_tested=trial.longest_tested,
-        held_out=HeldOut(y[trial.positions], held_fills, held_widths, trial.importance, evidence.sum()),
-    )
-    if lone and len(y) > STRETCH:
+    if named:
+        return replace(estimate, error=error, weights={named.name: 1.0})
+    estimate = replace(estimate, error=error, periods=trial.proven_periods, left_out=trial.left_out)
+    if _is_lone(trial) and len(y) > STRETCH:
         return _follow_slow_changes(y, estimate, level=level, bounds=bounds, hints=periods, seed=seed)
     return estimate
 
 
-def _columns(proposals: Proposals, names: list[str]) -> Floats:
-    return np.column_stack([proposals.values[name] for name in names])
+def _fill_plain(y: Floats, *, level: float, bounds: Bounds, named: Named | None, seed: int) -> Estimate:
+    """With too little to measure, the interval is a random walk's about straight lines."""
+    missing = np.flatnonzero(np.isnan(y))
+    lines = linear(y)[missing]
+    fills = named.imputer(y, seed=seed)[missing] if named else lines
+    reach = random_walk.margin(y, missing, level) + np.abs(fills - lines)
+    return Estimate(*with_margins(y, fills, reach, reach, bounds), weights={named.name if named else "linear": 1.0})
 
 
-def _combine(proposals: Proposals, names: list[str], table: Floats, trial: Trial) -> tuple[Floats, Clues, Floats]:
-    """The weighted fills, the clues to the size of their errors, and the mean weights."""
-    values, weights = _columns(proposals, names), weights_at(table, proposals.depth)
-    fills = np.einsum("ij,ij->i", values, weights)
-    models = [name for name in proposals.variances if name not in trial.left_out]
-    variance, level_effect, disagreement = proposals.depth, np.zeros(len(fills)), np.zeros(len(fills))
-    if models:
-        # A model counts inversely to its held-out error, sharply, so that the best one shapes the interval.
-        squares = np.array([np.mean((trial.held.values[name] - trial.truth) ** 2) + 1e-18 for name in models])
-        shares = (squares.min() / squares) ** MODEL_SHARPNESS
-        logs = np.column_stack([np.log(proposals.variances[name] + 1e-18) for name in models])
-        variance = np.exp(logs @ shares / shares.sum())
-        level_effect = (logs[:, -1] - logs[:, max(len(models) - 2, 0)]) / 2
-        if len(names) == 1:  # a named method is also as wrong as it is far from the model
-            variance = variance + (fills - proposals.values[models[0]]) ** 2
-        disagreement = np.log(LEAST_DISAGREEMENT + values.var(axis=1) / variance) / 2
-    clues = Clues(np.log(variance) / 2, level_effect, disagreement, *proposals.local_volatility.T)
-    return fills, clues, weights.mean(axis=0)
+def _is_lone(trial: Trial) -> bool:
+    """Whether the fill is the default's, and rests on the series alone."""
+    return NAMED not in trial.held.values and NETWORK not in trial.held.values
+
+
+def _with_intervals(y: Floats, trial: Trial, blend: Blend, *, level: float, bounds: Bounds) -> Estimate:
+    """The blend's fills within their intervals, and the record of how the held-out readings fared."""
+    fills = blend.fills
+    below, above = _margins_about(fills, blend.clues, y, trial, blend, level)
+    if _is_lone(trial):
+        kept = 1 / np.maximum(fills / most_expected(y, trial.periods), 1)
+        below = below * kept
+        above = above + fills * (1 - kept)
+        fills = fills * kept
+
+    # The held-out readings get intervals too, by which their errors are scaled for the draws.
+    held_fills = np.clip(trial.in_own_units(trial.truth - blend.unseen), *bounds)
+    held_below, held_above = _margins_about(held_fills, blend.held_clues, y, trial, blend, level)
+    held_out = HeldOut(
+        truths=y[trial.positions],
+        fills=held_fills,
+        widths=np.minimum(held_below, held_fills - bounds[0]) + np.minimum(held_above, bounds[1] - held_fills),
+        weights=trial.importance,
+        worth=trial.evidence.sum(),
+    )
+    return Estimate(
+        *with_margins(y, fills, below, above, bounds),
+        weights=blend.weights,
+        linear_error=trial.rmse(trial.truth - trial.held.values["linear"]),
+        longest_tested=trial.longest_tested,
+        held_out=held_out,
+    )
+
+
+def _margins_about(fills: Floats, clues: Clues, y: Floats, trial: Trial, blend: Blend, level: float) -> Band:
+    """How far the intervals reach below and above those fills, in the series' own units."""
+    below, above = margins(blend.unseen, trial.evidence, blend.held_clues, clues, level=level)
+    # Clues that each widen an interval can multiply to absurdity, so only the model may take it beyond all readings.
+    reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues.log_sd)
+    below = np.minimum(trial.unit * below, np.maximum(reach, fills - np.nanmin(y)))
+    above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - fills))
+    return below, above
 
 
 def _follow_slow_changes(
@@ -162,7 +156,8 @@ def _follow_slow_changes(
     The candidates learn from one stretch, so they know nothing of slower changes, such as the year in minute data.
     """
     block = round(max([STRETCH / 32, *estimate.periods]))
-    missing, count = np.isnan(y), len(y) // block
+    count = len(y) // block
+    missing = np.isnan(y)
     starts, ends = find_runs(missing)
     if count < FEWEST_BLOCKS or np.max(ends - starts) < 2 * block:
         return estimate
@@ -172,13 +167,12 @@ def _follow_slow_changes(
         return estimate
     coarse_hints = [hint / block for hint in hints]
     coarse = fill_series(np.where(empty, np.nan, means), level=level, periods=coarse_hints, seed=seed)
-    time, centres = np.flatnonzero(missing), (np.arange(count) + 0.5) * block
-    shift, below, above = (
-        np.interp(time, centres, part)
-        for part in (coarse.values - means, coarse.values - coarse.lower, coarse.upper - coarse.values)
-    )
+    time = np.flatnonzero(missing)
+    at_gaps = partial(np.interp, time, (np.arange(count) + 0.5) * block)
     fills = estimate.values[time]
-    below, above = np.maximum(below, fills - estimate.lower[time]), np.maximum(above, estimate.upper[time] - fills)
+    shift = at_gaps(coarse.values - means)
+    below = np.maximum(at_gaps(coarse.values - coarse.lower), fills - estimate.lower[time])
+    above = np.maximum(at_gaps(coarse.upper - coarse.values), estimate.upper[time] - fills)
     values, lower, upper = with_margins(y, fills + shift, below, above, bounds)
     slow = [next((hint for hint in hints if np.isclose(hint, p * block)), p * block) for p in coarse.periods]
     return replace(estimate, values=values, lower=lower, upper=upper, periods=(*estimate.periods, *slow))

@@ -18,7 +18,8 @@ def most_expected(y: Floats, periods: tuple[float, ...]) -> Floats:
     It is infinite elsewhere, and in a series that is seldom dry or that follows the clock.
     """
     time, missing = np.flatnonzero(~np.isnan(y)), np.flatnonzero(np.isnan(y))
-    most, wet = np.full(len(missing), np.inf), np.nan_to_num(y)
+    most = np.full(len(missing), np.inf)
+    wet = np.nan_to_num(y)
     if wet.min() < 0 or np.mean(y[time] == 0) < DRY_SHARE or min(periods, default=np.inf) <= LONGEST_LAG:
         return most
     peaks = np.flatnonzero((wet > 0) & (wet == maximum_filter1d(wet, SHOWER_STEPS)))
@@ -28,7 +29,8 @@ def most_expected(y: Floats, periods: tuple[float, ...]) -> Floats:
     edges = time[(np.searchsorted(time, missing) + np.array([[-1], [0]])).clip(0, len(time) - 1)]
     mean, total = y[time].mean(), np.zeros(len(missing))
     for direction, edge in zip((1, -1), edges, strict=True):
-        course, lags = _course(y, heavy, direction, mean), direction * (missing - edge)
+        course = _course(y, heavy, direction, mean)
+        lags = direction * (missing - edge)
         lags = np.where(lags > 0, np.minimum(lags, LONGEST_LAG - 1), LONGEST_LAG - 1)
         # A heavier downpour lasts no longer: its excess fades as fast as the others did at first.
         excess = np.maximum(y[edge] - course[0], 0) * (course[1] / course[0]) ** lags

@@ -19,7 +19,7 @@ from gapcast.tool.auto.fill.kriging import Kriged, covariances, krige
 from gapcast.tool.auto.fill.neighbours import regress
 from gapcast.tool.auto.fill.trial import Trial
 from gapcast.tool.auto.fill.weights import NETWORK
-from gapcast.tool.auto.scale import Scale, likeliest_margin, logarithm
+from gapcast.tool.auto.scale import Scale, choose_scale
 
 Run = Callable[[Iterable[Callable[[], Any]]], list[Any]]  # does a job for each column, perhaps in parallel
 
@@ -111,12 +111,8 @@ def with_network(
 
 
 def _standard(y: Floats) -> Standard:
-    readings = y[~np.isnan(y)]
-    scale = Scale(readings.min(), np.ptp(readings) or 1.0)
-    if np.ptp(readings):
-        margin, clear = likeliest_margin(readings, np.abs(np.diff(scale.apply(readings))))
-        scale = logarithm((readings.min(), readings.max()), margin) if clear else scale
-    scaled = scale.apply(readings)
+    scale = choose_scale(y)
+    scaled = scale.apply(y[~np.isnan(y)])
     return Standard(scale, scaled.mean(), scaled.std() or 1.0)
 
 
@@ -131,8 +127,9 @@ def _versions(
         for own, (_, trial, held_fills, bounds) in stations.items():
             steps = trial.positions[trial.fold == fold] - stretch.start
             # The real gaps are filled afresh too, since their first fill had seen the fold.
-            fills = np.where(seen[stretch, own], table[stretch, own], trial.centre + trial.unit * trial.drafts[fold])
-            fills[steps], hidden[steps, own] = held_fills[trial.fold == fold], True
+            fills = np.where(seen[stretch, own], table[stretch, own], trial.in_own_units(trial.drafts[fold]))
+            fills[steps] = held_fills[trial.fold == fold]
+            hidden[steps, own] = True
             part[:, own] = standards[own].apply(fills.clip(*bounds))
         versions.append(Version(part, seen[stretch] & ~hidden, hidden))
     return versions
@@ -220,7 +217,8 @@ def _added(station: Station, standard: Standard, guess: Floats, corrected: Float
     """The network's variance replaces the lone models', which know nothing of who was present."""
     trial, count = station.trial, len(station.trial.real.depth)
     sizes = (standard.undo(corrected + size) - standard.undo(corrected - size)) / 2 / trial.unit
-    variance, limits = (SD_PER_SIZE * sizes) ** 2, (np.array(station.bounds) - trial.centre) / trial.unit
+    variance = (SD_PER_SIZE * sizes) ** 2
+    limits = (np.array(station.bounds) - trial.centre) / trial.unit
     values = {
         name: _summable((standard.undo(z) - trial.centre) / trial.unit, sizes, limits, trial)
         for name, z in (("neighbours", guess), (NETWORK, corrected))

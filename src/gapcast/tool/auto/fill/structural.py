@@ -43,15 +43,18 @@ class Structural:
 
     def fitted(self, y: Floats, *, rounds: int = 12) -> "Structural":
         """Climb the likelihood: each variance is multiplied by the ratio of its gradient's two parts."""
-        model, best, least, fit = self, self, np.inf, None
-        stride, last = np.ones(len(self.parts)), np.zeros(len(self.parts))
+        model = best = self
+        least, fit = np.inf, None
+        stride = np.ones(len(self.parts))
+        last = np.zeros(len(self.parts))
         for done in range(rounds):
             result = smooth(y, model.system)
             if not result.deviance < least:  # overshot: go half the way back
                 model = replace(best, variances=np.sqrt(model.variances * best.variances))
                 stride[:] = 1
                 continue
-            best, gained, least = model, least - result.deviance, result.deviance
+            gained = least - result.deviance
+            best, least = model, result.deviance
             fit = y, result
             if gained < CONVERGED:
                 break

@@ -41,7 +41,8 @@ def fill_together(
     given = [np.ascontiguousarray(column) for column in table.T]
     nearest, glitches = _neighbours_and_glitches(given, periods)
     series = list(map(hide, given, glitches))
-    table, stretch = np.array(series).T, shared_stretch(series)
+    table = np.array(series).T
+    stretch = shared_stretch(series)
     helped = [
         own for own, y in enumerate(given) if len(nearest[own]) and np.isnan(y).any() and _rich(series[own][stretch])
     ]
@@ -70,7 +71,8 @@ def _no_surer(helped: Estimate, alone: Estimate, y: Floats, neighbours: Floats, 
     Few such outages can be held out, so what they show of the errors is not believed.
     """
     missing = np.flatnonzero(np.isnan(y))
-    blind, down = np.zeros(len(missing)), np.isnan(neighbours[missing]).all(axis=1)
+    down = np.isnan(neighbours[missing]).all(axis=1)
+    blind = np.zeros(len(missing))
     blind[down] = np.min([depth(x, missing[down]) for x in neighbours.T], axis=0) / depth(y, missing[down])
     least = np.sqrt(blind.clip(max=1))
     below, above = (

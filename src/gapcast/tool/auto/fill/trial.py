@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class Named(NamedTuple):
     glitches: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trial:
     centre: float
     unit: float
@@ -43,11 +44,19 @@ class Trial:
     importance: Floats
     longest_tested: int
     drafts: list[Floats]  # of the stretch, with each fold hidden
+    named_fills: Floats | None  # a named method's values in the real gaps, in the series' own units
 
     @property
     def evidence(self) -> Floats:
         """Errors within one gap move together, so a deep value is worth less than a lone one."""
         return self.importance / np.sqrt(np.maximum(1, self.held.depth))
+
+    def in_own_units(self, values: Floats) -> Floats:
+        return self.centre + self.unit * values
+
+    def rmse(self, errors: Floats) -> float:
+        """Of standardised errors at the held-out readings, in the series' own units."""
+        return float(self.unit * np.sqrt(np.average(errors**2, weights=self.importance)))
 
 
 def run_trial(
@@ -61,63 +70,66 @@ def run_trial(
     folds: list[Ints] | None = None,
 ) -> Trial:
     """The models are fitted, and readings hidden, within `stretch` alone. `folds` count from its start."""
-    whole = hide(y, named.glitches) if named else y
-    low, spread = float(np.nanmin(whole)), float(np.nanmax(whole) - np.nanmin(whole))
-    whole = (whole - low) / spread  # first to the unit range, so that no square overflows
-    mean, deviation = float(np.nanmean(whole)), float(np.nanstd(whole))
-    whole, centre, unit = (whole - mean) / deviation, low + spread * mean, spread * deviation
-    part, extent = whole[stretch], (float(np.nanmin(whole)), float(np.nanmax(whole)))
+    whole, centre, unit = _standardised(hide(y, named.glitches) if named else y)
+    part = whole[stretch]
+    missing = np.flatnonzero(np.isnan(y))
     proven = find_periods(part, hints)
-    periods, limits = proven or _likely_periods(part, hints), (np.array(bounds) - centre) / unit
+    periods = proven or _likely_periods(part, hints)
+    extent = float(np.nanmin(whole)), float(np.nanmax(whole))
     left_out: dict[str, str] = {}
-
-    def fit(series: Floats) -> Candidates:
-        return Candidates(
-            series,
-            periods=periods,
-            extent=extent,
-            left_out=left_out,
-            seed=seed,
-            models_only=named is not None,
-        )
+    fit = partial(Candidates, periods=periods, extent=extent, left_out=left_out, seed=seed, models_only=bool(named))
 
     candidates = fit(part)
-    real = candidates.propose(whole, np.flatnonzero(np.isnan(y)))
+    real = candidates.propose(whole, missing)
+    named_fills = None
+    if named:
+        named_fills = named.imputer(y, seed=seed)[missing]
+        real.values[NAMED] = (named_fills - centre) / unit
+
     short = len(part) <= SHORT  # then the models are fitted afresh for each fold
     folds = folds or deal_folds(part, gap_lengths(y), folds=8 if short else 6, rng=np.random.default_rng(seed))
     by_fold: list[Proposals] = []
     for positions in folds:
         hidden = hide(part, positions)
-        by_fold.append((fit(hidden) if short else candidates).propose(hidden, positions))
+        proposals = (fit(hidden) if short else candidates).propose(hidden, positions)
+        by_fold.append(proposals)
         if named:
-            by_fold[-1].values[NAMED] = (
-                named.imputer(hide(y[stretch], positions), seed=seed)[positions] - centre
-            ) / unit
-            if sum(np.sum(1 / np.maximum(1, s.depth)) for s in by_fold) >= ENOUGH_HIDDEN:
+            filled = named.imputer(hide(y[stretch], positions), seed=seed)
+            proposals.values[NAMED] = (filled[positions] - centre) / unit
+            if sum(np.sum(1 / np.maximum(1, each.depth)) for each in by_fold) >= ENOUGH_HIDDEN:
                 break
     folds = folds[: len(by_fold)]
     held = _joined(by_fold)
+
+    limits = (np.array(bounds) - centre) / unit
     for values in (*real.values.values(), *held.values.values()):
         np.clip(values, *limits, out=values)
-    fold = np.repeat(np.arange(len(folds)), [len(positions) for positions in folds])
     positions = stretch.start + np.concatenate(folds)
-    importance, tested = likeness(held.depth, real.depth), longest_tested(part, folds)
-    drafts = [proposals.draft for proposals in by_fold]
     return Trial(
-        centre,
-        unit,
-        periods,
-        proven,
-        left_out,
-        real,
-        held,
-        positions,
-        whole[positions],
-        fold,
-        importance,
-        tested,
-        drafts,
+        centre=centre,
+        unit=unit,
+        periods=periods,
+        proven_periods=proven,
+        left_out=left_out,
+        real=real,
+        held=held,
+        positions=positions,
+        truth=whole[positions],
+        fold=np.repeat(np.arange(len(folds)), [len(each) for each in folds]),
+        importance=likeness(held.depth, real.depth),
+        longest_tested=longest_tested(part, folds),
+        drafts=[each.draft for each in by_fold],
+        named_fills=named_fills,
     )
+
+
+def _standardised(y: Floats) -> tuple[Floats, float, float]:
+    """`y` with mean 0 and variance 1, and the centre and the unit that undo that."""
+    low = float(np.nanmin(y))
+    spread = float(np.nanmax(y)) - low
+    y = (y - low) / spread  # first to the unit range, so that no square overflows
+    mean, deviation = float(np.nanmean(y)), float(np.nanstd(y))
+    return (y - mean) / deviation, low + spread * mean, spread * deviation
 
 
 def _likely_periods(y: Floats, hints: Sequence[float]) -> tuple[float, ...]:

@@ -14,7 +14,7 @@ from gapcast.tool.auto.forecast.trend_filter import structural
 from gapcast.tool.auto.forecast.weights import fit_weights, shortness
 from gapcast.tool.auto.periods import find_periods, repeating_cycle
 from gapcast.tool.auto.sampling import latest, testable_lead
-from gapcast.tool.auto.scale import Scale, likeliest_margin, logarithm
+from gapcast.tool.auto.scale import choose_scale
 from gapcast.tool.auto.waves import shortest_period
 
 FEW_CYCLES = 3.5  # with this many, the last cycle has half of the prior weight
@@ -27,22 +27,30 @@ def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float,
     """Forecast those leads past the end of y, which starts and ends with a reading."""
     near = testable_lead(y, leads)
     y = latest(y, max(SEARCHED_READINGS, SEARCHED_LEADS * near))
-    found, shortest = find_periods(y, hints), shortest_period(y)
+    found = find_periods(y, hints)
+    shortest = shortest_period(y)
     # A calendar cycle too faint to prove may still help a little, and the members shrink what does not.
     periods = tuple(sorted({*found, *(float(hint) for hint in hints if shortest <= hint <= len(y) / 3)}))
     y = latest(y, int(max(LEARNT_READINGS, LEARNT_LEADS * near, LEARNT_CYCLES * max(periods, default=0))))
-    readings = y[~np.isnan(y)]
-    (margin, clear), extent = likeliest_margin(readings, np.abs(np.diff(readings))), (readings.min(), readings.max())
-    scale = logarithm(extent, margin) if clear else Scale(extent[0], np.ptp(readings) or 1.0)
+    scale = choose_scale(y)
     z = scale.apply(y)
     cycle = repeating_cycle(z, (*periods, *(hints or [7 * day for day in found])))  # with no calendar, try a week
-    task = Task(z, np.array([len(y) - 1]), np.arange(1, near + 1), periods, seed, scale, cycle)
+    task = Task(
+        z,
+        origins=np.array([len(y) - 1]),
+        leads=np.arange(1, near + 1),
+        periods=periods,
+        seed=seed,
+        scale=scale,
+        cycle=cycle,
+    )
     past = backtest(task)
 
     weights = _weigh(past, slice(None))
     by_lead = np.array([np.interp(task.leads, past.leads, row) for row in weights])
     path = (by_lead * past.future).sum(axis=0)
-    centre, shares = path.take(leads - 1, mode="clip"), by_lead.take(leads - 1, axis=1, mode="clip")
+    centre = path.take(leads - 1, mode="clip")
+    shares = by_lead.take(leads - 1, axis=1, mode="clip")
     far = leads > near
     if far.any() and "structural" in past.names:
         centre[far], shares[:, far] = _beyond_the_tested(past, replace(task, leads=leads[far]), near, by_lead[:, -1])
@@ -64,21 +72,26 @@ def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float,
 
 def _beyond_the_tested(past: Backtest, task: Task, near: int, weights: Floats) -> tuple[Floats, Floats]:
     """The forecast and the members' shares, as they hand over to the one member that is a model of the process."""
-    model, distance = structural(replace(task, leads=np.append(near, task.leads)))[0], task.leads / near - 1
-    centre, shares = model[1:].copy(), np.zeros((len(weights), len(distance)))
+    model = structural(replace(task, leads=np.append(near, task.leads)))[0]
+    distance = task.leads / near - 1
+    centre = model[1:].copy()
+    shares = np.zeros((len(weights), len(distance)))
     for row, name in enumerate(past.names):
         member = MEMBERS[name]
         if member.fading is None:
-            shares[row], away = weights[row] * np.exp(-distance), past.future[row, -1] - model[0]
+            shares[row] = weights[row] * np.exp(-distance)
+            away = past.future[row, -1] - model[0]
         else:
-            shares[row], away = weights[row] * np.exp(-member.fading * distance), member.forecast(task)[0] - model[1:]
+            shares[row] = weights[row] * np.exp(-member.fading * distance)
+            away = member.forecast(task)[0] - model[1:]
         centre += shares[row] * away
     shares[past.names.index("structural")] += 1 - shares.sum(axis=0)
     return centre, shares
 
 
 def _weigh(past: Backtest, rows: slice) -> Floats:
-    members, short = [MEMBERS[name] for name in past.names], shortness(past.origins)
+    members = [MEMBERS[name] for name in past.names]
+    short = shortness(past.origins)
     usual = np.array([member.prior(short, past.task.persistence) for member in members])
     # None of the others can learn a season from a cycle or two, and then be tested on it.
     usual[np.array(past.names) == "last cycle"] = usual.sum() * (FEW_CYCLES * past.task.cycle / len(past.task.y)) ** 6

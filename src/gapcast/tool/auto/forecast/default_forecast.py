@@ -31,7 +31,9 @@ def forecast_series(
     if method != "auto" and method not in ENSEMBLES:
         raise ValueError(f"unknown method {method!r}; choose from auto, {', '.join(ENSEMBLES)}")
     y, glitches, doubts = at_present_level(y, periods)
-    seen, future, levels = np.flatnonzero(~np.isnan(y)), len(y) + np.arange(horizon), (level, *other_levels)
+    seen = np.flatnonzero(~np.isnan(y))
+    future = len(y) + np.arange(horizon)
+    levels = (level, *other_levels)
     if method == "auto" and random_walk.too_plain(y):
         last = np.full(horizon, y[seen[-1]])
         margins = {each: random_walk.margin(y, future, each) for each in levels}
@@ -47,7 +49,8 @@ def forecast_series(
         each: (np.clip(lower + down, *bounds), np.clip(upper + up, *bounds))
         for each, (lower, upper) in estimate.other_bands.items()
     }
-    (lower, upper), bands = bands[level], {each: bands[each] for each in other_levels}
+    lower, upper = bands[level]
+    bands = {each: bands[each] for each in other_levels}
     return replace(estimate, values=values, lower=lower, upper=upper, other_bands=bands, set_aside=glitches)
 
 

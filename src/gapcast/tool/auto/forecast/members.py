@@ -58,7 +58,8 @@ class Backtest:
 def backtest(task: Task) -> Backtest:
     """Run every member on the task, and from origins in the later part of its series, refitting as they advance."""
     seen = np.flatnonzero(~np.isnan(task.y))
-    origins = thin(seen[max(int(FIRST_ORIGIN * len(seen)), np.searchsorted(seen, task.cycle - 1)) : -1], MOST_ORIGINS)
+    first = max(int(FIRST_ORIGIN * len(seen)), np.searchsorted(seen, task.cycle - 1))
+    origins = thin(seen[first:-1], MOST_ORIGINS)
     # Where readings are far apart, only multiples of their spacing have outcomes.
     spacing = np.quantile(seen[np.searchsorted(seen, origins) + 1] - origins, 0.5, method="lower")
     leads = np.union1d(ladder(task.leads[-1], MOST_LEADS), spacing * ladder(task.leads[-1] // spacing, MOST_LEADS))
@@ -66,17 +67,24 @@ def backtest(task: Task) -> Backtest:
     folds = np.array_split(origins, min(len(origins), 2 if len(seen) > 500 else 4))
     tasks = [replace(task, y=task.y[: fold[-1] + 1], origins=fold, leads=leads) for fold in folds]
     past, future, left_out = {}, [], {}
-    for name, (member, *_) in MEMBERS.items():
-        if member is last_cycle and not task.cycle:
+    for name, member in MEMBERS.items():
+        if member.forecast is last_cycle and not task.cycle:
             continue
         try:
             with np.errstate(over="raise", divide="raise", invalid="raise"):
-                answers = [np.asarray_chkfinite(member(each)) for each in (*tasks, task)]
+                answers = [np.asarray_chkfinite(member.forecast(each)) for each in (*tasks, task)]
         except Exception as error:  # whatever the fault, the other members can still answer
             left_out[name] = str(error) or type(error).__name__
             continue
         past[name] = np.vstack(answers[:-1])
         future.append(answers[-1][0])
-    outcomes = readings_at(task.y, origins[:, None] + leads)
-    forecasts = np.array(list(past.values()))
-    return Backtest(list(past), origins, leads, forecasts, outcomes, np.array(future), left_out, task)
+    return Backtest(
+        names=list(past),
+        origins=origins,
+        leads=leads,
+        forecasts=np.array(list(past.values())),
+        outcomes=readings_at(task.y, origins[:, None] + leads),
+        future=np.array(future),
+        left_out=left_out,
+        task=task,
+    )

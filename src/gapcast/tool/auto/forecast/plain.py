@@ -21,7 +21,8 @@ def median(task: Task) -> Floats:
 def drift(task: Task) -> Floats:
     """A random walk that goes on at its mean step so far, in which later steps count more."""
     x, origins = _adjusted(task), task.origins
-    whole, later = x[origins] - x[0], 2 * (x[origins] - np.cumsum(x)[origins] / (origins + 1))
+    whole = x[origins] - x[0]
+    later = 2 * (x[origins] - np.cumsum(x)[origins] / (origins + 1))
     return _extended(task, x[origins], ((1 - RECENCY) * whole + RECENCY * later) / np.maximum(origins, 1))
 
 
@@ -41,7 +42,8 @@ def last_cycle(task: Task) -> Floats:
     """The latest reading at the same phase, plus the mean growth from cycle to cycle."""
     if not task.cycle:
         return last_value(task)
-    cycle, time = task.cycle, np.arange(len(task.y) + -len(task.y) % task.cycle)
+    cycle = task.cycle
+    time = np.arange(len(task.y) + -len(task.y) % task.cycle)
     seen = np.isin(time, np.flatnonzero(~np.isnan(task.y))) | (time < cycle)
     latest = np.maximum.accumulate((time * seen).reshape(-1, cycle)).ravel()
     changes = np.append(np.full(cycle, np.nan), task.y[cycle:] - task.y[:-cycle])

@@ -35,14 +35,17 @@ def structural(task: Task) -> Floats:
     leads = ladder(min(task.leads[-1], max(len(seen) // 4, 1)), 5)
     outcomes = readings_at(task.known, origins[:, None] + leads)
     scored = ~np.isnan(outcomes).all(axis=0)
-    leads, known = leads[scored], ~np.isnan(outcomes[:, scored])
-    outcomes, shares = np.nan_to_num(outcomes[:, scored]), known / known.sum(axis=0)
+    leads = leads[scored]
+    known = ~np.isnan(outcomes[:, scored])
+    outcomes = np.nan_to_num(outcomes[:, scored])
+    shares = known / known.sum(axis=0)
     run, project = _filter(task), _projection(task, leads)
 
     def loss(settings: Floats) -> float:
         deviance, states = run(task.known[seen[0] :], settings, origins - seen[0])
         errors = (np.abs(project(settings, states) - outcomes) * shares).sum(axis=0)
-        log_error, away = len(seen) * np.log(errors + 1e-12).sum() / max(len(leads), 1), settings - USUAL
+        log_error = len(seen) * np.log(errors + 1e-12).sum() / max(len(leads), 1)
+        away = settings - USUAL
         return float(ERROR_WEIGHT * log_error + LIKELIHOOD_WEIGHT * deviance + PRIOR_WEIGHT * (away @ away))
 
     tried, losses = _search(loss, [i for i in SEARCH_ORDER if i != WAVES or size > WAVES])
@@ -55,7 +58,9 @@ def structural(task: Task) -> Floats:
 
 def _search(loss: Callable[[Floats], float], order: list[int]) -> tuple[Floats, Floats]:
     """The settings that three sweeps of a coordinate search try, and their losses. More sweeps only fit noise."""
-    best, steps, losses = USUAL, FIRST_STEPS.copy(), {tuple(USUAL): loss(USUAL)}
+    best = USUAL
+    steps = FIRST_STEPS.copy()
+    losses = {tuple(USUAL): loss(USUAL)}
     for i in order * 3:
         for _ in range(2):
             trial = best.copy()
@@ -76,7 +81,8 @@ def _filter(task: Task) -> Callable[[Floats, Floats, Ints], tuple[float, Floats]
     season = task.season
     amplitudes = np.tile(np.hypot(*season.coefficients), 2) + 1e-12
     shares = np.append(np.ones(WAVES), amplitudes * len(amplitudes) / amplitudes.sum())  # a strong wave drifts more
-    sources, prior = np.minimum(np.arange(len(shares)), WAVES), np.full(len(shares), 1e6)
+    sources = np.minimum(np.arange(len(shares)), WAVES)
+    prior = np.full(len(shares), 1e6)
     prior[SLOPE] = min(1e-3 + season.drift**2 / season.variance, 1e6)
 
     def run(y: Floats, settings: Floats, origins: Ints) -> tuple[float, Floats]:
@@ -93,8 +99,10 @@ def _filter(task: Task) -> Callable[[Floats, Floats, Ints], tuple[float, Floats]
 def _projection(task: Task, leads: Ints) -> Callable[[Floats, Floats], Floats]:
     """The forecasts at those leads, as a function of the settings and of the states at the origins."""
     # A slope runs for a quarter of the history's length, and further only in so far as it is beyond doubt.
-    run, angles = np.minimum(leads, len(task.known) / 4), 2 * np.pi * np.outer(task.season.frequencies, leads)
-    swing, ones = (1 - DAMPING**leads) / (1 - DAMPING), np.ones(len(leads))
+    run = np.minimum(leads, len(task.known) / 4)
+    angles = 2 * np.pi * np.outer(task.season.frequencies, leads)
+    swing = (1 - DAMPING**leads) / (1 - DAMPING)
+    ones = np.ones(len(leads))
     effects = np.vstack([ones, run, swing, ones, np.cos(angles), np.sin(angles)])
 
     def project(settings: Floats, states: Floats) -> Floats:

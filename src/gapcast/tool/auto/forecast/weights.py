@@ -26,11 +26,13 @@ def fit_weights(errors: Floats, origins: Ints, leads: Ints, priors: Floats) -> F
     errors = np.clip(errors, -1e4, 1e4)  # beside an exact member, the others would swamp the arithmetic
     nearness = np.exp(-0.5 * (np.log(leads[:, None] / leads) / LEAD_BAND) ** 2) + 1e-9
     nearness /= (nearness @ known.sum(axis=0))[:, None]
-    windows, short = independent_windows(origins, leads), shortness(origins)
+    windows = independent_windows(origins, leads)
+    short = shortness(origins)
     losses = nearness @ np.abs(np.tensordot(priors, errors, 1)).sum(axis=1).T
     losses[:, 1:] *= 1 + HANDICAP / windows[:, None] ** 2 + SHORT_HANDICAP * short**3
     starts = priors[np.argmin(losses, axis=1)]
-    weights, penalties = starts.T, (PRIOR_WINDOWS + SHORT_WINDOWS * short**2) / windows
+    penalties = (PRIOR_WINDOWS + SHORT_WINDOWS * short**2) / windows
+    weights = starts.T
     for _ in range(8):  # reweighted least squares
         misses = np.abs(np.einsum("mol,ml->ol", errors, weights))
         products = np.tensordot(nearness, np.einsum("mol,nol->lmn", errors / np.maximum(misses, 0.1), errors), 1)
