@@ -40,11 +40,16 @@ records = load_series(series, length=length)
 # The [data page](../data/README.md) gives the credits, and the setting that swaps the originals in.
 
 # %%
+MOST_SHOWN = {"mackey-glass": 200}  # it turns every few steps, so more would be a blur
 figure, panels = style.panels(len(records), columns=1, height=1.7)
 for axes, letter, record in zip(panels, "abcdefgh", records.values(), strict=False):
-    axes.plot(record.values, lw=0.6, color=style.INK)
-    axes.set(title=f"({letter}) {record.title}", xlabel=f"Time (one step: {record.step})", ylabel=record.unit)
-chapter.figure(figure, "fig5-01_the_series", f"The series as studied: the last {length:,} values of each.")
+    values = record.values[: MOST_SHOWN.get(record.name)]
+    title = f"({letter}) {record.title}"
+    if len(values) < len(record.values):
+        title += f": the first {len(values)} of its {len(record.values):,} values"
+    axes.plot(values, lw=0.6, color=style.INK)
+    axes.set(title=title, xlabel=f"Time (one step: {record.step})", ylabel=record.unit)
+chapter.figure(figure, "fig5-01_the_series", f"The series, of which we study the last {length:,} values each.")
 
 # %% [markdown]
 # One number says much about how hard a series is to fill: how far a value lies from the mean of its two neighbours.

@@ -14,12 +14,10 @@ rates = [2.5, 5, 7.5, 10, 12.5, 15]  # per cent hidden
 seed = 0
 series = ["mackey-glass", "sunspots", "gauge-height"]
 length = 2000
-methods = []  # names, or "module:function"; none means every imputer of the package
+methods = []  # names, or "module:function"; none means every imputer of the package but "zero"
 gaps = ["scattered"]  # or "outages", "high values" or "module:function"
 
 # %%
-from itertools import accumulate
-
 import numpy as np
 import pandas as pd
 
@@ -74,8 +72,11 @@ chapter.table(
 # a bent line through its middle.
 
 # %%
-logistic = np.fromiter(accumulate(range(600), lambda x, _: 3.9 * x * (1 - x), initial=0.3), float)
-noisy = logistic + rng_for(seed, "logistic").normal(0, 0.02, len(logistic))
+logistic = [0.3]
+for _ in range(600):
+    x = logistic[-1]
+    logistic.append(3.9 * x * (1 - x))
+noisy = np.array(logistic) + rng_for(seed, "logistic").normal(0, 0.02, len(logistic))
 caption = "Windows of two values of a noisy logistic map, and the second value that each method infers from the first."
 chapter.figure(fill_pictures.three_views(noisy), "three_views", caption)
 
@@ -114,12 +115,13 @@ chapter.figure(fill_pictures.three_views(noisy), "three_views", caption)
 
 # %%
 (spots,) = load_series(["sunspots"], length=length).values()
-gappy, span = masks.in_runs(spots.values, 25, rng_for(seed, "draws"), longest=6), slice(100, 160)
+gappy = masks.in_runs(spots.values, 25, rng_for(seed, "draws"), longest=6)
+span = slice(100, 160)
+times = np.arange(len(gappy))
 figure, (axes,) = style.panels(height=2.2)
 for draw in range(8):
-    axes.plot(
-        range(100, 160), IMPUTERS["mi"](gappy, draws=1, seed=draw)[span], lw=0.5, color="#F0C674", label="One draw"
-    )
+    drawn = IMPUTERS["mi"](gappy, draws=1, seed=draw)
+    axes.plot(times[span], drawn[span], lw=0.5, color="#F0C674", label="One draw")
 charts.fills_in_time(axes, spots.values, gappy, {"mi": IMPUTERS["mi"](gappy)}, span)
 axes.set(xlabel=f"Time (one step: {spots.step})", ylabel=spots.unit)
 style.legend(figure)
@@ -163,7 +165,8 @@ for axes, name in zip(panels, pictured, strict=True):
     charts.fills_in_time(axes, example.values, gappy, {name: IMPUTERS[name](gappy, seed=seed)}, slice(100, 150))
     axes.set_title(style.label(name))
 figure.supxlabel(f"Time (one step: {example.step})", size=9)
-figure.legend(*(entries[:2] for entries in axes.get_legend_handles_labels()), loc="outside upper center", ncols=2)
+handles, labels = panels[0].get_legend_handles_labels()
+figure.legend(handles[:2], labels[:2], loc="outside upper center", ncols=2)  # the titles name the fills
 chapter.figure(
     figure, "example_fills", "Six fills of Mackey-Glass with 15% hidden. A good fill (in colour) lies in its ring."
 )
@@ -173,12 +176,16 @@ chapter.figure(
 #
 # Every comparison of fills in this compendium runs one trial, which `benchmark` maps over series, gaps, rates, runs and
 # methods. [Notebook 10](10_leaderboard.ipynb) shows how to enter a method of your own.
+#
+# Two plain fills give the scale. *Linear* interpolation draws a straight line across each gap, and `previous` carries
+# the last reading forward. A method that does not beat them has gained nothing by its work.
 
 # %%
 show_source(fill_trial)
 
 # %%
-entered = [name for name in methods or IMPUTERS if name != "linear"]
+usual = [name for name in IMPUTERS if name != "zero"]  # zero is a fill only for amounts, such as rain
+entered = [name for name in methods or usual if name != "linear"]
 board = benchmark(entered, against="linear", series=records, gaps=gaps, rates=rates, runs=runs, seed=seed)
 chapter.save(board.runs, "runs")
 
@@ -191,8 +198,10 @@ chapter.table(table, "relative_mse", caption, shown=shown)
 
 # %%
 twins = {"em-random": "Random selection", "regem": "Regularised EM"}
-both = relative.index if "em" in relative.index else ()
-ratios = {words: relative.loc[name] / relative.loc["em"] for name, words in twins.items() if name in both}
+ratios = {}
+for name, words in twins.items():
+    if name in relative.index and "em" in relative.index:
+        ratios[words] = relative.loc[name] / relative.loc["em"]
 
 # %%
 say(
@@ -209,8 +218,7 @@ say(
 #
 # ## The network
 #
-# The forecaster is a multilayer perceptron (MLP) with one hidden layer, which maps the last $k = 12$ values to the
-# next:
+# The forecaster is a multilayer perceptron (MLP) with one hidden layer, which maps the last $k$ values to the next:
 #
 # $$o^{(1)}_j = \tanh\Big(\sum_i w^{(1)}_{i,j}\, x_{t-i} + b_j\Big), \qquad
 # \hat x_t = \sum_j w^{(2)}_{j}\, o^{(1)}_j + b.$$

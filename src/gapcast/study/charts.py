@@ -22,7 +22,8 @@ RATE_LABEL = "Missing values (%)"
 def lines(axes: Axes, errors: pd.DataFrame) -> None:
     """Each method's mean by rate, with its 95% interval over runs. Hollow markers let equal methods show through."""
     rates = errors.index.unique("rate")
-    shifts = 0.006 * np.ptp(rates) * (2 * np.arange(errors.shape[1]) - errors.shape[1] + 1)
+    places = np.arange(errors.shape[1])
+    shifts = 0.012 * np.ptp(rates) * (places - places.mean())  # sideways, so that the intervals do not hide each other
     for shift, method, dashes in zip(shifts, errors, cycle(["-", "--", ":"])):
         mean, half = mean_and_half_width(errors[method])
         axes.errorbar(mean.index + shift, mean, half, ls=dashes, mfc="none", elinewidth=0.7, **look(method))
@@ -48,7 +49,13 @@ def log_axis(axes: Axes) -> None:
     """A logarithmic y axis with plain numbers, readable over a narrow range too. Call it after drawing."""
     axes.set_yscale("log")
     low, high = axes.get_ylim()
-    steps = (1,) if high / low > 300 else (1, 2, 5) if high / low > 8 else (1, 1.5, 2, 3, 4, 5, 7)
+    steps: tuple[float, ...]  # the ticks within each power of ten
+    if high / low > 300:
+        steps = (1,)
+    elif high / low > 8:
+        steps = (1, 2, 5)
+    else:
+        steps = (1, 1.5, 2, 3, 4, 5, 7)
     axes.yaxis.set_major_locator(LogLocator(subs=steps))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.yaxis.set_minor_formatter(NullFormatter())

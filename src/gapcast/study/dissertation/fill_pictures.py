@@ -17,11 +17,14 @@ def three_views(values: Floats) -> Figure:
     """Windows of two values as points in a plane, and the second value that each method reads off from the first."""
     z = (values - values.mean()) / values.std()
     pairs = np.array(sliding_window_view(z, 2))
-    probes = np.column_stack([np.linspace(np.quantile(z, 0.01), np.quantile(z, 0.99), PROBES), np.full(PROBES, np.nan)])
-    rows, vertices = np.vstack([pairs, probes]), principal_curve(pairs, 4)
+    firsts = np.linspace(np.quantile(z, 0.01), np.quantile(z, 0.99), PROBES)
+    probes = np.column_stack([firsts, np.full(PROBES, np.nan)])
+    rows = np.vstack([pairs, probes])
+    first_guess = np.where(np.isnan(rows), rows[:, :1], rows)  # a missing second value starts as the first
+    vertices = principal_curve(pairs, 4)
     answers: dict[str, Floats] = {
         "em": expect(probes, moments(pairs))[0],
-        "ocsfcm": complete_rows(rows, np.where(np.isnan(rows), rows[:, :1], rows), clusters=5)[-PROBES:],
+        "ocsfcm": complete_rows(rows, first_guess, clusters=5)[-PROBES:],
         "k-segments": project(probes, vertices),
     }
     figure, grid = panels(3, columns=3, sharex=True, sharey=True)
