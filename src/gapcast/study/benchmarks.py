@@ -37,7 +37,7 @@ def benchmark(
         seed: Sets the masks, and the seeds that the methods get.
         length: How many of the latest values of a named series to use. Your own series is used whole.
     """
-    grid = _grid(entrants.fills, methods, against, series, gaps, rates, runs, length)
+    grid = _grid(entrants.fills, methods, against, series=series, gaps=gaps, rates=rates, runs=runs, length=length)
     return Board(run_trials(fill_trial, grid, seed=seed))
 
 
@@ -62,7 +62,7 @@ def benchmark_forecasts(
         runs: The origins of the forecasts, which are spread evenly over the last 30% of each series.
         horizon: The steps ahead. A forecast's error is the mean over them.
     """
-    grid = _grid(entrants.forecasts, methods, against, series, gaps, rates, runs, length)
+    grid = _grid(entrants.forecasts, methods, against, series=series, gaps=gaps, rates=rates, runs=runs, length=length)
     for title, record in grid["series"].items():
         if not 1 <= horizon <= len(record.values) // 4:
             raise ValueError(f"the horizon must be from 1 to a quarter of the length of {title}")
@@ -73,13 +73,15 @@ def _grid(
     resolve: Callable[[Entrants], dict[str, Function]],
     methods: Entrants,
     against: Entrants,
+    *,
     series: Any,
     gaps: Entrants,
     rates: Iterable[float],
     runs: int,
     length: int,
 ) -> dict[str, Any]:
-    own, rivals = resolve(methods), resolve(against)
+    own = resolve(methods)
+    rivals = resolve(against)
     if twice := sorted(own.keys() & rivals.keys()):
         raise ValueError(f"{twice[0]!r} is both a method and a rival; rename yours, or leave it out of `against`")
     grid: dict[str, Any] = {

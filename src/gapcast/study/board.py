@@ -51,7 +51,8 @@ class Board:
         """A part of the board, such as `where(gaps="outages")` or `where(series="Sunspots", rate=[10, 20])`."""
         kept = self.trials
         for column, wanted in labels.items():
-            kept = kept[kept[column].isin(np.ravel([wanted if np.isscalar(wanted) else list(wanted)]))]  # type: ignore[arg-type]
+            several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+            kept = kept[kept[column].isin(wanted if several else [wanted])]
             if kept.empty:
                 raise ValueError(f"no {column} is {wanted!r}; there are {self.trials[column].unique().tolist()}")
         return replace(self, trials=kept)
@@ -62,10 +63,11 @@ class Board:
 
         The relative error is the geometric mean of the method's MSE over the base's, with its 95% interval.
         """
-        ranks = self._cases.rank(axis=1)
-        table = np.exp(_intervals(self._logs.sub(self._logs[self.base], axis=0)))
-        table = table.assign(rank=ranks.mean(), wins=self._cases.eq(self._cases.min(axis=1), axis=0).sum())
-        return table.rename(columns={"effect": "relative_error"}).sort_values("relative_error", kind="stable")
+        log_ratios = self._logs.sub(self._logs[self.base], axis=0)
+        table = np.exp(_intervals(log_ratios)).rename(columns={"effect": "relative_error"})
+        table["rank"] = self._cases.rank(axis=1).mean()
+        table["wins"] = self._cases.eq(self._cases.min(axis=1), axis=0).sum()
+        return table.sort_values("relative_error", kind="stable")
 
     def versus(self, method: str) -> pd.DataFrame:
         """By rival: the `effect`, log(rival's MSE / method's MSE), with its 95% interval from `low` to `high`.
@@ -77,19 +79,22 @@ class Board:
         effects = self._logs.drop(columns=method).sub(self._logs[method], axis=0)
         table = _intervals(effects).rename_axis("rival")
         t = table["effect"].abs() / effects.sem().clip(lower=1e-100)
-        table["p"] = holm(np.nan_to_num(2 * stats.t.sf(t, len(effects) - 1), nan=1))
+        two_sided = 2 * stats.t.sf(t, len(effects) - 1)
+        table["p"] = holm(np.nan_to_num(two_sided, nan=1))  # a sample of one tells nothing apart
         clear = np.where(table["effect"] > 0, "better", "worse")
         return table.assign(verdict=np.where(table["p"] < 2 * TAIL, clear, "not told apart"))
 
     def plot(self) -> Figure:
         """The mean ranks with their 95% intervals, and the relative errors by rate or, at one rate, with theirs."""
         figure, (left, right) = style.panels(2, height=max(2.6, 0.26 * self.errors.shape[1]))
-        ranks = _intervals(self._cases.rank(axis=1).groupby(self.sample).mean()).sort_values("effect", ascending=False)
+        mean_ranks = self._cases.rank(axis=1).groupby(self.sample).mean()
+        ranks = _intervals(mean_ranks).sort_values("effect", ascending=False)
         charts.intervals_by_method(left, ranks)
         left.set(title="Ranks", xlabel="Mean rank (1 is the best)", xlim=(0.5, len(ranks) + 0.5))
         left.locator_params("x", integer=True)
         if self.trials["rate"].nunique() == 1:
-            charts.intervals_by_method(right, self.table.rename(columns={"relative_error": "effect"}).loc[ranks.index])
+            errors = self.table.rename(columns={"relative_error": "effect"})
+            charts.intervals_by_method(right, errors.loc[ranks.index])
             right.set(title="Errors", xlabel=f"MSE relative to {style.label(self.base)}", yticklabels=[])
             return figure
         logs = np.log(self._cases.div(self._cases[self.base], axis=0))

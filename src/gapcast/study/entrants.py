@@ -19,7 +19,8 @@ from gapcast.study.simple_forecasts import autoregression, guarded_forecast, las
 
 Entrants = str | Function | Iterable[str | Function] | Mapping[str, str | Function]
 FILLS = (*IMPUTERS, "auto")
-FORECASTS = ("last-value", "autoregression", "fi-gem", "rmd-fse", "auto")
+SIMPLE_FORECASTS: dict[str, Function] = {"last-value": last_value, "autoregression": autoregression}
+FORECASTS = (*SIMPLE_FORECASTS, "fi-gem", "rmd-fse", "auto")
 FEWEST_READINGS = 20
 
 
@@ -36,8 +37,8 @@ def fills(given: Entrants) -> dict[str, Function]:
 
 def forecasts(given: Entrants) -> dict[str, Function]:
     def ours(name: str) -> Function:
-        if name in (simple := {"last-value": last_value, "autoregression": autoregression}):
-            return simple[name]
+        if name in SIMPLE_FORECASTS:
+            return SIMPLE_FORECASTS[name]
         from gapcast.study.defaults import forecast_by
 
         return partial(forecast_by, name)
@@ -66,7 +67,7 @@ def _record(title: str, given: Any) -> Record:
         raise ValueError(f"the series {title!r} must be one column of at least {FEWEST_READINGS} finite readings")
     if not np.nanstd(values):
         raise ValueError(f"the series {title!r} is constant, so it cannot tell methods apart")
-    return Record(title, title, "", "step", False, values)
+    return Record(name=title, title=title, unit="", step="step", stand_in=False, values=values)
 
 
 def _functions(
@@ -91,9 +92,10 @@ def _functions(
 
 
 def _label(entry: str | Function) -> str:
-    return (
-        entry.rpartition(":")[2] if isinstance(entry, str) else getattr(getattr(entry, "func", entry), "__name__", "")
-    )
+    if isinstance(entry, str):
+        return entry.rpartition(":")[2]
+    function = getattr(entry, "func", entry)  # a partial goes by its function's name
+    return getattr(function, "__name__", "")
 
 
 def _is_ours(entry: Any) -> bool:

@@ -28,7 +28,8 @@ def fill_trial(series: Record, gaps: Function, rate: float, run: int, method: Fu
     gappy = mask_of(series, gaps, rate, run, seed)
     filled, notes = _noted(method(gappy.copy(), seed=rng_for(seed, "fill", series.name, rate, run)))
     scores = fill_scores(filled, gappy, series.values)
-    return scores | {"mse": max(scores["mse"], EXACT * np.nanvar(series.values))} | notes
+    scores["mse"] = _above_zero(scores["mse"], series)
+    return scores | notes
 
 
 def mask_of(series: Record, gaps: Function, rate: float, run: int, seed: int) -> Floats:
@@ -40,16 +41,30 @@ def forecast_trial(
     series: Record, gaps: Function, rate: float, run: int, method: Function, seed: int, origins: int, horizon: int
 ) -> dict[str, Any]:
     """Forecast from a gappy history. A run is one of the origins, which are spread over the end of the series."""
-    seen = np.flatnonzero(~np.isnan(series.values[: len(series.values) - horizon + 1]))
-    origin = seen[int(np.interp(run, [0, max(origins - 1, 1)], [FIRST_ORIGIN * len(seen), len(seen) - 1]))]
-    history, truth = series.values[:origin], series.values[origin : origin + horizon]
+    origin = _origin(series.values, run, origins, horizon)
+    history = series.values[:origin]
+    truth = series.values[origin : origin + horizon]
     gappy = hide_readings(history, gaps, rate, rng_for(seed, "history", series.name, rate, run))
     forecast, notes = _noted(method(gappy, horizon, seed=rng_for(seed, "forecast", series.name, rate, run)))
-    errors, scored = np.abs(forecast - truth), ~np.isnan(truth)
-    row = {"mse": max(np.mean(errors[scored] ** 2), EXACT * np.nanvar(series.values)), "mae": np.mean(errors[scored])}
+    errors = np.abs(forecast - truth)
+    scored = ~np.isnan(truth)
+    row = {"mse": _above_zero(np.mean(errors[scored] ** 2), series), "mae": np.mean(errors[scored])}
     if "lower" in notes:
-        row["covered"] = np.mean(((notes["lower"] <= truth) & (truth <= notes["upper"]))[scored])
+        inside = (notes["lower"] <= truth) & (truth <= notes["upper"])
+        row["covered"] = np.mean(inside[scored])
     return row | {"errors": errors}
+
+
+def _origin(values: Floats, run: int, origins: int, horizon: int) -> int:
+    """The first step to forecast. It is always a reading, and leaves room for the horizon."""
+    readings = np.flatnonzero(~np.isnan(values[: len(values) - horizon + 1]))
+    first, last = FIRST_ORIGIN * len(readings), len(readings) - 1
+    place = np.interp(run, [0, max(origins - 1, 1)], [first, last])
+    return readings[int(place)]
+
+
+def _above_zero(mse: float, series: Record) -> float:
+    return max(mse, EXACT * np.nanvar(series.values))
 
 
 def _noted(answer: Floats | Noted) -> Noted:

@@ -1,6 +1,7 @@
 """The dissertation's performance indices. It names them; the formulas of P_d, P'_d, P_Imp and G are reconstructed."""
 
 from collections.abc import Iterable, Sequence
+from itertools import combinations_with_replacement
 from typing import Any, NoReturn
 
 import numpy as np
@@ -39,19 +40,22 @@ def require_scores(runs: pd.DataFrame, error: str = "mse", *, methods: Sequence[
         place = ", ".join(f"{name} {value}" for name, value in zip(keys, case, strict=True))
         raise ValueError(f"the {error} of {by} {method} is {fault} for {place}")
 
-    for _, row in runs[~(np.isfinite(runs[error].astype(float)) & (runs[error] > 0))].iterrows():
+    usable = np.isfinite(runs[error].astype(float)) & (runs[error] > 0)
+    for _, row in runs[~usable].iterrows():
         refuse(row[by], row[keys], "missing" if pd.isna(row[error]) else f"{row[error]:g}, which has no log ratio,")
     counts = runs.groupby([*keys, by], dropna=False).size().unstack(fill_value=0)
     counts = counts.reindex(columns=methods or counts.columns, fill_value=0)
-    for case, method in np.argwhere(counts.lt(counts.max(axis=1), axis=0)):
+    has_fewer_rows = counts.lt(counts.max(axis=1), axis=0)
+    for case, method in np.argwhere(has_fewer_rows):
         refuse(counts.columns[method], counts.index.to_frame().iloc[case], "missing")
 
 
 def error_ratio(runs: pd.DataFrame, base: str) -> pd.Series:
-    """Each row's MSE over that of the method `base` on the same mask. Against the reference, its mean is P_d."""
+    """Each row's MSE over that of the method `base` on the same mask."""
     require_scores(runs)
-    base_errors = runs["mse"].where(runs["method"] == base).groupby([runs[key] for key in cases(runs)]).transform("max")
-    return runs["mse"] / base_errors
+    only_base = runs["mse"].where(runs["method"] == base)
+    by_mask = only_base.groupby([runs[key] for key in cases(runs)])
+    return runs["mse"] / by_mask.transform("max")  # the one value in each mask that is not NaN
 
 
 def relative_excess(runs: pd.DataFrame, proposed: str) -> pd.DataFrame:
@@ -75,8 +79,8 @@ def goodness(wins: pd.Series) -> pd.Series:
 
 def appropriate_range(wins: pd.Series, share: float = 0.8) -> tuple[int, int]:
     """The shortest range of sizes that wins `share` of the gaps; of two as short, the one that wins more."""
-    sizes = wins.sort_index().index
-    held = {(a, b): wins[(wins.index >= a) & (wins.index <= b)].sum() for a in sizes for b in sizes if a <= b}
-    enough = (bounds for bounds, count in held.items() if count >= share * wins.sum())
+    wins = wins.sort_index()
+    held = {(low, high): wins.loc[low:high].sum() for low, high in combinations_with_replacement(wins.index, 2)}
+    enough = [bounds for bounds, count in held.items() if count >= share * wins.sum()]
     smallest, largest = min(enough, key=lambda bounds: (bounds[1] - bounds[0], -held[bounds]))
     return int(smallest), int(largest)

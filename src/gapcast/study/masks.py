@@ -16,21 +16,27 @@ def scattered(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
 def in_runs(values: Floats, rate: float, rng: np.random.Generator, *, shortest: int = 2, longest: int = 10) -> Floats:
     """In outages of `shortest` to `longest` steps that never touch each other; the last may be cut short."""
     count = _count(values, rate)
-    outage = np.repeat(np.arange(count), rng.integers(shortest, longest + 1, count))[:count]
-    readings_before = np.sort(rng.choice(np.arange(1, len(values) - count), outage[-1] + 1, replace=False))
+    lengths = rng.integers(shortest, longest + 1, count)  # more than enough
+    outage = np.repeat(np.arange(count), lengths)[:count]  # of each hidden value
+    outages = outage[-1] + 1
+    # Each outage comes after another number of readings, so that no two touch.
+    readings_before = np.sort(rng.choice(np.arange(1, len(values) - count), outages, replace=False))
     return _without(values, np.arange(count) + readings_before[outage])
 
 
 def at_high_values(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
     """With a chance that grows as the cube of the value's rank, as when a gauge fails in floods."""
-    chance = (1.0 + values.argsort(kind="stable").argsort()) ** 3
+    rank = 1.0 + values.argsort(kind="stable").argsort()
+    chance = rank**3
     return _without(values, rng.choice(len(values), _count(values, rate), replace=False, p=chance / chance.sum()))
 
 
 def isolated(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
     """Single values, one in the middle half of each of equal stretches, so that the windows around them are whole."""
     count = _count(values, rate)
-    return _without(values, ((np.arange(count) + rng.uniform(0.25, 0.75, count)) * len(values) / count).astype(int))
+    in_stretches = np.arange(count) + rng.uniform(0.25, 0.75, count)
+    places = in_stretches * len(values) / count
+    return _without(values, places.astype(int))
 
 
 GAPS: dict[str, Callable[..., Floats]] = {"scattered": scattered, "outages": in_runs, "high values": at_high_values}

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gapcast import datasets
+from gapcast.arrays import Floats
 from gapcast.gaps import find_runs
 from gapcast.study import paths
 from gapcast.study.record import Record
@@ -21,8 +22,9 @@ def load_series(names: str | Iterable[str] = STUDIED, *, length: int = 2000) -> 
 
     A series of data/series.toml gives its longest stretch without a gap; one of the panel keeps its few real gaps.
     """
-    records = [record for name in ([names] if isinstance(names, str) else names) for record in _named(name, length)]
-    return {record.title: record for record in records}
+    if isinstance(names, str):
+        names = [names]
+    return {record.title: record for name in names for record in _named(name, length)}
 
 
 def _named(name: str, length: int) -> list[Record]:
@@ -38,17 +40,27 @@ def _named(name: str, length: int) -> list[Record]:
 
 def _from_panel(entry: Any, length: int) -> Record:
     values = pd.read_csv(paths.raw(f"panel/{entry.name}.csv"))["value"].to_numpy(float)[-length:].copy()
-    return Record(entry.name, entry.title, entry.unit, entry.step, False, values, entry.kind)
+    return Record(
+        name=entry.name,
+        title=entry.title,
+        unit=entry.unit,
+        step=entry.step,
+        stand_in=False,
+        values=values,
+        kind=entry.kind,
+    )
 
 
 def mackey_glass_every(every: int, *, length: int = 2000) -> Record:
     """Mackey-Glass at another sampling step."""
     values = pd.read_csv(paths.raw("mackey_glass.csv"))["x"].to_numpy()[::every][-length:].copy()
-    return replace(_record("mackey-glass", length), step=f"{every} time unit{'s' * (every != 1)}", values=values)
+    step = "1 time unit" if every == 1 else f"{every} time units"
+    return replace(_record("mackey-glass", length), step=step, values=values)
 
 
 def _record(name: str, length: int) -> Record:
-    series, entry = datasets.load(name), datasets.catalogue()[name]
+    series = datasets.load(name)
+    entry = datasets.catalogue()[name]
     paths.used(datasets.DATA / "series.toml")
     path = paths.used(datasets.DATA / entry.get("original", entry["file"]))
     unit = entry["unit"]
@@ -58,10 +70,21 @@ def _record(name: str, length: int) -> Record:
         table = read(path)
         if table.shape[1] != 1:
             raise ValueError(f"{path.name} must hold one column of readings, but has {', '.join(table.columns)}")
-        series, unit = table.iloc[:, 0], entry["original_unit"]
+        series = table.iloc[:, 0]
+        unit = entry["original_unit"]
     stand_in = "stands_in_for" in entry and "original" not in entry
-    starts, ends = find_runs(series.notna().to_numpy())
+    return Record(
+        name=name,
+        title=f"{entry['title']} (stand-in)" if stand_in else entry["title"],
+        unit=unit,
+        step=entry["step"],
+        stand_in=stand_in,
+        values=_longest_stretch(series.to_numpy(float))[-length:].copy(),
+        kind=entry.get("kind", ""),
+    )
+
+
+def _longest_stretch(values: Floats) -> Floats:
+    starts, ends = find_runs(~np.isnan(values))
     longest = np.argmax(ends - starts)
-    values = series.to_numpy(float)[starts[longest] : ends[longest]][-length:].copy()
-    kind = entry.get("kind", "")
-    return Record(name, entry["title"] + " (stand-in)" * stand_in, unit, entry["step"], stand_in, values, kind)
+    return values[starts[longest] : ends[longest]]

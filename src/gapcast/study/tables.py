@@ -17,7 +17,8 @@ LATEX = str.maketrans(
 
 def number(value: float, digits: int = 3) -> str:
     """To so many significant digits, with no exponent on large numbers."""
-    return f"{float(f'{value:.{digits}g}'):g}"
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:g}"
 
 
 def starred(scores: pd.Series, cells: pd.Series | None = None, *, best: str = "min") -> pd.Series:
@@ -46,9 +47,11 @@ def as_text(table: pd.DataFrame) -> str:
 def as_latex(table: pd.DataFrame) -> str:
     """A tabular with booktabs rules."""
     cells = _cells(table)
-    labels = cells.shape[1] - table.shape[1]
-    head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in [cells.columns, *cells.to_numpy()])
-    opening = rf"\begin{{tabular}}{{{'l' * labels}{'r' * table.shape[1]}}}"
+    label_columns = cells.shape[1] - table.shape[1]
+    alignment = "l" * label_columns + "r" * table.shape[1]
+    opening = r"\begin{tabular}{" + alignment + "}"
+    head = _latex_row(cells.columns)
+    body = map(_latex_row, cells.to_numpy())
     return "\n".join([opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
@@ -56,15 +59,26 @@ def latex_text(text: str) -> str:
     return text.translate(LATEX)
 
 
+def _latex_row(cells: Iterable[str]) -> str:
+    return " & ".join(map(latex_text, cells)) + r" \\"
+
+
 def _cells(table: pd.DataFrame) -> pd.DataFrame:
     """Text under one row of headings. Named index levels become columns, and an outer label is not repeated."""
 
     def text(value: object) -> str:
-        return "" if pd.isna(value) else number(value) if isinstance(value, float) else str(value)
+        if pd.isna(value):
+            return ""
+        return number(value) if isinstance(value, float) else str(value)
 
-    cells = table.reset_index(drop=not any(table.index.names), allow_duplicates=True).astype(object).map(text)
+    def heading(column: object) -> str:
+        levels = column if isinstance(column, tuple) else (column,)
+        return ", ".join(filter(None, map(text, levels)))
+
+    flat = table.reset_index(drop=not any(table.index.names), allow_duplicates=True)
+    cells = flat.astype(object).map(text)
     for level in reversed(range(table.index.nlevels - 1)):
         outer = cells.iloc[:, : level + 1]
-        cells.iloc[outer.eq(outer.shift()).all(axis=1).to_numpy(), level] = ""
-    headings = (heading if isinstance(heading, tuple) else (heading,) for heading in cells.columns)
-    return cells.set_axis([", ".join(filter(None, map(text, parts))) for parts in headings], axis=1)
+        repeated = outer.eq(outer.shift()).all(axis=1)
+        cells.iloc[repeated.to_numpy(), level] = ""
+    return cells.set_axis([heading(column) for column in cells.columns], axis=1)
