@@ -2,7 +2,7 @@
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 .DEFAULT_GOAL := help
-.PHONY: all test env run figures quick verify site study lab lint bench clean help FORCE
+.PHONY: all test check env run figures quick verify site study lab lint bench clean help FORCE
 
 PYTHON ?= python3
 
@@ -66,6 +66,9 @@ build/stamps/conda: pyproject.toml
 test: $(ENV) ## Run the tests, with every notebook at a small size
 	$(PY) -m pytest --quiet --numprocesses auto --dist worksteal
 
+check: $(ENV) ## Run the tests that are not marked slow, in about a minute
+	$(PY) -m pytest --quiet --numprocesses auto --dist worksteal -m "not slow"
+
 lint: $(ENV) ## Check formatting, style and types
 	$(PY) -m ruff format --check
 	$(PY) -m ruff check
@@ -74,12 +77,15 @@ lint: $(ENV) ## Check formatting, style and types
 run: $(ENV) ## Run one notebook into build/run/, or build/run/x/: make run NB=05 PARAMS=file.yaml NAME=x
 	@$(BUILD) "$$NB" --trials reuse --into build/run --name="$$RUN_NAME" $${PARAMS:+--parameters "$$PARAMS"}
 
-# Notebooks 07 and 00 read the others' tables; the rest are redrawn side by side.
-REDRAW = $(BUILD) --trials replay --format="$$FORMAT" --into "$${FORMAT:+build/}$${FORMAT:-.}"
+# Notebooks 07 and 00 read the others' tables; the rest are redrawn side by side. The committed files are replaced only
+# once every notebook has been redrawn, so that one whose trials are out of date leaves them all alone.
+REDRAW = $(BUILD) --trials replay --format="$$FORMAT" $(if $(FORMAT),--into "build/$$FORMAT",--whole --into build/redrawn)
 figures: $(ENV) ## Redraw every table and figure from the committed runs; with FORMAT=pdf or svg, for a paper into build/
+	@rm -rf build/redrawn && mkdir -p build/redrawn/data && cp -R data/results build/redrawn/data
 	@echo $(filter-out 07_% 00_%,$(NOTEBOOKS)) | xargs -r -n 1 -P "$${GAPCAST_WORKERS:-$$(getconf _NPROCESSORS_ONLN)}" $(REDRAW)
 	@echo $(filter 07_% 00_%,$(NOTEBOOKS)) | xargs -r -n 1 $(REDRAW)
-	@[ -n "$$FORMAT" ] || $(PY) -m gapcast.pipeline.readme
+	@[ -n "$$FORMAT" ] || { cp -R build/redrawn/. . && $(PY) -m gapcast.pipeline.readme; }
+	@rm -rf build/redrawn
 
 quick: $(ENV) ## Run every notebook at a small size into build/quick/
 	@rm -rf build/quick

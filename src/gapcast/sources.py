@@ -14,8 +14,11 @@ STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 def is_editable(module: str, file: Path) -> bool:
     """gapcast's modules and a reader's own, as opposed to installed libraries, which go by their version."""
-    installed = file.is_relative_to(STANDARD_LIBRARY) or {"site-packages", "dist-packages"} & set(file.parts)
-    return module.split(".")[0] == "gapcast" or not installed
+    return module.split(".")[0] == "gapcast" or not is_installed(file)
+
+
+def is_installed(file: Path) -> bool:
+    return file.is_relative_to(STANDARD_LIBRARY) or "site-packages" in file.parts or "dist-packages" in file.parts
 
 
 def source_of(module: str) -> Path | None:
@@ -24,11 +27,14 @@ def source_of(module: str) -> Path | None:
     if not top.isidentifier() or top == "__main__":
         return None
     spec = getattr(sys.modules[top], "__spec__", None) if top in sys.modules else find_spec(top)
-    if spec and spec.submodule_search_locations:
-        places = [Path(folder, *inner) for folder in spec.submodule_search_locations]
-        options = [option for place in places for option in (place / "__init__.py", place.with_suffix(".py"), place)]
-    else:
-        options = [Path(spec.origin)] if spec and spec.has_location and spec.origin and not inner else []
+    if spec is None:
+        return None
+    options = []
+    for folder in spec.submodule_search_locations or ():
+        place = Path(folder, *inner)
+        options += [place / "__init__.py", place.with_suffix(".py"), place]
+    if not options and not inner and spec.has_location and spec.origin:
+        options = [Path(spec.origin)]
     return next((path.absolute() for path in options if is_editable(top, path) and path.exists()), None)
 
 
@@ -49,8 +55,10 @@ def reached(modules: Iterable[str]) -> dict[str, Path | None]:
     while waiting:
         if (module := waiting.pop()) not in found:
             path = source_of(module)
-            found[module] = file = path if path and path.is_file() else None
-            waiting += _imports(module, file) if file else []
+            found[module] = None
+            if path and path.is_file():
+                found[module] = path
+                waiting += _imports(module, path)
     return found
 
 
@@ -59,6 +67,18 @@ def imports_stamp(module: str) -> str:
     """A short hash of the editable files that a module imports."""
     files = sorted(file for name, file in reached([module]).items() if file and name != module)
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def syntax_of(node: object) -> str:
+    """Parsed code as text, without docstrings. Unlike `ast.dump`, it is the same under every version of Python."""
+    if isinstance(node, list):
+        return ", ".join(filter(None, map(syntax_of, node)))
+    if not isinstance(node, ast.AST):
+        return repr(node)
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return ""
+    fields = (f"{name}=[{syntax_of(value)}]" for name, value in ast.iter_fields(node) if value not in (None, []))
+    return f"{type(node).__name__}({' '.join(fields)})"
 
 
 @cache

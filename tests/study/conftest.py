@@ -35,7 +35,8 @@ class Checkout:
         return done.stdout
 
     def _run(self, *command):
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "GAPCAST"))}
+        steering = ("MAKE", "GAPCAST", "TQDM")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
         environment = inherited | {"PYTHONPATH": str(self.root / "src"), "GAPCAST_WORKERS": "1"}
         return subprocess.run(command, cwd=self.root, env=environment, capture_output=True, text=True)
 
@@ -43,6 +44,15 @@ class Checkout:
 @pytest.fixture
 def checkout(tmp_path):
     return Checkout(tmp_path / "a checkout")
+
+
+@pytest.fixture(scope="session")
+def source_without_the_tool(tmp_path_factory):
+    """A folder for PYTHONPATH, with the package but for gapcast/tool/, and with the data beside it."""
+    copy = Checkout(tmp_path_factory.mktemp("no-tool"))
+    shutil.rmtree(copy.root / "src/gapcast/tool")
+    assert copy.python("import importlib.util; print(importlib.util.find_spec('gapcast.tool'))") == "None\n"
+    return copy.root / "src"
 
 
 @pytest.fixture

@@ -1,6 +1,9 @@
 import shutil
 
 import pandas as pd
+import pytest
+
+pytestmark = pytest.mark.slow
 
 NOTEBOOK = """# %% tags=["parameters"]
 runs = 2
@@ -88,6 +91,34 @@ def test_committed_trials_serve_a_redrawing_and_a_run_but_never_a_rebuild(checko
     assert computes(STAMP) == (True, False)
     checkout.edit("data/raw/level.txt", "3", "2")
     assert computes("run", "NB=09") == (True, False)
-    assert "have changed since it was committed" in checkout.make(*redraw).stderr
     checkout.edit("notebooks/09_toy.py", "runs = 2", "runs = 3")
     assert "no committed runs with these parameters" in checkout.make(*redraw).stderr
+
+
+def test_a_redrawing_stops_for_changed_code_before_it_writes_but_not_for_other_libraries(checkout):
+    def committed_files():
+        files = [*checkout.root.glob("data/*/*"), *checkout.root.glob("notebooks/*.ipynb")]
+        return {file: file.read_bytes() for file in files if file.is_file()}
+
+    toy(checkout)
+    (checkout.root / "notebooks/08_plain.py").write_text("# %%\nprint('first')")
+    (checkout.root / "src/gapcast/pipeline/readme.py").write_text("")  # the toys have no claims to sum up
+    assert checkout.make(STAMP, "build/stamps/08_plain").returncode == 0
+    redraw = ["figures", "NOTEBOOKS=08_plain 09_toy"]
+
+    checkout.edit("src/gapcast/study/keys.py", "cache(version)", "cache(lambda library: 'another')")
+    checkout.edit("notebooks/09_toy.py", 'level=level), "runs"', 'level=level + 1e-15) * 2, "runs"')
+    assert checkout.make(*redraw).returncode == 0
+    assert pd.read_csv(checkout.root / TABLE)["mse"][0] == 18
+
+    before = committed_files()
+    checkout.edit("notebooks/08_plain.py", "first", "second")
+    checkout.edit("notebooks/09_toy.py", "mse(level, run)", "mse(level, -run)")
+    stopped = checkout.make(*redraw)
+    assert stopped.returncode
+    assert "09_toy: the code or data of trial have changed" in stopped.stderr
+    assert "Run `make all`" in stopped.stderr
+    for_a_paper = checkout.make("figures", "NOTEBOOKS=09_toy", "FORMAT=pdf")
+    assert for_a_paper.returncode == 0
+    assert "have changed" in for_a_paper.stderr
+    assert committed_files() == before

@@ -29,6 +29,7 @@ def trial(run, log, method=None):
 """
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_order_workers_or_the_rest_of_the_grid(tmp_path, monkeypatch):
     alone = run_trials(as_in_a_notebook(NOISE), {"rate": [10, 20], "run": range(3)})
     monkeypatch.setenv("GAPCAST_CACHE", str(tmp_path / "other"))
@@ -74,6 +75,7 @@ def trial(rate, run, marker):
 """
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_results_although_a_worker_dies(tmp_path, monkeypatch):
     trial, grid = as_in_a_notebook(DIES_ONCE), {"rate": [10, 20], "run": range(12)}
     local = run_trials(trial, grid, marker=None)
@@ -84,6 +86,7 @@ def test_a_cluster_gives_the_local_results_although_a_worker_dies(tmp_path, monk
     pd.testing.assert_frame_equal(local, remote, check_exact=True)
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_is_gone_gives_a_clear_error(monkeypatch):
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         monkeypatch.setenv("GAPCAST_SCHEDULER", cluster.scheduler_address)
@@ -119,3 +122,10 @@ def test_code_edited_since_the_start_is_refused_rather_than_cached_under_the_new
     monkeypatch.setitem(keys._loaded_as, sources.source_of("gapcast.imputers.linear"), 0)
     with pytest.raises(RuntimeError, match=r"linear\.py was edited"):
         run_trials(as_in_a_notebook(LOGGED), {"run": [0]}, log=tmp_path / "log", method=linear)
+
+
+@pytest.mark.parametrize("workers", ["auto", "0", "1.5", "two"])
+def test_workers_that_are_no_count_give_a_clear_error(workers, monkeypatch):
+    monkeypatch.setenv("GAPCAST_WORKERS", workers)
+    with pytest.raises(ValueError, match=f"GAPCAST_WORKERS.* must be a number such as 2, not '{workers}'"):
+        run_trials(as_in_a_notebook(NOISE), {"rate": [10], "run": [0]})

@@ -17,6 +17,8 @@ from gapcast.pipeline.notebooks import NotebookError, defaults, execute, find
 from gapcast.sources import reached
 from gapcast.study import committed, paths
 
+NEED_NO_TRACEBACK = ("ConnectionError", "NotCommittedError", "WorkersError")
+
 
 def build(
     source: Path,
@@ -33,7 +35,8 @@ def build(
     trials: whether to pass over the committed trials, to reuse the unchanged ones, or to use nothing else.
     form: "pdf" or "svg" writes only figures of that form and LaTeX tables.
     """
-    stored, values = committed.file_of(source.stem), defaults(source) | dict(parameters)
+    stored = committed.file_of(source.stem)
+    values = defaults(source) | dict(parameters)
     if trials == "replay" and not (stored.exists() and committed.made_with(values, stored)):
         raise NotebookError(f"{source.stem} has no committed runs with these parameters; run `make all` first")
     paths.BUILD.mkdir(exist_ok=True)
@@ -42,21 +45,33 @@ def build(
         (staging / "notebooks").mkdir(parents=True)
         ledger.touch()
         log.touch()
-        use = {"compute": committed.IGNORE, "reuse": "", "replay": stored}[trials]
-        places = {"OUTPUT": staging, "RESULTS": results, "LEDGER": ledger, "TRIAL_LOG": log, "COMMITTED": use}
-        environment = {f"GAPCAST_{name}": str(value) for name, value in {**places, "FORMAT": form}.items()}
-        notebook = execute(source, parameters, environment | {"SOURCE_DATE_EPOCH": "0"})  # no date in a figure's file
+        environment = {
+            "GAPCAST_OUTPUT": str(staging),
+            "GAPCAST_RESULTS": str(results),
+            "GAPCAST_LEDGER": str(ledger),
+            "GAPCAST_TRIAL_LOG": str(log),
+            "GAPCAST_COMMITTED": {"compute": committed.IGNORE, "reuse": "", "replay": str(stored)}[trials],
+            "GAPCAST_FORMAT": form,
+            "SOURCE_DATE_EPOCH": "0",  # no date in a figure's file
+        }
+        notebook = execute(source, parameters, environment)
         nbformat.write(notebook, staging / "notebooks" / f"{source.stem}.ipynb")
         if trials == "compute":
             committed.pack(log, values, committed.file_of(source.stem, staging))
-        files = [*staging.rglob(f"*.{form}"), *staging.rglob("*.tex")] if form else staging.rglob("*")
-        outputs = {file: destination / file.relative_to(staging) for file in files if file.is_file()}
-        for file, published in outputs.items():
-            published.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(published) as temporary:
-                shutil.copyfile(file, temporary)
+        written = _publish(staging, destination, [f"*.{form}", "*.tex"] if form else ["*"])
         read = set(map(Path, ledger.read_text(encoding="utf-8").splitlines()))
-    return read | set(filter(None, reached(["gapcast.pipeline.build"]).values())), set(outputs.values())
+    own_code = {file for file in reached(["gapcast.pipeline.build"]).values() if file}
+    return read | own_code, written
+
+
+def _publish(staging: Path, destination: Path, patterns: list[str]) -> set[Path]:
+    files = [file for pattern in patterns for file in staging.rglob(pattern) if file.is_file()]
+    outputs = {file: destination / file.relative_to(staging) for file in files}
+    for file, published in outputs.items():
+        published.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(published) as temporary:
+            shutil.copyfile(file, temporary)
+    return set(outputs.values())
 
 
 def make_rules(stamp: str, inputs: set[Path], outputs: set[Path]) -> str:
@@ -68,6 +83,13 @@ def make_rules(stamp: str, inputs: set[Path], outputs: set[Path]) -> str:
 
     gone = f"$(if $(filter-out {len(outputs)},$(words $(wildcard {names(outputs)}))),FORCE)"
     return f"{stamp}: {names(inputs)} {gone}\n{names(inputs)}:\n"
+
+
+def _read_parameters(file: Path) -> dict[str, Any]:
+    parameters = yaml.safe_load(file.read_bytes()) or {}
+    if not isinstance(parameters, dict):
+        raise NotebookError(f"{file} must hold lines of the form `name: value`")
+    return parameters
 
 
 @unwinding_on_sigterm()
@@ -85,9 +107,7 @@ def main() -> None:
     logging.getLogger("papermill").setLevel(logging.ERROR)
     logging.getLogger("asyncio").setLevel(logging.CRITICAL)  # it would print an interrupted cell whole
     try:
-        parameters = (yaml.safe_load(arguments.parameters.read_bytes()) or {}) if arguments.parameters else {}
-        if not isinstance(parameters, dict):
-            raise NotebookError(f"{arguments.parameters} must hold lines of the form `name: value`")
+        parameters = _read_parameters(arguments.parameters) if arguments.parameters else {}
         source = find(arguments.notebook)
         print(f"{source.stem}: running", file=sys.stderr)
         if arguments.name != Path(arguments.name).name or arguments.name.startswith("."):
@@ -97,7 +117,7 @@ def main() -> None:
         options = {"results": results, "trials": arguments.trials, "form": arguments.format}
         inputs, outputs = build(source, into.resolve(), parameters, **options)
     except NotebookError as error:
-        sys.exit(error.cause if error.kind in ("ConnectionError", "NotCommittedError") else str(error))
+        sys.exit(error.cause if error.kind in NEED_NO_TRACEBACK else str(error))
     except (OSError, yaml.YAMLError) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

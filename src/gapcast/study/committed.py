@@ -7,6 +7,7 @@ files are used: "ignore", for a real rebuild; a file's path, to replay it; by de
 import json
 import lzma
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,7 @@ from gapcast.study import paths
 Rows = list[dict[str, Any]]
 IGNORE = "ignore"
 PLAIN_KINDS = "biufU"  # of NumPy's types: truth values, numbers and text
+ADVICE = "Run `make all` to recompute them, or `make figures FORMAT=pdf` to draw them as they were, into build/."
 
 
 class NotCommittedError(RuntimeError):
@@ -35,24 +37,36 @@ def unchanged(keys: list[str]) -> dict[str, Rows]:
     return {key: known[key] for key in keys if key in known}
 
 
-def replayed(grid: str) -> dict[str, Any] | None:
-    """While a notebook is redrawn, the keys and rows of its next call, whatever the code has since become."""
-    if (file := os.environ.get("GAPCAST_COMMITTED") or IGNORE) == IGNORE:
+def replayed(trial: str, grid: str, inputs: str) -> list[Rows] | None:
+    """While a notebook is redrawn, the rows of its next call, which must have this grid and this fingerprint."""
+    file = os.environ.get("GAPCAST_COMMITTED")
+    if not file or file == IGNORE:
         return None
     call = next(_calls(Path(file)), None)
+    notebook = Path(file).name.split(".")[0]
     if call is None or call["grid"] != grid:
-        raise NotCommittedError("this notebook's trials are not the committed ones; run `make all` to compute them")
-    return None if call["rows"] is None else call
+        raise NotCommittedError(f"the trials of {notebook} are not the committed ones; run `make all` to compute them")
+    if call["rows"] is not None and call.get("inputs") != inputs:
+        change = f"{notebook}: the code or data of {trial} have changed since its results were committed"
+        if not os.environ.get("GAPCAST_FORMAT"):
+            raise NotCommittedError(f"{change}. {ADVICE}")
+        print(f"{change}; these are the committed results", file=sys.stderr)  # a paper's figures go only into build/
+    return call["rows"]
 
 
-def log(grid: str, keys: list[str], rows: list[Rows]) -> None:
+def is_logging() -> bool:
+    """Whether make runs this notebook."""
+    return bool(os.environ.get("GAPCAST_TRIAL_LOG"))
+
+
+def log(grid: str, inputs: str, keys: list[str], rows: list[Rows]) -> None:
     if file := os.environ.get("GAPCAST_TRIAL_LOG"):
         try:
-            line = json.dumps({"grid": grid, "keys": keys, "rows": _encode(rows)})
+            call = {"grid": grid, "inputs": inputs, "keys": keys, "rows": _encode(rows)}
         except TypeError:  # rows of objects other than numbers, text and arrays are not kept, and are computed again
-            line = json.dumps({"grid": grid, "keys": [], "rows": None})
+            call = {"grid": grid, "inputs": inputs, "keys": [], "rows": None}
         with Path(file).open("a", encoding="utf-8") as lines:
-            print(line, file=lines)
+            print(json.dumps(call), file=lines)
 
 
 def pack(log_file: Path, parameters: Mapping[str, Any], file: Path) -> None:
@@ -79,7 +93,7 @@ def _calls(file: Path) -> Iterator[dict[str, Any]]:
 
 
 def _read(file: Path) -> Iterator[dict[str, Any]]:
-    return (json.loads(line, object_hook=_decode) for line in (_lines(file)[1:] if file.exists() else ()))
+    return (json.loads(line, object_hook=_decode) for line in _lines(file)[1:])
 
 
 @cache

@@ -5,26 +5,35 @@ a package counts whole. A needless recomputation costs time, but a missed one gi
 """
 
 import ast
+import copyreg
+import hashlib
+import pickle
+import re
 import sys
-from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+import threading
+import uuid
+import weakref
+from collections.abc import Iterable, Iterator, MappingView
+from functools import cache, cached_property, reduce
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, EllipsisType, FunctionType, MappingProxyType, MethodType, ModuleType, NoneType
 from typing import Any
 
-import joblib
 import numpy as np
-import pandas as pd
 
-from gapcast.sources import reached, source_of, with_submodules
+from gapcast.sources import reached, source_of, syntax_of, with_submodules
 from gapcast.study import paths
 
 NUMERICAL_LIBRARIES = ("numba", "numpy", "pandas", "scipy", "sklearn")
-PLAIN = (type(None), int, float, complex, str, bytes, range, np.ndarray, np.generic, pd.DataFrame, pd.Series, pd.Index)
+PLAIN = (NoneType, EllipsisType, bool, int, float, complex, str, range)
+LOCKS = (type(threading.Lock()), type(threading.RLock()))
+CACHED_FUNCTION = type(cache(print))
 # What Python adds to a class by itself, and what tells only where it was written.
 BOOKKEEPING = {"__dict__", "__weakref__", "__doc__", "__firstlineno__", "__slotnames__", "_abc_impl"}
 BOOKKEEPING |= {"__annotations__", "__dataclass_fields__", "__dataclass_params__", "__orig_bases__"}
+READ_NAMES_FROM_TEXT = {"eval", "exec", "globals", "query"}
+BUILT_IN = 1 << 8  # the flag of a class that cannot be changed
 
 _loaded_as = {file: file.stat().st_mtime_ns for file in Path(__file__).absolute().parents[1].rglob("*.py")}
 _in_keys: set[Path] = set()
@@ -39,97 +48,184 @@ def refuse_edited_code() -> None:
 
 def digest(thing: Any) -> str:
     """A hash of a value, or of a function with its globals and its modules' files. Comments do not count."""
-    modules = set(NUMERICAL_LIBRARIES)
-    described = _describe(thing, modules, frozenset())
-    return joblib.hash([sys.version_info[:2], described, _describe_modules(frozenset(modules))])
+    hasher = Hasher()
+    own = hasher.hash(thing)
+    modules = frozenset(hasher.modules)
+    return hash_of(own, hash_of_files(modules), _hash_of_versions(modules))
 
 
-def _describe(thing: Any, modules: set[str], within: frozenset[int]) -> Any:
-    """`thing` as nested lists of plain values. The modules that it rests on are added to `modules`."""
-    if isinstance(thing, PLAIN):
-        return thing
-    if id(thing) in within:
-        return "recursion"
-    described = [_describe(part, modules, within | {id(thing)}) for part in _parts(thing, modules)]
-    return sorted(map(joblib.hash, described)) if isinstance(thing, set | frozenset) else described
+def hash_of(*parts: str) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def _parts(thing: Any, modules: set[str]) -> Any:
-    if type(thing) in (list, tuple, set, frozenset):
-        return [type(thing).__name__, *thing]
-    if isinstance(thing, Mapping):
-        return [type(thing), *thing.items()]
-    if isinstance(thing, ModuleType):
-        modules.update(with_submodules(thing.__name__))
-        return [thing.__name__]
-    if isinstance(thing, CodeType):
-        return thing.co_code, thing.co_exceptiontable, thing.co_names, thing.co_varnames, thing.co_consts
-    if isinstance(thing, property | cached_property):
-        return [thing.fget if isinstance(thing, property) else thing.func]
-    if isinstance(thing, FunctionType | type):
-        modules.add(thing.__module__ or "")
-        if _is_published(thing):
-            return thing.__module__, thing.__qualname__
-        if isinstance(thing, type):
-            return thing.__bases__, {name: value for name, value in vars(thing).items() if name not in BOOKKEEPING}
-        return _function_parts(thing, modules)
-    if wrapped := getattr(thing, "__wrapped__", None):  # compiled, cached, or a static method
-        return [wrapped]
-    try:
-        recipe = thing.__reduce_ex__(4)  # how pickle would rebuild it
-    except TypeError:
-        return [type(thing)]
-    return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+class Hasher:
+    """Hashes a thing by its parts, and collects the `modules` that they rest on."""
+
+    def __init__(self) -> None:
+        self.modules = set(NUMERICAL_LIBRARIES)
+        self._callables: list[Any] = []
+
+    def hash(self, thing: Any, within: tuple[int, ...] = ()) -> str:
+        if type(thing) in PLAIN:
+            return repr(thing)
+        if type(thing) is bytes:
+            return hashlib.sha256(thing).hexdigest()
+        if id(thing) in within:
+            return f"container {within.index(id(thing))}"
+        if callable(thing):
+            if name := _published_name(thing):
+                self.modules.add(thing.__module__)
+                return f"{thing.__module__}:{name}"
+            # One function given twice is not two that look alike: a dict has one entry for it.
+            for place, earlier in enumerate(self._callables):
+                if earlier is thing:
+                    return f"callable {place}"
+            self._callables.append(thing)
+        within = (*within, id(thing))
+        if type(thing) in (set, frozenset):
+            return hash_of(type(thing).__name__, *sorted(self._hash_alone(member, within) for member in thing))
+        return hash_of(type(thing).__name__, *(self.hash(part, within) for part in self.parts(thing)))
+
+    def _hash_alone(self, member: Any, within: tuple[int, ...]) -> str:
+        """A set's order differs between processes, so no member's hash may depend on those before it."""
+        count = len(self._callables)
+        hashed = self.hash(member, within)
+        del self._callables[count:]
+        return hashed
+
+    def parts(self, thing: Any) -> Iterable[Any]:
+        """All that decides how a thing behaves."""
+        if type(thing) in (list, tuple) or isinstance(thing, MappingView):
+            return thing
+        if type(thing) in (dict, MappingProxyType):
+            return thing.items()
+        if type(thing) is np.ndarray:
+            return str(thing.dtype), thing.shape, thing.tolist() if thing.dtype.hasobject else thing.tobytes()
+        match thing:
+            case ModuleType() if sys.modules.get(thing.__name__) is thing:
+                self.modules.update(with_submodules(thing.__name__))
+                return [thing.__name__]
+            case ModuleType():
+                return [(name, value) for name, value in vars(thing).items() if not name.startswith("__")]
+            case type():
+                self.modules.add(thing.__module__)
+                return type(thing), thing.__name__, thing.__bases__, self.members(thing)
+            case FunctionType():
+                return self._function_parts(thing)
+            case CodeType():
+                signature = thing.co_argcount, thing.co_posonlyargcount, thing.co_kwonlyargcount, thing.co_flags
+                names = thing.co_names, thing.co_varnames, thing.co_freevars, thing.co_cellvars
+                return thing.co_code, thing.co_exceptiontable, thing.co_consts, signature, names
+            case MethodType():
+                return thing.__func__, thing.__self__
+            case staticmethod() | classmethod():
+                return [thing.__func__]
+            case property():
+                return thing.fget, thing.fset, thing.fdel
+            case cached_property():
+                return [thing.func]
+            case weakref.ref():
+                return [thing()]
+        return self._object_parts(thing)
+
+    def members(self, kind: type) -> dict[str, Any]:
+        return {name: value for name, value in vars(kind).items() if name not in BOOKKEEPING}
+
+    def unreadable(self) -> str:
+        """What stands for an object whose state is hidden, such as a generator: a key that never comes again."""
+        return uuid.uuid4().hex
+
+    def _function_parts(self, function: FunctionType) -> Iterable[Any]:
+        home = function.__globals__.get("__name__", "")  # `functools.wraps` overwrites __module__, but not this
+        names = [] if is_published(home) else sorted(_names(function.__code__))
+        self.modules.add(home)
+        self.modules.update(module for name in names for module in with_submodules(name))  # any may be imported inside
+        outside = {name: function.__globals__[name] for name in names if name in function.__globals__}
+        cells = [cell.cell_contents for cell in function.__closure__ or ()]
+        defaults = function.__defaults__, function.__kwdefaults__
+        return function.__name__, function.__code__, outside, cells, defaults, vars(function)
+
+    def _object_parts(self, thing: Any) -> Iterable[Any]:
+        kind = type(thing)
+        if kind in LOCKS:
+            return []
+        if kind is CACHED_FUNCTION:
+            return [vars(thing)]
+        if kind.__module__.startswith("numba.") and hasattr(thing, "py_func"):  # its pickle differs in each process
+            fixed_types = [] if getattr(thing, "_can_compile", True) else thing.nopython_signatures
+            return thing.py_func, thing.targetoptions, repr(thing.locals), repr(fixed_types)
+        if kind.__module__.startswith("numba.") and hasattr(thing, "_reduce_states"):  # a ufunc, or its like
+            return kind, thing._reduce_states()
+        try:
+            recipe = copyreg.dispatch_table[kind](thing) if kind in copyreg.dispatch_table else thing.__reduce_ex__(4)
+            if isinstance(recipe, str):
+                pickle.dumps(thing)  # raises unless that name leads to it
+        except Exception:  # each class refuses pickling in its own way
+            return [self.unreadable()]
+        if isinstance(recipe, str):  # a mere name, as of a function written in C
+            home = getattr(thing, "__module__", None) or ""
+            self.modules.add(home)
+            return kind, home, recipe
+        rebuilding = [list(part) if isinstance(part, Iterator) else part for part in recipe]
+        # A class of the reader's own may leave some of its state out of its pickle.
+        return rebuilding if is_published(kind.__module__) else [kind, object.__getstate__(thing), *rebuilding]
 
 
-def _is_published(thing: FunctionType | type) -> bool:
-    """Whether its name and its module's files say all about it: it is gapcast's or a library's, and no closure."""
-    top = (thing.__module__ or "").split(".")[0]
+def is_published(module: str) -> bool:
+    """Whether it is gapcast's or a library's, so that its files or its version say all about what it defines."""
+    top = module.split(".")[0]
     library = top in sys.stdlib_module_names or (top in _distributions() and not source_of(top))
-    return (top == "gapcast" or library) and top != "__main__" and not getattr(thing, "__closure__", None)
+    return (top == "gapcast" or library) and top != "__main__"
 
 
-def _function_parts(function: FunctionType, modules: set[str]) -> Any:
-    names = sorted(_names(function.__code__))
-    modules.update(module for name in names for module in with_submodules(name))  # any may be imported inside
-    own = (function.__module__ or "").split(".")[0] not in sys.stdlib_module_names
-    outside = {name: function.__globals__[name] for name in names if own and name in function.__globals__}
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    return function.__code__, outside, cells, function.__defaults__, function.__kwdefaults__, vars(function)
+def _published_name(thing: Any) -> str | None:
+    """The name under which a published module holds this very thing. A wrapper only borrows such a name."""
+    module = getattr(thing, "__module__", None)
+    if not isinstance(module, str) or not is_published(module):
+        return None
+    if isinstance(thing, FunctionType) and not is_published(thing.__globals__.get("__name__", "")):
+        return None
+    if isinstance(thing, type) and thing.__flags__ & BUILT_IN:
+        return thing.__qualname__
+    for name in (getattr(thing, "__name__", ""), getattr(thing, "__qualname__", "")):
+        if reduce(lambda holder, step: getattr(holder, step, None), name.split("."), sys.modules.get(module)) is thing:
+            return name
+    return None
 
 
 def _names(code: CodeType) -> set[str]:
-    return set(code.co_names).union(*(_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+    names = set(code.co_names)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            names |= _names(constant)
+        elif isinstance(constant, str) and READ_NAMES_FROM_TEXT.intersection(code.co_names):
+            names.update(re.findall(r"\w+", constant))
+    return names
 
 
 @cache
-def _describe_modules(modules: frozenset[str]) -> str:
-    found = reached(modules)
-    libraries = {name for module, file in found.items() if not file for name in _providers(module)}
-    return joblib.hash([sorted(map(_release, libraries)), sorted(map(_code, filter(None, found.values())))])
+def hash_of_files(modules: frozenset[str]) -> str:
+    """Of the editable files that these modules reach."""
+    return hash_of(*sorted(f"{module} {_hash_of_file(file)}" for module, file in _reached(modules).items() if file))
 
 
 @cache
-def _code(file: Path) -> str:
-    """A file's code without its comments and docstrings. From now on make and `refuse_edited_code` watch it."""
+def _hash_of_file(file: Path) -> str:
+    """Of its code, without comments and docstrings. From now on make and `refuse_edited_code` watch the file."""
     _in_keys.add(paths.used(file))
     _loaded_as.setdefault(file, file.stat().st_mtime_ns)
     if file.suffix != ".py":
-        return joblib.hash(file.read_bytes())
-    tree = ast.parse(file.read_bytes())
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
-            del node.body[0]
-    return joblib.hash([file.name, ast.dump(tree)])
-
-
-def _providers(module: str) -> list[str]:
-    return _distributions().get(module.split(".")[0], [])
+        return hashlib.sha256(file.read_bytes()).hexdigest()
+    return hash_of(syntax_of(ast.parse(file.read_bytes())))
 
 
 @cache
-def _release(distribution: str) -> str:
-    return f"{distribution} {version(distribution)}"
+def _hash_of_versions(modules: frozenset[str]) -> str:
+    installed = {module.split(".")[0] for module, file in _reached(modules).items() if not file}
+    libraries = {library for top in installed for library in _distributions().get(top, [])}
+    return hash_of(str(sys.version_info[:2]), *sorted(f"{library} {_version(library)}" for library in libraries))
 
 
 _distributions = cache(packages_distributions)
+_reached = cache(reached)
+_version = cache(version)

@@ -1,8 +1,8 @@
 """Map a trial over a grid, in parallel, keeping each finished trial."""
 
-import hashlib
 import os
 import pickle
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import pandas as pd
@@ -19,9 +19,11 @@ from tqdm import tqdm
 
 from gapcast.atomic import replacing
 from gapcast.study import committed, paths
-from gapcast.study.keys import digest, refuse_edited_code
+from gapcast.study.fingerprints import fingerprint
+from gapcast.study.keys import digest, hash_of, refuse_edited_code
 
 Row = dict[str, Any]
+Trial = Callable[..., Row | list[Row]]
 CONNECTION_SECONDS = 10
 
 # Only this process shows progress. tqdm's own lock is a semaphore, which a kernel that is stopped would leak.
@@ -32,77 +34,94 @@ class TrialError(RuntimeError):
     """A trial raised. The message names its place in the grid."""
 
 
-def run_trials(trial: Callable[..., Row | list[Row]], grid: Mapping[str, Iterable[Any]], **fixed: Any) -> pd.DataFrame:
+class WorkersError(ValueError):
+    """The number of workers that was asked for is no number."""
+
+
+class Case(NamedTuple):
+    """One point of a grid."""
+
+    labels: Row
+    arguments: Row
+    key: str
+
+    @property
+    def name(self) -> str:
+        return ", ".join(f"{axis} {label}" for axis, label in self.labels.items())
+
+
+def run_trials(trial: Trial, grid: Mapping[str, Iterable[Any]], **fixed: Any) -> pd.DataFrame:
     """Call `trial` with each combination of the grid's axes, and the `fixed` arguments, by name.
 
     An axis is a list of values, or a dict from labels to values. A trial returns a row (a dict) or a list of rows; the
     result has them in grid order, after a column of labels for each axis. A trial is cached under its arguments and the
     code that it reaches, so it must take its data as arguments and its random numbers from `rng_for`.
     """
-    axes = [
-        [(name, label, value, digest(value)) for label, value in _labelled(axis).items()] for name, axis in grid.items()
-    ]
-    points = list(product(*axes))
-    cases = [", ".join(f"{name} {label}" for name, label, _, _ in point) for point in points]
-    shared = digest((trial, fixed))
-    keys = [_hash(shared, *sorted(f"{name}={key}" for name, _, _, key in point)) for point in points]
+    axes = {name: _labelled(axis) for name, axis in grid.items()}
+    cases = _cases(trial, axes, fixed)
     refuse_edited_code()
-    if call := committed.replayed(_hash(trial.__name__, *cases)):
-        results = call["rows"]
-        if call["keys"] != keys:
-            print(f"  {trial.__name__}: the code or libraries have changed since it was committed", file=sys.stderr)
-    else:
-        arguments = [{name: value for name, _, value, _ in point} | fixed for point in points]
-        results = _finished(trial, keys, cases, arguments)
-        committed.log(_hash(trial.__name__, *cases), keys, results)
-    return pd.DataFrame(
-        {name: label for name, label, _, _ in point} | row
-        for point, rows in zip(points, results, strict=True)
-        for row in rows
-    )
+    inputs = fingerprint((trial, axes, fixed)) if committed.is_logging() else ""
+    results = _results(trial, cases, inputs)
+    return pd.DataFrame(case.labels | row for case, rows in zip(cases, results, strict=True) for row in rows)
 
 
-def _finished(
-    trial: Callable[..., Row | list[Row]], keys: list[str], cases: list[str], arguments: list[Row]
-) -> list[list[Row]]:
+def _labelled(axis: Iterable[Any]) -> dict[Any, Any]:
+    return dict(axis) if isinstance(axis, Mapping) else {value: value for value in axis}
+
+
+def _cases(trial: Trial, axes: dict[str, dict[Any, Any]], fixed: Row) -> list[Case]:
+    shared_key = digest((trial, fixed))
+    value_keys = {(name, label): digest((name, value)) for name, axis in axes.items() for label, value in axis.items()}
+    cases = []
+    for point in product(*axes.values()):
+        labels = dict(zip(axes, point, strict=True))
+        arguments = {name: axes[name][label] for name, label in labels.items()}
+        key = hash_of(shared_key, *sorted(value_keys[place] for place in labels.items()))
+        cases.append(Case(labels, arguments | fixed, key))
+    return cases
+
+
+def _results(trial: Trial, cases: list[Case], inputs: str) -> list[list[Row]]:
+    """Each case's rows, replayed or else logged. `inputs` is the fingerprint of the whole call."""
+    grid = hash_of(trial.__name__, *(case.name for case in cases))
+    if results := committed.replayed(trial.__name__, grid, inputs):
+        return results
+    results = _finished(trial, cases)
+    committed.log(grid, inputs, [case.key for case in cases], results)
+    return results
+
+
+def _finished(trial: Trial, cases: list[Case]) -> list[list[Row]]:
     """Each case's rows: from the cache, else from the committed trials, else computed."""
     folder = paths.cache() / trial.__name__
     folder.mkdir(parents=True, exist_ok=True)
-    absent = {key: (case, given) for key, case, given in zip(keys, cases, arguments, strict=True)}
-    absent = {key: case for key, case in absent.items() if not (folder / key).exists()}
+    absent = {case.key: case for case in cases if not (folder / case.key).exists()}
     reused = committed.unchanged(list(absent)) if absent else {}
     if reused:
         print(f"  {trial.__name__}: {len(reused):,} unchanged trials come from the committed runs", file=sys.stderr)
-    if waiting := {folder / key: case for key, case in absent.items() if key not in reused}:
-        _compute(trial, waiting)
+    if waiting := [case for key, case in absent.items() if key not in reused]:
+        _compute(trial, waiting, folder)
+    keys = [case.key for case in cases]
     return [reused[key] if key in reused else pickle.loads((folder / key).read_bytes()) for key in keys]
 
 
-def _hash(*parts: str) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
-
-
-def _labelled(axis: Iterable[Any]) -> Mapping[Any, Any]:
-    return axis if isinstance(axis, Mapping) else {value: value for value in axis}
-
-
-def _compute(trial: Callable[..., Row | list[Row]], waiting: dict[Path, tuple[str, Row]]) -> None:
+def _compute(trial: Trial, cases: list[Case], folder: Path) -> None:
     with _workers() as parallel:
-        finished = parallel(joblib.delayed(_call)(trial, *case) for case in waiting.values())
-        progress = tqdm(finished, desc=f"  {trial.__name__}", total=len(waiting), unit="trial", mininterval=2, ncols=88)
-        for rows, file in zip(progress, waiting, strict=True):
+        finished = parallel(joblib.delayed(_call)(trial, case) for case in cases)
+        progress = tqdm(finished, desc=f"  {trial.__name__}", total=len(cases), unit="trial", mininterval=2, ncols=88)
+        for rows, case in zip(progress, cases, strict=True):
             refuse_edited_code()
-            with replacing(file) as temporary:
+            with replacing(folder / case.key) as temporary:
                 temporary.write_bytes(pickle.dumps(rows))
 
 
-def _call(trial: Callable[..., Row | list[Row]], case: str, arguments: Row) -> list[Row]:
+def _call(trial: Trial, case: Case) -> list[Row]:
     # Threaded sums depend on the number of threads, and results must not.
     with _thread_pools(len(sys.modules)).limit(limits=1):
         try:
-            rows = trial(**arguments)
+            rows = trial(**case.arguments)
         except Exception as error:
-            raise TrialError(f"{trial.__name__} failed for {case}: {type(error).__name__}: {error}") from error
+            raise TrialError(f"{trial.__name__} failed for {case.name}: {type(error).__name__}: {error}") from error
     return [rows] if isinstance(rows, dict) else rows
 
 
@@ -116,7 +135,7 @@ def _thread_pools(modules_imported: int) -> ThreadpoolController:
 def _workers() -> Iterator[joblib.Parallel]:
     """Every core, or GAPCAST_WORKERS of them, or the Dask cluster at GAPCAST_SCHEDULER."""
     if not (scheduler := os.environ.get("GAPCAST_SCHEDULER")):
-        yield joblib.Parallel(int(os.environ.get("GAPCAST_WORKERS") or -1), return_as="generator", max_nbytes=None)
+        yield joblib.Parallel(_worker_count(), return_as="generator", max_nbytes=None)
         return
     from distributed import Client
 
@@ -126,3 +145,13 @@ def _workers() -> Iterator[joblib.Parallel]:
         raise ConnectionError(f"no Dask scheduler answers at {scheduler}; check SCHEDULER, or leave it out") from None
     with client, joblib.parallel_config(backend="dask"):
         yield joblib.Parallel(-1, return_as="generator")
+
+
+def _worker_count() -> int:
+    """In joblib's terms, where -1 is every core and -2 all but one."""
+    given = os.environ.get("GAPCAST_WORKERS") or "-1"
+    if not re.fullmatch(r"[-+]?0*[1-9]\d*", given.strip()):
+        raise WorkersError(
+            f"WORKERS (GAPCAST_WORKERS) must be a number such as 2, not {given!r}; unset, it is every core"
+        )
+    return int(given)
