@@ -65,6 +65,7 @@ def test_numerical_code_knows_no_pandas_files_or_plots():
     assert not libraries & {"pandas", "pathlib", "matplotlib"}
 
 
+@pytest.mark.slow
 def test_what_the_notebooks_call_loads_nothing_of_the_tool():
     code = (
         "from gapcast.study import run_trials, rng_for, benchmark, charts, output, series; import sys\n"

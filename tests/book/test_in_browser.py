@@ -15,7 +15,10 @@ from gapcast.study.summary import anchor
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 DESKTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH, and CHROMIUM names none")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH, and CHROMIUM names none"),
+]
 
 CUT_OFF = """() => {
   const edge = document.querySelector("article").getBoundingClientRect().right + 1;

@@ -3,9 +3,12 @@
 import re
 from urllib.parse import unquote
 
+import pytest
 from bs4 import BeautifulSoup
 
 from gapcast.study import paths
+
+pytestmark = pytest.mark.slow
 
 
 def parsed(page):

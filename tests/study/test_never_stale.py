@@ -3,8 +3,11 @@
 import shutil
 
 import pandas as pd
+import pytest
 
 from gapcast.study import paths
+
+pytestmark = pytest.mark.slow
 
 KEYS = """
 import gapcast.imputers.wdc

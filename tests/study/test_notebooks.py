@@ -19,10 +19,13 @@ SOURCES = [*sorted(paths.NOTEBOOKS.glob("[0-9][0-9]_*.py")), paths.NOTEBOOKS / "
 OURS = [source for source in SOURCES if not paths.LAST_NOTEBOOK < source.stem[:2] <= "99"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
-def test_the_notebook_runs_at_a_small_size_without_a_warning(source, tmp_path, monkeypatch, capfd):
+def test_the_notebook_runs_at_a_small_size_without_a_warning(source, tmp_path, monkeypatch, capfd, request):
     monkeypatch.setenv("GAPCAST_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("GAPCAST_WORKERS", "1")
+    if "01" <= source.stem[:2] <= "07":  # the dissertation's own studies need nothing of the tool
+        monkeypatch.setenv("PYTHONPATH", str(request.getfixturevalue("source_without_the_tool")))
     small = next(paths.NOTEBOOKS.glob(f"quick/{source.stem[:2]}*.yaml"), None)
     parameters = yaml.safe_load(small.read_bytes()) if small else {}
     _, outputs = build(source, tmp_path, parameters)
