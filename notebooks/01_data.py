@@ -150,18 +150,19 @@ say(f"Their $P'_d$ is {index:+.3f}, as if the second were better. Their mean log
 # Anything else is inconclusive. An interval covers masks and seeds on one series, and says nothing of other series.
 # Over a kind of series, such as the rivers of [notebook 09](09_many_series.ipynb), each series gives one effect.
 #
-# ## From verdicts to an outcome
+# ## How a claim is reported
 #
-# Where the source is silent we had to choose, and each reasonable choice is a *reading* of the method. A verdict
-# belongs to one reading. Notebooks 03 to 06 use our *main* reading, and [notebook 07](07_sensitivity.ipynb) tries the
-# others. A claim's *outcome* on a series sums them up:
+# Where the source is silent we had to choose, and each reasonable choice is a *reading* of the method. A *control* is
+# the proposed method with its idea taken out. Every page reports a claim, on each series, in the same three parts:
 #
-# | Outcome | When |
-# |---|---|
-# | Holds | It is replicated under the main reading, and no reading refutes it |
-# | Fails | It is not replicated under the main reading, and no reading replicates it |
-# | Depends | Some readings replicate it and some refute it |
-# | Open | Anything else |
+# - **The verdict** says whether it is so under our main reading.
+# - **Reverses if** names the least change of reading that gives the opposite verdict, among those that
+#   [notebook 07](07_sensitivity.ipynb) tries. For a claim that is not replicated, this is how the source's result may
+#   have come about.
+# - **The control** tells whether the proposed idea does the work. The method is *ahead of* its control if it is better
+#   by the rule above, *no better than* it if that is refuted, and *behind* it if the whole interval lies below 0. A win
+#   that the control also gets says nothing for the idea.
 #
-# A stand-in takes the outcome of its kind of series, which says nothing certain of the Thai record. These rules were
-# set after we had seen results under a stricter rule, which asked for a gain of 1% where the source claims only a sign.
+# We add up no verdicts, since series and readings are not votes. A stand-in and its kind of series are two rows, and
+# neither says anything certain of the Thai record. A test that could not have been won is inconclusive, and says why.
+# These rules were [set after we had seen results](../docs/methods.md#rules-that-were-set-after-results-had-been-seen).

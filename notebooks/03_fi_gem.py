@@ -17,15 +17,18 @@ seed = 0
 series = ["mackey-glass", "sunspots"]
 length = 2000
 gaps = "scattered"  # or "outages" or "high values"
+hidden = 6  # units in each network
 
 # %%
 import numpy as np
 
 from gapcast.forecasters.gem import gem
+from gapcast.networks.training import LAGS
 from gapcast.study import masks, rng_for, style
-from gapcast.study.dissertation import claims, ensemble_charts, illustrations
+from gapcast.study.dissertation import ensemble_charts, illustrations
+from gapcast.study.dissertation.ensemble_claims import against_controls, judge_ensemble
 from gapcast.study.dissertation.ensemble_trial import ensemble_trial
-from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble
+from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_with_control
 from gapcast.study.indices import relative_excess
 from gapcast.study.output import Chapter, say, show_source, verdict_sentences
 from gapcast.study.series import load_series
@@ -49,8 +52,12 @@ chapter.figure(illustrations.fi_gem_structure(), "fig3-01_fi_gem_structure", "Th
 
 # %% [markdown]
 # ### Training by the extended Kalman filter (EKF)
-#
-# Each network has 12 inputs and 6 hidden units. The filter ([Singhal and Wu 1989](../docs/references.md#singhal1989);
+
+# %%
+say(f"Each network has {LAGS} inputs and {hidden} hidden units.")
+
+# %% [markdown]
+# The filter ([Singhal and Wu 1989](../docs/references.md#singhal1989);
 # [source](../src/gapcast/networks/mlp.py)) treats the weights $w$ as a state to be estimated, with covariance $P$. For
 # each training window, in random order, it takes the error $e$ and the output's gradient $H$ by the weights, and sets
 #
@@ -89,7 +96,7 @@ chapter.figure(figure, "gem", "A weighted sum of two networks errs less than eit
 #
 # The first 80% of a series is the history, and the gaps fall there. The last 20% is complete, and scores one-step
 # forecasts by their mean squared error (MSE). We add two baselines that the dissertation leaves out: the last value,
-# and a linear autoregression (AR) on the same 12 inputs. Notebooks 03, 04, 07 and 09 share this trial.
+# and a linear autoregression (AR) on the same inputs. Notebooks 03, 04, 07 and 09 share this trial.
 
 # %%
 show_source(ensemble_trial)
@@ -99,9 +106,12 @@ show_source(ensemble_trial)
 # member on a measured series, averaged over the rates, had a standard deviation above 0.017. So 48 runs give an
 # interval of about ±0.005, half the margin of the [verdict rule](01_data.ipynb). At a single rate it is 2.4 times as
 # wide.
+#
+# Each trial is run a second time as a control, in which all five networks get one fill.
 
 # %%
-trained = run_ensemble("fi-gem", records, rates=rates, runs=runs, seed=seed, gaps=masks.GAPS[gaps])
+design = {"rates": rates, "runs": runs, "seed": seed, "gaps": masks.GAPS[gaps], "sizes": {"hidden": hidden}}
+trained, one_fill = run_with_control("fi-gem", records, **design)
 results = against_reference(trained, records, seed)
 chapter.save(results, "runs")
 
@@ -147,24 +157,33 @@ say(
 )
 
 # %% [markdown]
-# ## Verdicts
+# ## The controls: is it the fills that help?
 #
-# Both claims have several parts, and each must hold. The rule is in [notebook 01](01_data.ipynb).
+# Networks differ by their random starts alone, so almost any ensemble beats its members. A *control* is the method with
+# one of its ideas taken out. It meets the same masks, and its networks have the same random starts.
+#
+# - FI-GEM's own idea is the *different fills*. The control trains all five networks on one fill, EM with average
+#   selection, and joins them by GEM.
+# - For *GEM's weights*, the controls are a plain average of the five networks, and the one that validates best.
 
 # %%
-found = []
-for record, errors in claims.by_series(trained.errors(), records):
-    signs = claims.signs(errors, "fi-gem", members, "P′d")
-    found.append(claims.row("fi-gem-beats-members", claims.beats_each(errors, "fi-gem", members), record, signs))
-    criterion = f"{lowest[record.title]} of {len(rates)} rates with the lowest mean Pd"
-    at_every_rate = claims.beats_each_at_every_rate(errors, "fi-gem", members)
-    found.append(claims.row("fi-gem-lowest", at_every_rate, record, criterion))
-verdicts = chapter.claims(found)
+controls = chapter.controls(against_controls(trained, one_fill, records))
+
+# %% [markdown]
+# ## Verdicts
+#
+# Both claims have several parts, and each must hold. [Notebook 01](01_data.ipynb) gives the rule, and
+# [notebook 07](07_sensitivity.ipynb) tries the other readings.
+
+# %%
+found = list(judge_ensemble(trained, one_fill, records))
+for row in found:
+    if row["claim"] == "fi-gem-lowest":
+        row["criterion"] = f"{lowest[row['series']]} of {len(rates)} rates with the lowest mean Pd"
+verdicts = chapter.claims(found, tried_in="07_sensitivity")
 
 # %%
 say(verdict_sentences(verdicts))
 
 # %% [markdown]
-# Beating its own members is a low bar for an ensemble. [Notebook 07](07_sensitivity.ipynb) tries other readings, and
-# asks whether five networks on *one* fill would do as well. [Notebook 09](09_many_series.ipynb) gives the networks a
-# better fill.
+# [Notebook 09](09_many_series.ipynb) tries FI-GEM on many more series, and gives the networks a better fill.

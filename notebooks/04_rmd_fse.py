@@ -16,15 +16,19 @@ seed = 0
 series = ["sunspots", "gauge-height"]
 length = 2000
 gaps = "scattered"  # or "outages" or "high values"
+hidden = 8  # units in each network
+output_taps = 4  # from each unit; the taps from the input make up the rest of the 12 values that a network sees
 
 # %%
 import numpy as np
 import pandas as pd
 
 from gapcast.forecasters.gasen import evolve, select
+from gapcast.networks.training import LAGS
 from gapcast.study import masks, rng_for
 from gapcast.study.dissertation import claims, ensemble_charts, illustrations
-from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble
+from gapcast.study.dissertation.ensemble_claims import against_controls, explained_by_rate, judge_ensemble
+from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_with_control
 from gapcast.study.indices import relative_excess
 from gapcast.study.output import Chapter, listing, say, verdict_sentences
 from gapcast.study.series import load_series
@@ -32,6 +36,7 @@ from gapcast.study.style import label
 
 chapter = Chapter("04_rmd_fse")
 records = load_series(series, length=length)
+input_taps = LAGS + 1 - output_taps
 
 # %% [markdown]
 # ## The method
@@ -46,23 +51,26 @@ records = load_series(series, length=length)
 # ### The FIR network
 #
 # In a FIR network ([Wan 1993](../docs/references.md#wan1993); [source](../src/gapcast/networks/fir.py)) every
-# connection is a filter: a weighted sum of the last few values, called its *taps*. Ours has 8 hidden units, with 9 taps
-# from the input and 4 to the output, so that it too sees 12 values:
+# connection is a filter: a weighted sum of the last few values, called its *taps*. A hidden unit $j$ has $M$ taps
+# from the input and $T$ to the output:
 #
-# $$a_j(t) = \tanh\Big(b_j + \sum_{k=0}^{8} u_{jk}\, x_{t-k}\Big), \qquad
-# \hat x_{t+1} = b + \sum_j \sum_{k=0}^{3} v_{jk}\, a_j(t-k).$$
+# $$a_j(t) = \tanh\Big(b_j + \sum_{k=0}^{M-1} u_{jk}\, x_{t-k}\Big), \qquad
+# \hat x_{t+1} = b + \sum_j \sum_{k=0}^{T-1} v_{jk}\, a_j(t-k).$$
 
 # %%
-caption = "One hidden unit of the FIR network. The same nine taps slide along the series, and feed four taps more."
-chapter.figure(illustrations.fir_unit(), "fir_network", caption)
+say(f"Ours has {hidden} hidden units, $M = {input_taps}$ and $T = {output_taps}$, so that it too sees {LAGS} values.")
+
+# %%
+caption = f"One hidden unit. The same {input_taps} taps slide along the series, and feed {output_taps} taps more."
+chapter.figure(illustrations.fir_unit(input_taps, output_taps), "fir_network", caption)
 
 # %% [markdown]
-# An activity $a_j(t)$ feeds four forecasts, so *temporal backpropagation* sends their errors $e$ back through the same
+# An activity $a_j(t)$ feeds $T$ forecasts, so *temporal backpropagation* sends their errors $e$ back through the same
 # taps. It passes through the series in time order, with these updates at each step:
 #
 # $$\Delta v_{jk} = \eta\, e(t)\, a_j(t-k), \qquad \Delta u_{jk} = \eta\, \delta_j(t)\, x_{t-k},$$
 #
-# $$\delta_j(t) = (1 - a_j(t)^2) \sum_{k=0}^{3} v_{jk}\, e(t+k).$$
+# $$\delta_j(t) = (1 - a_j(t)^2) \sum_{k=0}^{T-1} v_{jk}\, e(t+k).$$
 #
 # Our weights start at random with a standard deviation of 0.15, and the rate in pass $p$ is $\eta = 0.015 / (1 + p /
 # 10)$. Every tenth pass is validated. Training stops after five checks with no gain or 400 passes, and keeps the best.
@@ -92,12 +100,15 @@ chapter.table(worked, "gasen", "GASEN on three made-up networks, and each one's 
 # %% [markdown]
 # ## The experiment
 #
-# The trial, the reference, the baselines and the number of runs are those of notebook 03. One trial trains six
-# networks: RMD-FSE chooses among the first five, and the extended form among all six.
+# The trial, the reference, the baselines, the control and the number of runs are those of notebook 03. One trial trains
+# six networks: RMD-FSE chooses among the first five, and the extended form among all six.
 
 # %%
 design = {"rates": rates, "runs": runs, "seed": seed, "gaps": masks.GAPS[gaps]}
-trained = {name: run_ensemble(name, records, **design) for name in ["rmd-fse", "extended-rmd-fse"]}
+sizes = {"hidden": hidden, "output_taps": output_taps}
+trained, one_fill = {}, {}
+for name in ["rmd-fse", "extended-rmd-fse"]:
+    trained[name], one_fill[name] = run_with_control(name, records, sizes=sizes, **design)
 results = {name: against_reference(ensemble, records, seed) for name, ensemble in trained.items()}
 weights = {name: ensemble.weights() for name, ensemble in trained.items()}
 chapter.save(pd.concat(results.values()).drop_duplicates(["series", "rate", "run", "method"]), "runs")
@@ -151,28 +162,43 @@ say(
 )
 
 # %% [markdown]
-# ## Verdicts
+# ## Do the weights depend on the missing rate?
 #
-# The weights of any one run differ from rate to rate by chance alone, which may be what the dissertation saw. So the
-# effect is the log of their mean squared distance between rates, over that between runs at one rate. Each run
-# contributes its jackknife value, which makes the interval rather too wide when the weights do not differ. The rule is
-# in [notebook 01](01_data.ipynb).
+# The source says of its figures that the weights differ with the rate. That describes a picture, so it gets no verdict.
+# The weights of any one run differ from rate to rate by chance, which may be what the dissertation saw. We give the
+# share of the weights' variance that lies between the rates, beside the share that chance alone gives. The upper bound
+# is the 97.5th percentile when the runs are resampled, which errs on the high side.
 
 # %%
-found = []
-for name, ensemble in trained.items():
-    members = DESIGNS[name].members
-    for record, errors in claims.by_series(ensemble.errors(), records):
-        signs = claims.signs(errors, name, members, "P′d")
-        found.append(claims.row(f"{name}-beats-members", claims.beats_each(errors, name, members), record, signs))
+shares = {}
 for name in trained:
     for record, evolved in claims.by_series(weights[name], records):
-        found.append(claims.row(f"{name}-weights-differ", claims.weights_differ(evolved), record))
-verdicts = chapter.claims(found)
+        shares[label(name), record.title] = explained_by_rate(evolved, rng_for(seed, "shares"))
+shares = pd.DataFrame(shares).T.rename_axis(["ensemble", "series"])
+shown = shares.map("{:.1%}".format).set_axis(["Explained by the rate", "At most", "By chance"], axis=1)
+caption = "The share of the variance of GASEN's weights that the missing rate explains."
+chapter.table(shares, "weights_by_rate", caption, shown=shown.rename_axis(index=str.capitalize))
+
+# %% [markdown]
+# ## The controls: is it the fills that help?
+#
+# As in notebook 03, one control trains as many networks on one fill, and selects among them by GASEN. The controls for
+# the selection itself are a plain average of all the networks, and the one that validates best.
+
+# %%
+controls = chapter.controls(row for name in trained for row in against_controls(trained[name], one_fill[name], records))
+
+# %% [markdown]
+# ## Verdicts
+#
+# [Notebook 01](01_data.ipynb) gives the rule, and [notebook 07](07_sensitivity.ipynb) tries the other readings.
+
+# %%
+found = [row for name in trained for row in judge_ensemble(trained[name], one_fill[name], records)]
+verdicts = chapter.claims(found, tried_in="07_sensitivity")
 
 # %%
 say(verdict_sentences(verdicts))
 
 # %% [markdown]
-# [Notebook 07](07_sensitivity.ipynb) tries other readings of the ensemble, and [notebook 09](09_many_series.ipynb)
-# tries it on twelve rivers.
+# [Notebook 09](09_many_series.ipynb) judges these claims over twelve rivers.

@@ -29,7 +29,7 @@ from gapcast.gaps import find_runs, hide
 from gapcast.imputers import IMPUTERS
 from gapcast.imputers.wdc import match_gaps, wdc
 from gapcast.study import benchmark, charts, masks, rng_for, style
-from gapcast.study.dissertation import claims, illustrations
+from gapcast.study.dissertation import claims, fill_claims, illustrations
 from gapcast.study.dissertation.ensemble_charts import excess_as_shown
 from gapcast.study.dissertation.wins import wdc_with
 from gapcast.study.experiments import mask_of
@@ -37,7 +37,6 @@ from gapcast.study.indices import relative_excess
 from gapcast.study.output import Chapter, listing, mean_and_spread, number, say, verdict_sentences
 from gapcast.study.series import load_series, mackey_glass_every
 from gapcast.study.tables import best_of_each
-from gapcast.study.verdicts import NO_WORSE
 
 chapter = Chapter("05_wdc_imputation")
 records = load_series(series, length=length)
@@ -321,7 +320,7 @@ np.testing.assert_allclose(plain_wdc(small), wdc(small, flanks=flanks), atol=1e-
 
 # %%
 design = {"series": records, "gaps": gaps, "rates": rates, "runs": runs, "seed": seed}
-standing = {name: name for name in ["linear", *claims.WDC_RIVALS]} | our_wdc
+standing = {name: name for name in ["linear", *fill_claims.RIVALS]} | our_wdc
 added = [name for name in methods if name not in standing]
 board = benchmark(added, against=standing, **design)
 chapter.save(board.runs, "runs")
@@ -388,7 +387,7 @@ say(
 p_imp = relative_excess(board.runs, "wdc").rename(columns={"mean": "p_imp"})
 caption = "Each rival against WDC. Above zero favours WDC, and ★ marks its strongest rival."
 chapter.table(p_imp, "table4-5_p_imp", caption, shown=excess_as_shown(p_imp, "P Imp"))
-original = p_imp.query("method in @claims.WDC_RIVALS")["p_imp"]
+original = p_imp.query("method in @fill_claims.RIVALS")["p_imp"]
 
 # %%
 say(f"Of the {len(original)} values for the dissertation's three rivals, {(original > 0).sum()} are above zero here.")
@@ -422,7 +421,8 @@ for record in records.values():
 # single values far apart, so that the windows around them are whole.
 
 # %%
-lone = benchmark(our_wdc, against="spline", series=records, gaps=masks.isolated, rates=[2], runs=runs, seed=seed)
+against = {"spline": "spline"} | fill_claims.CONTROLS
+lone = benchmark(our_wdc, against=against, series=records, gaps=masks.isolated, rates=[2], runs=runs, seed=seed)
 chapter.save(lone.runs, "single_gap_runs")
 ratios = lone.errors["wdc"] / lone.errors["spline"]
 at_lone_gaps = ratios.groupby("series", sort=False).agg(gmean)
@@ -446,23 +446,31 @@ caption = "WDC's MSE over the spline's on Mackey-Glass, by sampling step, as a g
 chapter.table(table.to_frame(), "sampling_step", caption, shown=table.unstack("series").rename_axis("Missing (%)"))
 
 # %% [markdown]
-# ## Verdicts
+# ## The controls: is it the search that helps?
 #
-# The rule is in [notebook 01](01_data.ipynb). The intervals cover masks and seeds on these series, not other series.
-# The abstracts' claim, that WDC is no worse than any rival, sums up the first three and so is not counted again.
+# A *control* is the method with its idea taken out. WDC's idea is the search for a similar window. So one control
+# copies a *random* window, with the same shifts $\theta_l$ and $\theta_r$
+# ([source](../src/gapcast/imputers/random_window.py)). The other carries the previous value forward. Neither knows
+# anything of the series' shapes, so a rival that they beat too says nothing for WDC. We show straight lines as well.
 
 # %%
-found, others = [], [*claims.WDC_RIVALS, *(["em"] if "em" in methods else [])]
-for rival in claims.WDC_RIVALS:
-    for record, errors in claims.by_series(board.errors, records):
-        sign = claims.signs(errors, "wdc", [rival], "P Imp")
-        found.append(claims.row(f"wdc-beats-{rival}", claims.beats(errors, "wdc", rival), record, sign))
-for record, errors in claims.by_series(board.errors, records):
-    if record.name != "mackey-glass":
-        found.append(claims.row("wdc-no-worse", claims.beats_each(errors, "wdc", others, NO_WORSE), record))
+controlled = benchmark(fill_claims.CONTROLS, against=standing | {"em": "em"}, **design)
+chapter.save(controlled.where(method=fill_claims.CONTROLS).runs, "control_runs")
+by_series = list(claims.by_series(controlled.errors, records))
+controls = chapter.controls(row for record, errors in by_series for row in fill_claims.against_controls(errors, record))
+
+# %% [markdown]
+# ## Verdicts
+#
+# [Notebook 01](01_data.ipynb) gives the rule, and [notebook 07](07_sensitivity.ipynb) tries the other readings. The
+# intervals cover masks and seeds on these series, not other series. Of the two controls, the stronger is shown. The
+# abstracts make their claim for *non-stationary* series, which we take to be the measured ones.
+
+# %%
+found = [row for record, errors in by_series for row in fill_claims.judge_fills(errors, record)]
 for record, errors in claims.by_series(lone.errors, records):
-    found.append(claims.row("copying-beats-spline", claims.beats(errors, "wdc", "spline"), record))
-verdicts = chapter.claims(found)
+    found += fill_claims.judge_fills(errors, record, ["copying-beats-spline"])
+verdicts = chapter.claims(claims.in_order(found), tried_in="07_sensitivity")
 
 # %%
 say(verdict_sentences(verdicts))
@@ -470,5 +478,5 @@ say(verdict_sentences(verdicts))
 # %% [markdown]
 # Copying pays where like surroundings imply a like middle. In a noisy series the copied value brings the reference's
 # noise with it, on top of the noise at the gap itself, whereas a mean of many estimates brings little. So much turns on
-# whether WDC and its rivals give one value or a mean, which the source does not say.
-# [Notebook 07](07_sensitivity.ipynb) tries each.
+# whether MI gave one draw or a mean, which the source does not say. [Notebook 09](09_many_series.ipynb) maps where
+# copying wins, and mends WDC by averaging.

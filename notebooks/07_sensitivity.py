@@ -1,9 +1,10 @@
 # %% [markdown]
-# # 7. Every claim under every reading
+# # 7. Every claim under every reading, beside its control
 #
 # Much of notebooks 03 to 06 is **reconstructed**. A verdict that rests on one of our choices says more about us than
 # about the dissertation. So wherever the source is silent we try each reasonable choice, or *reading*, and judge the
-# claims again. Which choice decides a claim is worth more than any one verdict.
+# claims again. Beside the proposed method we judge its *control*, the same method with its idea taken out. Where a
+# reading lets the control win too, the win comes from the reading and not from the idea.
 #
 # These readings were drawn up after we had seen results, some of them knowing that they favour the dissertation. They
 # show what the verdicts rest on, not what the author did.
@@ -11,9 +12,10 @@
 # %% tags=["parameters"]
 runs = 5  # for the fills, whose effects are large
 rates = [10, 40, 70]  # per cent hidden, for the fills
-forecast_runs = 24  # for readings that train the networks again
+lone_runs = 20  # for lone gaps, of which a run has few
+forecast_runs = 24  # for RMD-FSE
 forecast_rates = [5, 10, 15]
-full_runs = 48  # for readings that only recombine the networks of notebooks 03 and 04
+full_runs = 48  # for FI-GEM, which has a claim about every rate
 full_rates = [2.5, 5, 7.5, 10, 12.5, 15]
 seed = 0
 series = ["mackey-glass", "sunspots", "gauge-height", "air-temperature"]
@@ -22,165 +24,137 @@ short_length = 500
 sampling_steps = [1, 3, 12]
 
 # %%
-from itertools import product
-
+import numpy as np
 import pandas as pd
 
-from gapcast.forecasters.rmd_fse import SIX_FILLS
-from gapcast.imputers import IMPUTERS
-from gapcast.study import benchmark, masks, paths, style
-from gapcast.study.dissertation import claims, variants, window_charts
-from gapcast.study.dissertation.ensembles import DESIGNS, run_ensemble
-from gapcast.study.indices import appropriate_range
-from gapcast.study.output import Chapter, intervals, listing, say
-from gapcast.study.readings import faithful
+from gapcast.forecasters.ensemble import FIVE_FILLS
+from gapcast.study import benchmark, masks, rng_for, style
+from gapcast.study.claim_words import intervals, standing
+from gapcast.study.dissertation import claims, fill_claims, variants
+from gapcast.study.dissertation.ensemble_claims import explained_by_rate, judge_ensemble
+from gapcast.study.dissertation.ensembles import DESIGNS, run_ensemble, run_with_control
+from gapcast.study.dissertation.reading_pictures import show_readings
+from gapcast.study.output import Chapter, listing, say
 from gapcast.study.series import load_series, mackey_glass_every
-from gapcast.study.specification import explain, specification_curve
 
 chapter = Chapter("07_sensitivity")
 records = load_series(series, length=length)
-LENGTH, STEP = "the series' length", "the sampling step"
 
 # %% [markdown]
 # ## The readings
 #
-# For each choice the main reading comes first ([source](../src/gapcast/study/dissertation/variants.py)).
+# Each reading changes one choice ([source](../src/gapcast/study/dissertation/variants.py)). Varied window clustering
+# (WDC) meets the spline, multiple imputation (MI), fuzzy c-means (OCSFCM) and expectation-maximisation (EM).
 #
-# - **WDC's references** are windows at every position. Or the series is cut into separate segments as wide as the
-#   target, as the abstract's "separate subsequences" suggests.
-# - **WDC's answer** is a copy of the best match; or the mean of ten matches; or that of the best match of each size.
-# - **WDC's search** corrects the sizes for luck. Or it has the factor 1 + 2/c; no cosine step; a random start that
-#   carries weight; or a start on straight lines.
-# - **MI's draws.** Multiple imputation pools twenty draws, or gives one.
-# - **MI's and OCSFCM's windows** are lagged, at every position. Or they are separate, end to end, and fuzzy c-means
-#   (OCSFCM) starts at random. Separate windows are narrower where there are too few of them for their width.
-# - **The spline's ends** are level beyond the last reading, or extrapolated.
-# - **The combining rule** is the ensemble's own. Or it is the other ensemble's; a plain average; or the genetic
-#   selection (GASEN) with another threshold, or weighted by its evolved weights.
-# - **EM's selection.** Expectation-maximisation selects among a value's estimates in overlapping windows. Or it selects
-#   among drawn imputations: one of them, or the mean of five.
-# - **The networks' scale** is chosen by a pilot network, or fixed at two standard deviations.
-# - **The series** have 2,000 values, or 500. Mackey-Glass is sampled every 6 time units, or every 1, 3 or 12.
+# | Choice | Main reading | Others |
+# |---|---|---|
+# | WDC's references | Windows at every position | Separate segments; only windows with nothing missing |
+# | WDC's sizes | Corrected for luck | Only the factor 1 + 2/c |
+# | The spline's ends | Level beyond the last reading | Extrapolated |
+# | MI's answer | The mean of 20 draws | One draw |
+# | MI's windows | 12 values, at every position | Separate segments; 41 values, as far as WDC sees |
+# | OCSFCM's windows | At every position | Separate segments |
+# | EM's windows | 12 values | 41 values |
+# | EM's selection | Among a value's estimates in overlapping windows | Among drawn imputations |
+# | The networks' scale | Chosen by a pilot network | Fixed at two standard deviations |
+# | GASEN's threshold for keeping a network | 1/N | Halved; doubled |
+# | The series' length | 2,000 values | 500 |
+# | Mackey-Glass's step | 6 time units | 1, 3 or 12 |
 #
-# Fills do not depend on each other, so on shared masks every reading of WDC is paired with every reading of a rival.
-# WDC's search varies only under its main references and answer. The ensembles' training changes in one way at a time,
-# and each is joined by every rule.
+# A reading has to pass two tests, which are the same for the proposed method and for its rivals.
 #
-# The source states WDC's cosine and its random start, and names each ensemble's rule. A variant without them is another
-# method, which can neither refute nor rescue the claim. It is drawn as *departing from the source*, and decides no
-# outcome.
-#
-# The random start that carries weight is set aside too, though only after we had seen it lose by far. It copies values
-# that are still random, where the source copies from a complete window, and so fails even on a pure sine wave. That
-# fault is ours.
-
+# 1. It contradicts nothing that the source states. The source copies from one reference and names each ensemble's
+#    rule, so a mean of ten matches or another rule would be another method.
+# 2. It gets a known answer right. On sine waves with 10% missing, its mean squared error (MSE) is under 1% of their
+#    variance. Otherwise a verdict would rest on a fault of ours.
 
 # %%
-def data_readings(count):
-    """The choices made about the data, each with its series."""
-    yield {LENGTH: f"{count:,} values"}, load_series(series, length=count)
-    for every in sampling_steps if "mackey-glass" in series else []:
-        resampled = mackey_glass_every(every, length=count)
-        yield {LENGTH: f"{count:,} values"}, {resampled.title: resampled}
+sines = {step: np.sin(step * np.arange(length)) for step in (0.1, 0.3, 0.7)}
+fills = {one.name: one.function() for method in variants.FILL_CHANGES for one in variants.variants(method)}
+fills |= {f"{style.label(name)}, among draws": fill for name, fill in variants.AMONG_DRAWS.items() if name != "em"}
+on_sines = benchmark(fills, against=(), series=sines, rates=[10], runs=runs, seed=seed).errors
+shares = on_sines.groupby("series").mean().T / np.var(sines[0.3])
+shown = shares.map("{:.3%}".format).rename(index=style.label, columns="{} radians a step".format)
+caption = "The second test: each reading's MSE on sine waves, as a share of their variance."
+chapter.table(shares, "sines", caption, shown=shown.rename_axis("Reading"))
 
+# %%
+say(f"Readings that fail it: {listing(shares.index[shares.max(axis=1) >= 0.01])}.")
 
-def noted(rows, choices, chosen):
-    for row in rows:
-        record = chosen[row["series"]]
-        yield row | choices | ({STEP: record.step} if record.name == "mackey-glass" else {})
+# %% [markdown]
+# The last two choices of the list concern the data. Each gives a set of series.
 
+# %%
+LENGTH, STEP = "the series' length", "Mackey-Glass's step"
+data_readings = [({}, records), ({LENGTH: f"{short_length:,} values"}, load_series(series, length=short_length))]
+if "mackey-glass" in series:
+    for every in sampling_steps:
+        resampled = mackey_glass_every(every, length=length)
+        data_readings.append(({STEP: resampled.step}, {resampled.title: resampled}))
 
 # %% [markdown]
 # ## The claims about WDC
+#
+# Fills do not depend on each other. So on shared masks we pair every reading of WDC with every reading of its rivals,
+# at no further cost, and search them all for the least change that reverses a verdict.
+
 
 # %%
-rows, few = [], {"runs": runs, "seed": seed}
-for choices, chosen in [*data_readings(length), *data_readings(short_length)]:
-    for record, errors in claims.by_series(variants.every_fill(chosen, rates=rates, **few), chosen):
-        rows += noted(variants.judge_wdc(errors, record), choices, chosen)
-    lone = variants.every_fill(chosen, ["wdc", "spline"], gaps=masks.isolated, rates=[2], **few)
+def every_fill(chosen):
+    return fill_claims.every_fill(chosen, [*fill_claims.RIVALS, "em"], rates=rates, runs=runs, seed=seed)
+
+
+def wdc_readings(chosen):
+    for record, errors in claims.by_series(every_fill(chosen), chosen):
+        yield from fill_claims.judge_fills(errors, record)
+    lone = fill_claims.every_fill(chosen, ["spline"], gaps=masks.isolated, rates=[2], runs=lone_runs, seed=seed)
     for record, errors in claims.by_series(lone, chosen):
-        rows += noted(variants.pairings(errors, record, "spline", "copying-beats-spline"), choices, chosen)
+        yield from fill_claims.judge_fills(errors, record, ["copying-beats-spline"])
+
+
+of_wdc = pd.DataFrame(row | choice for choice, chosen in data_readings for row in wdc_readings(chosen))
 
 # %% [markdown]
-# Our two questions on window sizes need a fill at each fixed size. To save time we ask them again of the short series
-# only, with five fixed sizes.
+# Each picture has a row for the main reading and for each single change. Where it takes several changes to reverse a
+# verdict, they have a row too. The grey mark is the control in WDC's place: a random window or the previous value,
+# whichever is stronger on that series. The effects differ a little from notebook 05's, which has more runs and rates.
 
 # %%
-short, sizes = load_series(series, length=short_length), {f"K = {size}": size for size in range(5, 42, 8)}
-for wdc in variants.variants("wdc"):
-    fixed = {name: wdc.function(flanks=[size // 2]) for name, size in sizes.items()}
-    board = benchmark(fixed, against={"wdc": wdc.function()}, series=short, rates=rates, **few)
-    wins, tried = window_charts.wins_table(board).groupby("series").sum(), list(sizes.values())
-    for record, errors in claims.by_series(board.errors.rename(columns=sizes), short):
-        in_range = claims.range_is_better(errors, tried, *appropriate_range(wins.loc[record.title]))
-        findings = {"window-range": in_range, "varied-beats-fixed": claims.beats_best_size(errors, "wdc", tried)}
-        rows += [claims.row(claim, finding, record) | wdc.columns for claim, finding in findings.items()]
-
-
-# %%
-def show(claim):
-    own = table[table["claim"] == claim]
-    if len(own):
-        statement = claims.CLAIMS[claim].statement
-        say(f"**{statement}.**\n\n{explain(own)}")
-        caption = f"{statement}: the effect and its 95% interval under each reading, with the choices made beneath."
-        chapter.figure(specification_curve(own), f"curve_{claim.replace('-', '_')}", caption)
-
-
-table = pd.DataFrame(rows)
-
-# %% [markdown]
-# Each figure is a *specification curve* ([Simonsohn, Simmons and Nelson 2020](../docs/references.md#simonsohn2020)).
-# The readings are sorted by their effect, and above zero favours the claim. The marks beneath a point show the choices
-# that gave it. A choice decides the claim where its marks gather at one side.
-
-# %%
-for rival in claims.WDC_RIVALS:
-    show(f"wdc-beats-{rival}")
+show_readings(chapter, of_wdc)
 
 # %% [markdown]
 # ### When does the dissertation's table come back?
 #
 # Table 4.5 has a value of $P_{Imp}$ for each series and rival, and the source reports that all are above zero. We count
-# how many are under each reading, on the series as the main study has them.
+# how many are under each pairing of readings, and do the same with each control in WDC's place.
 
 # %%
-usual = table[
-    (table[LENGTH] == f"{length:,} values") & table.reindex(columns=[STEP])[STEP].isin(["6 time units", None])
-]
-positive = {}
-for ours, *rivals in product(*map(variants.variants, ["wdc", *claims.WDC_RIVALS])):
-    if ours.columns["departs"]:
-        continue
-    count = 0
-    for rival in rivals:
-        choices = ours.choices | rival.choices
-        same = usual[usual["claim"].eq(f"wdc-beats-{rival.method}") & usual[list(choices)].eq(choices).all(axis=1)]
-        count += (same["source_index"] > 0).sum()
-    positive[tuple(", ".join(variant.choices.values()) for variant in (ours, *rivals))] = count
-signs = pd.Series(positive, name="above_zero").rename_axis(["wdc", "spline", "mi", "ocsfcm"])
+by_series = [errors for _, errors in claims.by_series(every_fill(records), records)]
+proposals = [*(variant.name for variant in variants.variants("wdc")), *fill_claims.CONTROLS]
+counts = {}
+for rival in fill_claims.RIVALS:
+    for reading in variants.variants(rival):
+        above = {ours: sum(claims.excess(errors, ours, reading.name) > 0 for errors in by_series) for ours in proposals}
+        counts[rival, reading.name] = above
+signs = pd.DataFrame(counts).T.rename_axis(["rival", "reading"])
+shown = signs.droplevel("rival").rename(index=style.label, columns=style.label).rename_axis("The rival")
+caption = f"On how many of the {len(records)} series the method of each column has P Imp above zero against each rival."
+chapter.table(signs, "signs", caption, shown=shown)
 
 # %%
-shown = signs.xs("level", level="spline").unstack(["mi", "ocsfcm"], sort=False).rename_axis("WDC's reading")
-shown.columns = [f"MI: {mi}. OCSFCM: {ocsfcm}" for mi, ocsfcm in shown.columns]
-caption = f"How many of Table 4.5's {3 * len(records)} values are above zero, by the readings of WDC and of its rivals."
-chapter.table(signs.to_frame(), "signs", caption, shown=shown)
-of_table = faithful(usual[usual["claim"].str.startswith("wdc-beats")])
-greatest = of_table.groupby(["claim", "series"])["source_index"].max()
-never = [f"{style.label(claim.split('-')[-1])} on {title}" for claim, title in greatest.index[greatest <= 0]]
-with_main_wdc = signs.xs(signs.index[0][0]).xs("level")
-best_rivals = with_main_wdc.index[with_main_wdc == with_main_wdc.max()]
+kindest = signs.groupby("rival", sort=False)["wdc"].idxmax()
+main_count = signs.groupby("rival").head(1).sum()
+kindest_count = signs.loc[kindest].sum()
+most = signs.drop(columns=list(fill_claims.CONTROLS)).groupby("rival").max().sum().max()
 
 # %%
-say(
-    f"Under the main reading, {signs.iloc[0]} of the {3 * len(records)} values are above zero. With WDC unchanged, up "
-    f"to {with_main_wdc.max()} are, when the rivals are read as "
-    + " or as ".join(f"*MI {mi}; OCSFCM {ocsfcm}*" for mi, ocsfcm in best_rivals)
-    + f". Over all {len(signs)} combinations the count runs from {signs.min()} to {signs.max()}, and "
-    f"{(signs == 3 * len(records)).sum()} of them give the dissertation's whole table. No reading gives a value above "
-    f"zero for: {listing(never)}."
-)
+say(f"""
+Under the main reading, {main_count["wdc"]} of the table's {len(kindest) * len(records)} values are above zero. With WDC
+unchanged, {kindest_count["wdc"]} are when the rivals are read most kindly to it
+({listing(reading for rival, reading in kindest if reading != rival)}). Against those rivals a random window gets
+{kindest_count["random-window"]}, and the previous value {kindest_count["previous"]}. No pairing gives WDC more than
+{most}.
+""")
 
 # %% [markdown]
 # Why should these choices matter so much? A copy of one match carries that match's noise, and so does one draw of MI.
@@ -188,130 +162,130 @@ say(
 # repeats itself so exactly that there is little noise to carry. Separate windows hurt a rival in another way: a value
 # at a window's edge is seen from one side only.
 #
-# ### Our further questions
-
-# %%
-for claim in ["wdc-no-worse", "copying-beats-spline", "window-range", "varied-beats-fixed"]:
-    show(claim)
-
-# %% [markdown]
 # ## The claims about the ensembles
 #
-# Other combining rules need no new training, so they are judged on all the runs of notebooks 03 and 04. The other
-# readings train again on a part of those masks, from the same random starts. Another sampling step gets half as many
-# runs.
+# Each change trains the networks again, on the masks and from the random starts of notebooks 03 and 04. So does the
+# control, which has as many networks on one fill, and in the ensemble's place has to beat its own networks.
 
 
 # %%
-def train(name, chosen, **changes):
-    tested = {title: record for title, record in chosen.items() if record.name in DESIGNS[name].series}
-    design = {"rates": forecast_rates, "runs": forecast_runs, "seed": seed} | changes
-    return run_ensemble(name, tested, **design) if tested else None
+def tested_on(name, chosen):
+    return {title: record for title, record in chosen.items() if record.name in DESIGNS[name].series}
 
 
-(main, _), *retrainings = variants.retrainings()
-(whole, _), *resampled = data_readings(length)
-plans = [(main | whole, records, {"rates": full_rates, "runs": full_runs})]
-plans += [(choices | whole, records, changes) for choices, changes in retrainings]
-plans += [(main | {LENGTH: f"{short_length:,} values"}, short, {})]
-plans += [(main | whole, chosen, {"runs": max(forecast_runs // 2, 2)}) for _, chosen in resampled]
+def design_of(name):
+    if name == "fi-gem":
+        return {"rates": full_rates, "runs": full_runs, "seed": seed}
+    return {"rates": forecast_rates, "runs": forecast_runs, "seed": seed}
+
+
+def judged(name, chosen, choice, rule="", **changes):
+    chosen = tested_on(name, chosen)
+    if not chosen:
+        return []
+    trained, one_fill = run_with_control(name, chosen, **design_of(name), **changes)
+    return [row | choice for row in judge_ensemble(trained, one_fill, chosen, rule=rule)]
+
 
 # %%
-for name, (choices, chosen, changes) in product(DESIGNS, plans):
-    if trained := train(name, chosen, **changes):
-        rows += noted(variants.judge_ensemble(trained, chosen), choices, chosen)
-table = pd.DataFrame(rows)
-chapter.save(table.drop(columns=["source", "statement", "claimed", "criterion", "stand_in"]), "readings")
+def ensemble_readings(name):
+    for choice, chosen in data_readings:
+        yield from judged(name, chosen, choice)
+    thresholds = variants.THRESHOLD_CHANGES if DESIGNS[name].rule == "GASEN" else []
+    for choice, option, arguments in [*variants.TRAINING_CHANGES, *thresholds]:
+        yield from judged(name, records, {choice: option}, **arguments)
+
+
+of_ensembles = pd.DataFrame(row for name in DESIGNS for row in ensemble_readings(name))
+chapter.readings(pd.concat([of_ensembles, of_wdc]))
 
 # %%
-for claim in claims.CLAIMS:
-    if claim.startswith(tuple(DESIGNS)):
-        show(claim)
+show_readings(chapter, of_ensembles)
 
 # %% [markdown]
-# ## Are these designs large enough?
+# ### RMD-FSE's weights under each reading
 #
-# A smaller design has wider intervals, and could fade every verdict to inconclusive. So we judge the main reading at
-# the smaller sizes too, and set it beside the committed verdicts of notebooks 03 to 05.
+# Notebook 04 asks how much of the variance of GASEN's weights the missing rate explains. Here is that share again.
 
 # %%
-smaller = [
-    row for name in DESIGNS if (trained := train(name, records)) for row in variants.judge_ensemble(trained, records)
-]
-smaller = pd.DataFrame(smaller + rows).drop_duplicates(["claim", "series"])
-studies = ["03_fi_gem", "04_rmd_fse", "05_wdc_imputation"]
-full = pd.concat(pd.read_csv(paths.result(f"{name}_claims.csv")) for name in studies)
-both = full.merge(smaller, on=["claim", "series"], suffixes=("", "_smaller"))
-differing = both[both["verdict"] != both["verdict_smaller"]]
-
-# %%
-say(
-    f"The verdict is the same in {len(both) - len(differing)} of {len(both)} cases.\n\n"
-    + "\n".join(
-        f"- *{row.statement}*, {row.series}: {row.verdict} in the main study, and {row.verdict_smaller} here."
-        for row in differing.itertuples()
-    )
-)
+shares, chosen = {}, tested_on("rmd-fse", records)
+trainings = {f"{choice}: {option}": arguments for choice, option, arguments in variants.TRAINING_CHANGES}
+for reading, arguments in ({"main reading": {}} | trainings).items():
+    weights = run_ensemble("rmd-fse", chosen, **design_of("rmd-fse"), **arguments).weights()
+    for record, evolved in claims.by_series(weights, chosen):
+        shares[reading, record.title] = explained_by_rate(evolved, rng_for(seed, "shares"))
+shares = pd.DataFrame(shares).T.rename_axis(["reading", "series"])
+shown = shares.map("{:.1%}".format).set_axis(["Explained by the rate", "At most", "By chance"], axis=1)
+caption = "The share of the variance of RMD-FSE's weights that the missing rate explains, by reading."
+chapter.table(shares, "weights_by_rate", caption, shown=shown.rename_axis(index=str.capitalize))
 
 # %% [markdown]
 # ## Further experiments
 #
-# These are no readings of the source, so they decide no outcome.
+# These are no readings of the source, so they reverse no verdict. The ensembles are tried at the highest rate, where
+# the fills matter most.
 #
-# ### Many networks, one fill
+# ### Was the control's one fill a lucky choice?
 #
-# An ensemble of networks usually beats its members whatever they were trained on, because their random starts differ.
-# The dissertation's idea is that *different fills* help. So we train the same number of networks on one fill, EM with
-# average selection, and compare the two ensembles directly.
-
+# The control's fill is EM with average selection. Someone who had to pick one fill might pick a worse one, and five
+# fills may guard against that. So we give the control each of the five in turn.
 
 # %%
-def effects_table(found, names, stem, caption):
-    effects = pd.DataFrame([finding[:4] for finding in found.values()], columns=["effect", "low", "high", "verdict"])
-    effects.index = pd.MultiIndex.from_tuples(found, names=names)
-    shown = pd.DataFrame({"Effect": intervals(effects), "Verdict": effects["verdict"]})
-    chapter.table(effects, stem, caption, shown=shown.rename_axis(index=str.capitalize))
-    return effects
+at_highest_rate = {"rates": forecast_rates[-1:], "runs": forecast_runs, "seed": seed}
 
 
-found = {}
-for name in DESIGNS:
-    if many := train(name, records):
-        one = train(name, records, fills=dict.fromkeys(SIX_FILLS, IMPUTERS["em"]))
-        for record, errors in claims.by_series(many.errors().assign(control=one.errors()[name]), records):
-            found[style.label(name), record.title] = claims.beats(errors, name, "control")
-caption = "Do different fills beat one? The effect is the log of the one-fill ensemble's error over the usual one's."
-control = effects_table(found, ["ensemble", "series"], "control", caption)
+def against_each_fill(name):
+    chosen = tested_on(name, records)
+    errors = run_ensemble(name, chosen, **at_highest_rate).errors()[[name]]
+    for fill in FIVE_FILLS:
+        errors[fill] = run_ensemble(name, chosen, only=fill, **at_highest_rate).errors()[name]
+    for record, same in claims.by_series(errors, chosen):
+        for fill in FIVE_FILLS:
+            finding = claims.beats(same, name, fill)
+            control = f"networks on one fill ({style.label(fill)})"
+            yield {"method": name, "series": record.title, "control": control, **finding.columns()}
 
-# %%
-say(
-    f"Different fills clearly beat the one fill in {(control['low'] > 0).sum()} of {len(control)} cases"
-    f" ({listing(f'{name} on {title}' for name, title in control.index[control['low'] > 0])}), and clearly lose to it "
-    f"in {(control['high'] < 0).sum()}."
-)
+
+each_fill = chapter.controls([*against_each_fill("fi-gem"), *against_each_fill("rmd-fse")], "each_fill")
 
 # %% [markdown]
 # ### Other kinds of gap
 #
-# Real records lose runs of values, and lose the high ones when a gauge fails in a flood. The methods keep their main
-# reading, and the ensembles are tried at the highest of their rates.
+# Real records lose runs of values, and lose the high ones when a gauge fails in a flood. Every method keeps its main
+# reading.
+
 
 # %%
-found = {}
-for kind in ["outages", "high values"]:
-    board = benchmark("wdc", against=claims.WDC_RIVALS, series=records, gaps=kind, rates=rates, **few)
-    for (record, errors), rival in product(claims.by_series(board.errors, records), claims.WDC_RIVALS):
-        found[kind.capitalize(), record.title, f"WDC beats {style.label(rival)}"] = claims.beats(errors, "wdc", rival)
-    for name, design in DESIGNS.items():
-        trained = train(
-            name, records, gaps=masks.GAPS[kind], rates=forecast_rates[-1:], runs=max(forecast_runs // 2, 2)
-        )
-        for record, errors in claims.by_series(trained.errors(), records) if trained else ():
-            question = f"{style.label(name)} beats its networks"
-            found[kind.capitalize(), record.title, question] = claims.beats_each(errors, name, design.members)
-caption = "The main claims under other kinds of gap. Above zero favours the claim."
-kinds = effects_table(dict(sorted(found.items())), ["gaps", "series", "claim"], "other_gaps", caption)
+def under_gaps(kind):
+    methods = ["wdc", *fill_claims.RIVALS]
+    board = benchmark(
+        methods, against=fill_claims.CONTROLS, series=records, gaps=kind, rates=rates, runs=runs, seed=seed
+    )
+    for record, errors in claims.by_series(board.errors, records):
+        yield from fill_claims.judge_fills(errors, record, ["wdc-beats-spline", "wdc-beats-mi", "wdc-beats-ocsfcm"])
+    for name in ["fi-gem", "rmd-fse"]:
+        chosen = tested_on(name, records)
+        trained, one_fill = run_with_control(name, chosen, gaps=masks.GAPS[kind], **at_highest_rate)
+        yield from (row for row in judge_ensemble(trained, one_fill, chosen) if row["claim"].endswith("members"))
+
+
+other = pd.DataFrame(
+    {"gaps": kind} | row for kind in ["outages", "high values"] for row in claims.in_order(under_gaps(kind))
+)
+
+# %%
+shown = {
+    "Gaps": other["gaps"].str.capitalize(),
+    "Claim": other["statement"],
+    "Series": other["series"],
+    "Effect": intervals(other),
+    "Verdict": other["verdict"],
+    "The control": [f"{standing(row.control_verdict, row.control_high)} {row.control}" for row in other.itertuples()],
+}
+caption = "The main claims under other kinds of gap. An effect above zero favours the claim."
+saved = other.drop(columns=["source", "why", "won", "claimed", "criterion", "stand_in", "statement"])
+chapter.table(saved, "other_gaps", caption, shown=pd.DataFrame(shown).set_index(["Gaps", "Claim", "Series"]))
 
 # %% [markdown]
 # Two of the four series are stand-ins. [Notebook 09](09_many_series.ipynb) repeats these readings over many rivers and
-# temperatures, and [the overview](00_overview.ipynb) sums them all up as outcomes.
+# temperatures, and [the overview](00_overview.ipynb) says what was found.

@@ -25,6 +25,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from gapcast.study.specification import explain
 
 from gapcast.forecasters.rmd_fse import SIX_FILLS
 from gapcast.imputers.mi import mi
@@ -38,7 +39,6 @@ from gapcast.study.indices import fill_scores
 from gapcast.study.output import Chapter, intervals, listing, number, outcomes, say
 from gapcast.study.readings import with_outcomes
 from gapcast.study.series import KINDS, load_series
-from gapcast.study.specification import explain
 from gapcast.study.verdicts import NO_WORSE
 
 chapter = Chapter("09_many_series")

@@ -26,8 +26,9 @@ import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
 
 from gapcast.study import benchmark, benchmark_forecasts, style
+from gapcast.study.claim_words import intervals
 from gapcast.study.entrants import FILLS, FORECASTS
-from gapcast.study.output import Chapter, intervals, listing, say
+from gapcast.study.output import Chapter, listing, say
 from gapcast.study.series import KINDS, load_series
 from gapcast.study.tables import best_of_each
 

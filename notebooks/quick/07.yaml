@@ -8,3 +8,4 @@ series: [mackey-glass, gauge-height]
 length: 200
 short_length: 120
 sampling_steps: [1]
+lone_runs: 2

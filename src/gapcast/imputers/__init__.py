@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from gapcast.arrays import Floats
-from gapcast.imputers import em, ksegments, linear, mi, ocsfcm, regem, smoothing_spline, spline, wdc
+from gapcast.imputers import em, ksegments, linear, mi, ocsfcm, previous, regem, smoothing_spline, spline, wdc
 
 IMPUTERS: dict[str, Callable[..., Floats]] = {
     "linear": linear.linear,
+    "previous": previous.previous,
     "spline": spline.spline,
     "smoothing-spline": smoothing_spline.smoothing_spline,
     "em": em.em,

@@ -1,6 +1,7 @@
 """Fuzzy c-means with the optimal completion strategy (Hathaway and Bezdek 2001), fuzzifier m = 2."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -13,16 +14,9 @@ from gapcast.imputers.windows import fill_by_windows
 def ocsfcm(y: Floats, *, seed: Seed = 0, width: int = 4, clusters: int = 32, separate: bool = False) -> Floats:
     """Cluster the lagged windows and read each missing value off the centres, with average selection.
 
-    With `separate`, the windows lie end to end and the missing values start at random, as in a table of cases.
+    With `separate`, the windows lie end to end, as in a table of cases.
     """
-    rng = np.random.default_rng(seed)
-
-    def complete(rows: Floats, start: Floats) -> Floats:
-        if separate:
-            start = np.where(np.isnan(rows), rng.uniform(start.min(), start.max(), rows.shape), rows)
-        return complete_rows(rows, start, clusters=clusters, seed=rng)
-
-    return fill_by_windows(y, complete, width=width, separate=separate)
+    return fill_by_windows(y, partial(complete_rows, clusters=clusters, seed=seed), width=width, separate=separate)
 
 
 def complete_rows(

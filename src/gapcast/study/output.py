@@ -19,11 +19,11 @@ from PIL import Image
 
 from gapcast.atomic import replacing
 from gapcast.study import paths
-from gapcast.study.readings import with_outcomes
-from gapcast.study.style import GREY
+from gapcast.study.claim_words import intervals, standing, three_parts
+from gapcast.study.readings import with_reversals
+from gapcast.study.style import GREY, label
 from gapcast.study.tables import as_html, as_latex, as_text, latex_text, number
 
-ONE_SIGN = {r"^1 of 1 values of (.*) above": r"\1 is above", r"^0 of 1 values of (.*) above": r"\1 is not above"}
 NUMBERED = re.compile(r"(fig|table)(\d)-(\d+)_")
 
 
@@ -98,32 +98,50 @@ class Chapter:
             display({"image/png": path.read_bytes()}, metadata={"image/png": {"alt": caption}}, raw=True)
         self._caption(paths.FIGURES, name, ".png", caption, shown=shown)
 
-    def claims(self, rows: Iterable[dict[str, Any]], readings: Iterable[dict[str, Any]] | None = None) -> pd.DataFrame:
-        """Write, show and return this notebook's verdicts (rows from `claim_row`), which notebook 00 collects.
+    def claims(
+        self, rows: Iterable[dict[str, Any]], readings: Iterable[dict[str, Any]] = (), *, tried_in: str = ""
+    ) -> pd.DataFrame:
+        """Write, show and return this notebook's claims (rows from `claim_row`), which notebook 00 collects.
 
-        `readings` are such rows under every reading, the main one too, each with a key for each choice that it makes.
-        With them, or with an empty list where there is one reading only, each verdict gets its outcome.
+        Args:
+            rows: Each claim on each series, under the main reading.
+            readings: Such rows under every reading, the main one first, each with a key for each choice that it makes.
+                They tell what reverses each verdict.
+            tried_in: The notebook that has saved the readings, where it is not this one.
         """
-        claims = pd.DataFrame(rows)
+        tried = pd.DataFrame(readings)
+        if len(tried):
+            self.readings(tried)
+        elif tried_in and paths.result(f"{tried_in}_readings.csv").exists():
+            tried = pd.read_csv(paths.result(f"{tried_in}_readings.csv"), low_memory=False)
+        claims = with_reversals(pd.DataFrame(rows), tried)
         claims.insert(claims.columns.get_loc("verdict") + 1, "notebook", self.notebook)
-        shown = claims[["statement", "series"]].assign(effect=intervals(claims), verdict=claims["verdict"])
-        shown["statement"] += claims["claimed"].map({True: "", False: " (our question)"})
-        caption = "Verdicts under the main reading. An effect above zero favours the claim; its 95% interval follows."
+        caption = "Each claim under the main reading. An effect above zero favours it; the 95% interval follows."
         if claims["part"].any():
-            shown["weakest part"] = claims["part"]
             caption += " Of several parts, the one with the least effect is shown, with its uncorrected interval."
-        if claims["criterion"].any():
-            shown["source's criterion"] = claims["criterion"].replace(ONE_SIGN, regex=True)
-        if readings is not None:
-            others = pd.DataFrame(readings)
-            if len(others):
-                self.save(others.drop(columns=["source", "statement", "claimed", "stand_in"]), "readings")
-            claims = with_outcomes(claims, others if len(others) else claims[:0])
-            shown["outcome"] = outcomes(claims)
-        self.table(
-            claims, "claims", caption, shown=shown.rename(columns={"statement": "claim"}).rename(columns=str.capitalize)
-        )
+        self.table(claims, "claims", caption, shown=claims_as_shown(claims))
         return claims
+
+    def controls(self, rows: Iterable[dict[str, Any]], name: str = "controls") -> pd.DataFrame:
+        """Write, show and return a table of each `method` against each `control`, by `series`."""
+        table = pd.DataFrame(rows)
+        ratios = np.exp(table[["effect", "low", "high"]].to_numpy())
+        stands = [f"{standing(row.verdict, row.high)} {row.control}" for row in table.itertuples()]
+        shown = {
+            "Method": table["method"].map(label),
+            "Series": table["series"],
+            "The method is": stands,
+            "The control's error over the method's": ["{:.3f} [{:.3f}, {:.3f}]".format(*row) for row in ratios],
+        }
+        caption = (
+            "Against the controls, on the same masks. A ratio above 1 favours the method; its 95% interval follows."
+        )
+        self.table(table, name, caption, shown=pd.DataFrame(shown).set_index(["Method", "Series", "The method is"]))
+        return table
+
+    def readings(self, table: pd.DataFrame) -> None:
+        """Write a table of readings, without the columns that are the same under every reading."""
+        self.save(table.drop(columns=["source", "statement", "claimed", "criterion", "stand_in"]), "readings")
 
     def _path(self, folder: Path, name: str, suffix: str) -> Path:
         path = paths.output_root() / folder / f"{self._stem(name)}{suffix}"
@@ -153,20 +171,32 @@ class Chapter:
         display(forms, metadata={"gapcast": about}, raw=True)
 
 
-def intervals(claims: pd.DataFrame) -> list[str]:
-    cells = claims[["effect", "low", "high"]].to_numpy(float)
-    return ["" if np.isnan(row).any() else "{:+.3f} [{:+.3f}, {:+.3f}]".format(*row) for row in cells]
+def claims_as_shown(claims: pd.DataFrame) -> pd.DataFrame:
+    """The numbers behind `verdict_sentences`. A column with nothing in it is left out."""
+    shown = pd.DataFrame(
+        {
+            "Claim": claims["statement"] + claims["claimed"].map({True: "", False: " (our question)"}),
+            "Series": claims["series"],
+            "Effect": intervals(claims),
+            "Verdict": claims["verdict"],
+            "Weakest part": claims["part"],
+            "Effect against the control": intervals(claims, "control_"),
+            "Source's criterion": claims["criterion"],
+        }
+    ).fillna("")
+    return shown.loc[:, shown.ne("").any()].set_index(["Claim", "Series"])
 
 
-def outcomes(claims: pd.DataFrame) -> pd.Series:
-    """Such as "holds" or "depends on MI"."""
-    return claims["outcome"] + (" on " + claims["decided_by"].replace("", None)).fillna("")
+def parts_table(claims: pd.DataFrame, link: Callable[[Any], str] | None = None) -> str:
+    """A Markdown table of one claim's three parts, by series. `link(row)` is where a series' name leads."""
+    series = [f'<a href="{link(row)}">{row.series}</a>' if link else row.series for row in claims.itertuples()]
+    parts = three_parts(claims)
+    lines = [["Series", *parts.columns], ["---"] * 4]
+    lines += [[name, *texts] for name, texts in zip(series, parts.to_numpy(), strict=True)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def verdict_sentences(claims: pd.DataFrame) -> str:
-    """A Markdown list that says in words what came of each claim."""
-    lines, results = [], outcomes(claims) if "outcome" in claims else claims["verdict"]
-    for statement, rows in claims.groupby("statement", sort=False):
-        parts = (f"**{result}** ({listing(same['series'])})" for result, same in rows.groupby(results, sort=False))
-        lines.append(f"- *{str(statement).rstrip('.')}*: {'; '.join(parts)}.")
-    return "\n".join(lines)
+def verdict_sentences(claims: pd.DataFrame, link: Callable[[Any], str] | None = None) -> str:
+    """Markdown: each claim in words, over its `parts_table`."""
+    by_claim = claims.groupby("statement", sort=False)
+    return "\n\n".join(f"**{str(claim).rstrip('.')}.**\n\n{parts_table(rows, link)}" for claim, rows in by_claim)

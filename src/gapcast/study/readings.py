@@ -1,50 +1,73 @@
-"""A claim under every reading of the methods: its outcome, and the choice that decides it.
+"""A claim under every reading of the methods, and the least change of reading that reverses its verdict.
 
-A table of readings has a row per claim, series and reading, with the columns of a finding. Each other column is a
-choice, such as "MI", and holds the option taken; it is empty where that choice does not bear on the claim. A row that
-`departs` from what the source states decides no outcome.
+A table of readings has a row for each claim, series and reading, with the columns of `claim_row`. Each other column is
+a choice, such as "MI's answer", and holds the option taken; it may be empty for the main option.
+For each claim and series, the main reading comes first.
 """
+
+from typing import Any
 
 import pandas as pd
 
-from gapcast.study.verdicts import DEPENDS, NOT_REPLICATED, REPLICATED, outcome
+from gapcast.study.verdicts import NOT_REPLICATED, REPLICATED, UNDECIDED, claim_row
 
 KEY = ["claim", "series"]
-NOT_CHOICES = {*KEY, "effect", "low", "high", "verdict", "part", "criterion", "source_index", "departs"}
-NOT_CHOICES |= {"source", "statement", "claimed", "stand_in", "notebook"}
+NOT_CHOICES = list(claim_row("", UNDECIDED, statement="", source="", series=""))
+OPPOSITE = {REPLICATED: NOT_REPLICATED, NOT_REPLICATED: REPLICATED}
+EITHER, BOTH = "; or ", " and "
 
 
-def choices(readings: pd.DataFrame) -> list[str]:
-    """The choices that vary among these rows."""
-    return [name for name in readings if name not in NOT_CHOICES and readings[name].nunique() > 1]
+def changes(readings: pd.DataFrame) -> pd.Series:
+    """For one claim on one series: how each row differs from the main reading, as a list of "choice: option"."""
+    options = readings.drop(columns=NOT_CHOICES, errors="ignore").astype(object).fillna("").to_dict("records")
+    main = options[0]
+    listed = [[f"{choice}: {option}" for choice, option in row.items() if option != main[choice]] for row in options]
+    return pd.Series(listed, readings.index)
 
 
-def faithful(readings: pd.DataFrame) -> pd.DataFrame:
-    return readings[~readings["departs"]] if "departs" in readings else readings
+def least_reversals(readings: pd.DataFrame) -> pd.DataFrame:
+    """The rows with the opposite of the main verdict: each single change, or else the clearest of the fewest."""
+    opposite = readings["verdict"] == OPPOSITE.get(readings["verdict"].iloc[0])
+    counts = changes(readings)[opposite].map(len)
+    fewest = readings.loc[counts.index[counts == counts.min()]]
+    if fewest.empty or counts.min() == 1:
+        return fewest
+    moved = (fewest["effect"] - readings["effect"].iloc[0]).abs()
+    return fewest.loc[[moved.round(4).idxmax()]]
 
 
-def deciding_choice(readings: pd.DataFrame) -> str:
-    """Among one claim's rows on one series, the choice that most often reverses the verdict by itself.
+def with_reversals(claims: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
+    """The claims with `reverses_if`, `control_then` and the number of other `readings` that were tried.
 
-    Those that reverse the first row, the main reading, go before the others.
+    Readings may rest on fewer runs. They say nothing of a claim unless their main reading has its verdict.
     """
-    support, names = readings["verdict"].map({REPLICATED: 1, NOT_REPLICATED: -1}).fillna(0), choices(readings)
-    change = {}
-    for name in names:
-        others = [readings[other] for other in names if other != name] or [readings["claim"]]
-        alike = support.groupby(others, dropna=False)
-        span = (alike.max() - alike.min())[alike.size() > 1]
-        reverses_main = (alike.transform("max") - alike.transform("min")).iloc[0] == 2
-        change[name] = (reverses_main, (span == 2).mean(), span.mean()) if len(span) else (False, 0, 0)
-    return max(change, key=change.__getitem__, default="")
-
-
-def with_outcomes(claims: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
-    """The main verdicts, each with its `outcome` over the readings and, where that depends, `decided_by`."""
-    by_claim = dict(iter(faithful(readings).groupby(KEY)))
+    tried = dict(iter(readings.groupby(KEY))) if len(readings) else {}
     rows = []
-    for row in claims.itertuples():
-        own = by_claim.get((row.claim, row.series), readings[:0])
-        result = outcome(row.verdict, own["verdict"])
-        rows.append((result, deciding_choice(own) if result == DEPENDS else ""))
-    return claims.assign(outcome=[result for result, _ in rows], decided_by=[choice for _, choice in rows])
+    for claim in claims.itertuples():
+        own = tried.get((claim.claim, claim.series))
+        if own is None or own["verdict"].iloc[0] != claim.verdict:
+            rows.append({"reverses_if": "", "control_then": "", "readings": 0})
+        else:
+            rows.append(_reversal(own))
+    return claims.join(pd.DataFrame(rows, claims.index))
+
+
+def _reversal(readings: pd.DataFrame) -> dict[str, Any]:
+    reversals = least_reversals(readings)
+    described = changes(readings)[reversals.index].map(BOTH.join)
+    return {
+        "reverses_if": EITHER.join(described),
+        "control_then": _control_then(reversals),
+        "readings": len(readings) - 1,
+    }
+
+
+def _control_then(reversals: pd.DataFrame) -> str:
+    """Where a reading makes the proposed method win, whether the control wins in its place."""
+    wins = reversals[(reversals["verdict"] == REPLICATED) & reversals["swapped_effect"].notna()]
+    also = wins["swapped_verdict"] == REPLICATED
+    if wins.empty:
+        return ""
+    if also.all():
+        return "wins too"
+    return "wins too under some" if also.any() else "does not win"

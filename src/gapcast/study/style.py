@@ -21,6 +21,8 @@ MARKERS = "os^Dv<>P"
 
 METHODS = {
     "linear": ("Linear", "#777777", "x"),
+    "previous": ("Previous value", "#A6761D", "1"),
+    "random-window": ("Random window", "#444444", "2"),
     "spline": ("Spline", "#0072B2", "s"),
     "smoothing-spline": ("Smoothing spline", "#56B4E9", "p"),
     "em": ("EM, average", "#009E73", "^"),

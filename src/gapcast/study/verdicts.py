@@ -1,6 +1,6 @@
-"""The rule that turns paired runs into a verdict, and the verdicts of all readings into an outcome."""
+"""The rule that turns paired runs into a verdict, and the row in which a claim is reported."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +21,6 @@ class Threshold(NamedTuple):
 
 # The sources claim a sign, not a size. A gain that is not shown, and is surely under 1%, counts as none.
 BETTER, NO_WORSE = Threshold(0.0, 0.01), Threshold(-0.05, -0.05)
-HOLDS, FAILS, DEPENDS, OPEN = "holds", "fails", "depends", "open"
 REPLICATED, NOT_REPLICATED, INCONCLUSIVE = "replicated", "not replicated", "inconclusive"
 TAIL = 0.025
 RESAMPLES = 9999
@@ -36,9 +35,26 @@ class Finding(NamedTuple):
     verdict: str
     p_against: float  # one-sided p value for the effect lying below the threshold
     part: str = ""  # of a claim with several parts, the one shown
+    why: str = ""  # for a test that could not have been won, the reason
+
+    def columns(self, prefix: str = "") -> dict[str, Any]:
+        """The numbers and the verdict, for a table's row."""
+        return {f"{prefix}{name}": getattr(self, name) for name in ("effect", "low", "high", "verdict")}
 
 
 UNDECIDED = Finding(np.nan, np.nan, np.nan, INCONCLUSIVE, 1.0)
+NOT_TESTED = UNDECIDED._replace(verdict="")
+
+
+class Control(NamedTuple):
+    """The proposed method with its idea taken out. A win that the control also gets says nothing for the idea."""
+
+    name: str  # as it follows "ahead of", such as "a random window"
+    against: Finding  # whether the proposed method is better than the control
+    in_its_place: Finding = NOT_TESTED  # the claim itself, judged with the control in the proposed method's place
+
+
+NO_CONTROL = Control("", NOT_TESTED)
 
 
 def log_ratios(runs: pd.DataFrame, *, rival: str, proposed: str, error: str = "mse") -> pd.Series:
@@ -96,12 +112,9 @@ def matters_little(effects: ArrayLike) -> Finding:
     return all_of({"": judge(sample, NO_WORSE), "reversed": judge(-sample, NO_WORSE)})
 
 
-def outcome(main: str, others: Iterable[str] = ()) -> str:
-    """What the verdicts under the main reading and under all the others come to."""
-    verdicts = {main, *others}
-    if {REPLICATED, NOT_REPLICATED} <= verdicts:
-        return DEPENDS
-    return {REPLICATED: HOLDS, NOT_REPLICATED: FAILS, INCONCLUSIVE: OPEN}[main]
+def no_room(finding: Finding, reason: str) -> Finding:
+    """A test that could not have been won is inconclusive, and says why."""
+    return finding._replace(verdict=INCONCLUSIVE, why=f"no room to win: {reason}")
 
 
 def claim_row(
@@ -114,19 +127,38 @@ def claim_row(
     claimed: bool = True,
     criterion: str = "",
     stand_in: bool = False,
+    control: Control = NO_CONTROL,
+    won: str = "",
 ) -> dict[str, Any]:
     """A row of claims.csv. `claim` is a short name that is unique across the papers.
 
-    claimed: the source itself makes this claim, and no other row counts it. Otherwise it is a question of ours.
+    claimed: the source itself makes this claim. Otherwise it is a question of ours.
     criterion: what the source's own criterion gives here, if it has one, such as "5 of 5 values of P'_d above zero".
+    won: where the sample is several series, on how many the proposed method won, such as "3 of 12".
     """
-    numbers = {field: getattr(finding, field) for field in ("effect", "low", "high", "verdict", "part")}
-    about = {"claimed": claimed, "criterion": criterion, "stand_in": stand_in, "statement": statement}
-    return {"claim": claim, "source": source, "series": series, **numbers, **about}
+    return {
+        "claim": claim,
+        "source": source,
+        "series": series,
+        **finding.columns(),
+        "part": finding.part,
+        "why": finding.why,
+        "won": won,
+        "control": control.name,
+        **control.against.columns("control_"),
+        **control.in_its_place.columns("swapped_"),
+        "claimed": claimed,
+        "criterion": criterion,
+        "stand_in": stand_in,
+        "statement": statement,
+    }
 
 
 def _decide(effect: float, low: float, high: float, threshold: Threshold, p_against: float) -> Finding:
-    verdict = (
-        REPLICATED if low > threshold.to_replicate else NOT_REPLICATED if high < threshold.to_refute else INCONCLUSIVE
-    )
+    if low > threshold.to_replicate:
+        verdict = REPLICATED
+    elif high < threshold.to_refute:
+        verdict = NOT_REPLICATED
+    else:
+        verdict = INCONCLUSIVE
     return Finding(float(effect), float(low), float(high), verdict, float(p_against))

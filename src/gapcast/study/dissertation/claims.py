@@ -3,7 +3,8 @@
 `errors` is always one series' table of MSEs, indexed by "run" and "rate", with a column per method.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +12,17 @@ import pandas as pd
 
 from gapcast.arrays import Floats
 from gapcast.study.record import Record
+from gapcast.study.series import KINDS
 from gapcast.study.style import label
 from gapcast.study.verdicts import BETTER, UNDECIDED, Finding, Threshold, all_of, claim_row, judge
+
+Row = dict[str, Any]
 
 
 class Claim(NamedTuple):
     statement: str
     place: str
-    claimed: bool = True  # by the dissertation itself, and by no other row
+    claimed: bool = True  # by the dissertation itself
 
 
 CLAIMS = {
@@ -26,29 +30,49 @@ CLAIMS = {
     "fi-gem-lowest": Claim("FI-GEM beats its networks at every missing rate", "Figure 3.2"),
     "rmd-fse-beats-members": Claim("RMD-FSE forecasts better than each of its networks", "Table 3.2"),
     "extended-rmd-fse-beats-members": Claim("Extended RMD-FSE forecasts better than each of its networks", "Table 3.3"),
-    "rmd-fse-weights-differ": Claim("RMD-FSE's weights change with the missing rate", "Figure 3.3"),
-    "extended-rmd-fse-weights-differ": Claim("Extended RMD-FSE's weights change with the missing rate", "Figure 3.5"),
     "wdc-beats-spline": Claim("WDC fills better than a cubic spline", "Table 4.5"),
     "wdc-beats-mi": Claim("WDC fills better than multiple imputation (MI)", "Table 4.5"),
     "wdc-beats-ocsfcm": Claim("WDC fills better than fuzzy clustering (OCSFCM)", "Table 4.5"),
-    # The abstracts sum up Table 4.5, Figure 4.4 shows a single gap, and the last two are our wording.
-    "wdc-no-worse": Claim("On measured series WDC is no worse than the spline, MI, OCSFCM and EM", "abstracts", False),
+    "wdc-no-worse": Claim("On non-stationary series WDC is no worse than the spline, MI, OCSFCM and EM", "abstracts"),
+    # Figure 4.4 shows a single gap, and the last two are our wording.
     "copying-beats-spline": Claim("At a lone gap, copying a like window beats the spline", "Figure 4.4", False),
     "window-range": Claim("Window sizes in the appropriate range fill better than others", "Table 4.6", False),
     "varied-beats-fixed": Claim("Varied window sizes beat the best fixed one", "WDC's premise", False),
 }
-WDC_RIVALS = ["spline", "mi", "ocsfcm"]
 
 
-def row(claim: str, finding: Finding, series: Record, criterion: str = "") -> dict[str, Any]:
+def row(claim: str, finding: Finding, series: Record, criterion: str = "", **more: Any) -> Row:
+    """`more` goes to `claim_row`."""
     statement, place, claimed = CLAIMS[claim]
     about = {"statement": statement, "source": f"Chiewchanwattana 2005, {place}", "criterion": criterion}
-    return claim_row(claim, finding, series=series.title, claimed=claimed, stand_in=series.stand_in, **about)
+    return claim_row(claim, finding, series=series.title, claimed=claimed, stand_in=series.stand_in, **about, **more)
+
+
+def in_order(rows: Iterable[Row]) -> list[Row]:
+    """Claim by claim, as they are listed above."""
+    return sorted(rows, key=lambda row: list(CLAIMS).index(row["claim"]))
 
 
 def by_series(table: pd.DataFrame, records: Mapping[str, Record]) -> Iterator[tuple[Record, pd.DataFrame]]:
     """Each series with its rows of a table that is indexed by series, rate and run."""
     return ((records[str(title)], rows) for title, rows in table.groupby("series", sort=False))
+
+
+def by_kind(table: pd.DataFrame, records: Mapping[str, Record]) -> Iterator[tuple[Record, pd.DataFrame]]:
+    """Each kind of series with its rows, in which the series take the place of the runs: they are the sample."""
+    kinds = table.index.get_level_values("series").map(lambda title: records[title].kind)
+    for kind, rows in table.groupby(kinds, sort=False):
+        first = records[rows.index.get_level_values("series")[0]]
+        whole = replace(first, name=kind, title=KINDS[kind])
+        yield whole, rows.rename_axis(index={"run": "mask", "series": "run"})
+
+
+def series_won(errors: pd.DataFrame, proposed: str, rivals: Sequence[str], threshold: Threshold = BETTER) -> str:
+    """For a kind's rows, on how many of its series the method passes the threshold against every rival."""
+    if "mask" not in errors.index.names:
+        return ""
+    least = np.min([effects(errors, proposed, rival) for rival in rivals], axis=0)
+    return f"{np.sum(least > threshold.to_replicate)} of {len(least)}"
 
 
 def effects(errors: pd.DataFrame, proposed: Any, rival: Any) -> Floats:
@@ -76,39 +100,11 @@ def excess(errors: pd.DataFrame, proposed: Any, rival: Any) -> float:
 
 
 def signs(errors: pd.DataFrame, proposed: str, rivals: Sequence[str], index: str) -> str:
-    """The criterion of Tables 3.1 to 3.3 and 4.5, in the words that the overview counts."""
-    return f"{sum(excess(errors, proposed, rival) > 0 for rival in rivals)} of {len(rivals)} values of {index} above 0"
-
-
-def weights_differ(weights: pd.DataFrame) -> Finding:
-    """Whether GASEN's weights lie further apart between rates than between runs at one rate, by the jackknife."""
-    cube = _by_run_and_rate(weights)
-    runs, rates, _ = cube.shape
-    if runs < 3 or rates < 2:
-        return UNDECIDED
-    between, within = _distances(cube)
-    without_one = np.log((between.sum() - 2 * between.sum(axis=0)) / (within.sum() - 2 * within.sum(axis=0)))
-    return judge(runs * spread(weights) - (runs - 1) * without_one)
-
-
-def spread(weights: pd.DataFrame) -> float:
-    """log(mean squared distance between rates / between runs at one rate)."""
-    between, within = _distances(_by_run_and_rate(weights))
-    return float(np.log(between.sum() / within.sum()))
-
-
-def _by_run_and_rate(weights: pd.DataFrame) -> Floats:
-    runs = weights.index.get_level_values("run").nunique()
-    return weights.sort_index(level=["run", "rate"]).to_numpy().reshape(runs, -1, weights.shape[1])
-
-
-def _distances(cube: Floats) -> tuple[Floats, Floats]:
-    """By pair of runs, at different rates and at the same rate. Only pairs from different runs count."""
-    runs, rates, _ = cube.shape
-    distances = np.square(cube[:, None, :, None] - cube[None, :, None, :]).sum(axis=-1) + 1e-12
-    distances[np.arange(runs), np.arange(runs)] = 0
-    same_rate = np.eye(rates, dtype=bool)
-    return distances[..., ~same_rate].mean(axis=-1), distances[..., same_rate].mean(axis=-1)
+    """The criterion of Tables 3.1 to 3.3 and 4.5, in words."""
+    above = sum(excess(errors, proposed, rival) > 0 for rival in rivals)
+    if len(rivals) == 1:
+        return f"{index} is above 0" if above else f"{index} is not above 0"
+    return f"{above} of {len(rivals)} values of {index} above 0"
 
 
 def range_is_better(errors: pd.DataFrame, sizes: Sequence[int], smallest: int, largest: int) -> Finding:

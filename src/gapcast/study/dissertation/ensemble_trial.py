@@ -10,6 +10,7 @@ from gapcast.forecasters.ensemble import FIVE_FILLS, Members, train_members
 from gapcast.forecasters.gasen import evolve, select
 from gapcast.forecasters.gem import gem
 from gapcast.imputers.linear import linear
+from gapcast.imputers.previous import previous
 from gapcast.networks.autoregression import train_autoregression
 from gapcast.networks.training import Trainer
 from gapcast.study.indices import mse
@@ -64,14 +65,15 @@ def split(values: Floats) -> tuple[Floats, Floats]:
 
 def combinations(errors: Floats, evolved: Floats) -> dict[str, Floats]:
     """The members' weights under each rule, from their validation errors and GASEN's evolved weights."""
-    kept = evolved * (select(evolved) > 0)
+    count = len(evolved)
+    best = np.mean(errors**2, axis=0).argmin()
     return {
         "GEM": gem(errors),
         "GASEN": select(evolved),
-        "GASEN, weighted": kept / kept.sum(),
         "GASEN, threshold 0.5/N": select(evolved, threshold=0.5),
         "GASEN, threshold 2/N": select(evolved, threshold=2),
-        "plain average": np.full(len(evolved), 1 / len(evolved)),
+        "plain average": np.full(count, 1 / count),
+        "best network": np.eye(count)[best],
     }
 
 
@@ -92,5 +94,4 @@ def score(forecast: Floats, test: Floats) -> float:
 
 def _carried(history: Floats, test: Floats) -> Floats:
     """The last reading and then the test part. A real gap repeats the reading before it: a line would look ahead."""
-    values = np.concatenate([history[~np.isnan(history)][-1:], test])
-    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
+    return previous(np.concatenate([history, test]))[len(history) - 1 :]

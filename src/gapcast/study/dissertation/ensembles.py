@@ -1,15 +1,15 @@
 """The three ensembles of chapter 3, and their trials as tables."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from gapcast.arrays import Floats
 from gapcast.forecasters.ensemble import FIVE_FILLS, UNITS
 from gapcast.forecasters.rmd_fse import SIX_FILLS
-from gapcast.networks.fir import train_fir
-from gapcast.networks.mlp import train_mlp
+from gapcast.networks import fir, mlp
 from gapcast.networks.training import Trainer
 from gapcast.study.dissertation.ensemble_trial import ensemble_trial, reference_trial
 from gapcast.study.masks import scattered
@@ -18,6 +18,10 @@ from gapcast.study.trials import run_trials
 
 Fills = Mapping[str, Callable[..., Floats]]
 BASELINES = ["autoregression", "last-value"]
+CONTROL_FILL = "em"
+# With their sizes named, so that a notebook which names the same sizes shares these trials.
+MLP = partial(mlp.train_mlp, hidden=mlp.HIDDEN)
+FIR = partial(fir.train_fir, hidden=fir.HIDDEN, output_taps=fir.OUTPUT_TAPS)
 
 
 class Design(NamedTuple):
@@ -29,9 +33,9 @@ class Design(NamedTuple):
 
 
 DESIGNS = {
-    "fi-gem": Design(train_mlp, FIVE_FILLS, list(FIVE_FILLS), "GEM", ("mackey-glass", "sunspots")),
-    "rmd-fse": Design(train_fir, SIX_FILLS, list(FIVE_FILLS), "GASEN", ("sunspots", "gauge-height")),
-    "extended-rmd-fse": Design(train_fir, SIX_FILLS, list(SIX_FILLS), "GASEN", ("sunspots", "gauge-height")),
+    "fi-gem": Design(MLP, FIVE_FILLS, list(FIVE_FILLS), "GEM", ("mackey-glass", "sunspots")),
+    "rmd-fse": Design(FIR, SIX_FILLS, list(FIVE_FILLS), "GASEN", ("sunspots", "gauge-height")),
+    "extended-rmd-fse": Design(FIR, SIX_FILLS, list(SIX_FILLS), "GASEN", ("sunspots", "gauge-height")),
 }
 
 
@@ -39,15 +43,15 @@ class Trained(NamedTuple):
     """An ensemble's trials, indexed by series, rate and run."""
 
     name: str
+    train: Trainer
     trials: pd.DataFrame
 
     def errors(self, rule: str = "") -> pd.DataFrame:
         """Test MSEs, a column for each member, for the ensemble (under its own rule, or another) and each baseline."""
         design = DESIGNS[self.name]
         joined = self.trials[f"{rule or design.rule} of {len(design.members)}"].rename(self.name)
-        return pd.concat([self.trials[design.members], joined, self.trials[BASELINES]], axis=1).rename_axis(
-            columns="method"
-        )
+        errors = pd.concat([self.trials[design.members], joined, self.trials[BASELINES]], axis=1)
+        return errors.rename_axis(columns="method")
 
     def weights(self) -> pd.DataFrame:
         """GASEN's evolved weights, a column for each member."""
@@ -62,20 +66,36 @@ def run_ensemble(
     rates: Iterable[float],
     runs: int,
     seed: int,
+    sizes: Mapping[str, int] | None = None,
     fills: Fills | None = None,
+    only: str = "",
     gaps: Callable[..., Floats] = scattered,
     units: Sequence[float] = UNITS,
 ) -> Trained:
-    """Run `ensemble_trial` over the grid. `fills` replaces the fills of the members that it names."""
-    design, grid = DESIGNS[name], {"series": records, "rate": rates, "run": range(runs)}
+    """Run `ensemble_trial` over the grid.
+
+    sizes: the networks' sizes, as keywords of their trainer.
+    fills: replaces the fills of the members that it names.
+    only: every network gets this member's fill. The masks and the networks' random starts stay the same.
+    """
+    design = DESIGNS[name]
+    train = partial(design.train, **(sizes or {}))
     used = {member: (fills or {}).get(member, fill) for member, fill in design.fills.items()}
-    trials = run_trials(ensemble_trial, grid, seed=seed, train=design.train, fills=used, gaps=gaps, units=units)
-    return Trained(name, trials.set_index(list(grid)))
+    if only:
+        used = dict.fromkeys(used, used[only])
+    grid = {"series": records, "rate": rates, "run": range(runs)}
+    trials = run_trials(ensemble_trial, grid, seed=seed, train=train, fills=used, gaps=gaps, units=units)
+    return Trained(name, train, trials.set_index(list(grid)))
+
+
+def run_with_control(name: str, records: Mapping[str, Record], **design: Any) -> tuple[Trained, Trained]:
+    """The ensemble, and its control: as many networks on one fill. `design` goes to `run_ensemble`."""
+    return run_ensemble(name, records, **design), run_ensemble(name, records, only=CONTROL_FILL, **design)
 
 
 def against_reference(trained: Trained, records: Mapping[str, Record], seed: int) -> pd.DataFrame:
     """A row per series, rate, run and method, with its test `mse`, and that over the reference network's, `p_d`."""
     runs = trained.errors().stack().rename("mse").reset_index()
     grid = {"series": records, "run": runs["run"].unique().tolist()}
-    runs = runs.merge(run_trials(reference_trial, grid, seed=seed, train=DESIGNS[trained.name].train), how="left")
+    runs = runs.merge(run_trials(reference_trial, grid, seed=seed, train=trained.train), how="left")
     return runs.assign(p_d=runs["mse"] / runs["reference"])

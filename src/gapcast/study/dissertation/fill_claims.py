@@ -1,0 +1,84 @@
+"""Chapter 4's claims, each beside its control, under the main reading or under every reading of the fills."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import product
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from gapcast.imputers.random_window import random_window
+from gapcast.study.benchmarks import benchmark
+from gapcast.study.dissertation import claims
+from gapcast.study.dissertation.variants import Variant, variants
+from gapcast.study.record import Record
+from gapcast.study.style import label
+from gapcast.study.verdicts import BETTER, NO_WORSE, Control, Finding, Threshold, all_of
+
+Comparison = Callable[[str, str, Threshold], Finding]
+
+
+class FillTest(NamedTuple):
+    rivals: tuple[str, ...]
+    threshold: Threshold = BETTER
+
+
+RIVALS = ("spline", "mi", "ocsfcm")
+TESTS = {
+    "wdc-beats-spline": FillTest(("spline",)),
+    "wdc-beats-mi": FillTest(("mi",)),
+    "wdc-beats-ocsfcm": FillTest(("ocsfcm",)),
+    "wdc-no-worse": FillTest((*RIVALS, "em"), NO_WORSE),
+    "copying-beats-spline": FillTest(("spline",)),
+}
+AT_SCATTERED_GAPS = ("wdc-beats-spline", "wdc-beats-mi", "wdc-beats-ocsfcm", "wdc-no-worse")
+# Two fills that know nothing of the series' shapes, as entrants of a benchmark and in words.
+CONTROLS: dict[str, Any] = {"random-window": random_window, "previous": "previous"}
+CONTROL_NAMES = {"random-window": "a random window", "previous": "the previous value"}
+STATIONARY = "mackey-glass"  # so the abstracts' claim is not about it
+
+
+def every_fill(records: Mapping[str, Record], rivals: Iterable[str], **design: Any) -> pd.DataFrame:
+    """The errors of the controls and of every reading of WDC and these rivals. `design` goes to `benchmark`."""
+    functions = {variant.name: variant.function() for method in ["wdc", *rivals] for variant in variants(method)}
+    return benchmark(functions, against=CONTROLS, series=records, **design).errors
+
+
+def judge_fills(errors: pd.DataFrame, series: Record, names: Iterable[str] = AT_SCATTERED_GAPS) -> Iterator[claims.Row]:
+    """These claims under each pairing of the readings that `errors` holds, the main reading first."""
+    compare = cache(partial(claims.beats, errors))
+    for claim in names:
+        if claim == "wdc-no-worse" and series.name == STATIONARY:
+            continue
+        methods = ["wdc", *TESTS[claim].rivals]
+        held = [[variant for variant in variants(method) if variant.name in errors] for method in methods]
+        for ours, *rivals in product(*held):
+            yield _row(claim, errors, series, compare, ours, rivals)
+
+
+def against_controls(errors: pd.DataFrame, series: Record, proposed: str = "wdc") -> Iterator[dict[str, Any]]:
+    """A fill against each control, and against straight lines."""
+    for method, name in (CONTROL_NAMES | {"linear": "straight lines"}).items():
+        finding = claims.beats(errors, proposed, method)
+        yield {"method": proposed, "series": series.title, "control": name, **finding.columns()}
+
+
+def _row(
+    claim: str, errors: pd.DataFrame, series: Record, compare: Comparison, ours: Variant, rivals: Sequence[Variant]
+) -> claims.Row:
+    threshold, columns = TESTS[claim].threshold, [rival.name for rival in rivals]
+
+    def tested(proposed: str) -> Finding:
+        if len(rivals) == 1:
+            return compare(proposed, columns[0], threshold)
+        return all_of({label(rival.method): compare(proposed, rival.name, threshold) for rival in rivals})
+
+    # WDC has to beat both controls, so the stronger one is shown.
+    stronger = min(CONTROLS, key=lambda control: compare(ours.name, control, BETTER).effect)
+    control = Control(CONTROL_NAMES[stronger], compare(ours.name, stronger, BETTER), tested(stronger))
+    criterion = claims.signs(errors, ours.name, columns, "P Imp") if claim.startswith("wdc-beats") else ""
+    won = claims.series_won(errors, ours.name, columns, threshold)
+    row = claims.row(claim, tested(ours.name), series, criterion, control=control, won=won)
+    for variant in (ours, *rivals):
+        row |= variant.choices
+    return row

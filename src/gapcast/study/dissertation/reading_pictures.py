@@ -1,0 +1,20 @@
+"""The section that notebooks 07 and 09 give each claim: its three parts, and its picture of readings."""
+
+import pandas as pd
+
+from gapcast.study.dissertation.fill_claims import TESTS
+from gapcast.study.output import Chapter, parts_table, say
+from gapcast.study.reading_chart import reading_chart
+from gapcast.study.readings import KEY, with_reversals
+
+
+def show_readings(chapter: Chapter, readings: pd.DataFrame, verdicts: pd.DataFrame | None = None) -> None:
+    """`verdicts` are the claims as a larger design judged them. By default the main reading's rows serve."""
+    if verdicts is None:
+        verdicts = with_reversals(readings.drop_duplicates(KEY), readings)
+    for claim, own in readings.groupby("claim", sort=False):
+        statement = own["statement"].iloc[0]
+        say(f"### {statement}\n\n{parts_table(verdicts[verdicts['claim'] == claim])}")
+        margin = TESTS[claim].threshold.to_replicate if claim in TESTS else 0.0
+        caption = f"{statement}: the 95% interval under each change of reading, with the control's beneath it."
+        chapter.figure(reading_chart(own, margin=margin), f"readings_{claim.replace('-', '_')}", caption)
