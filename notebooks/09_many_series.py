@@ -1,15 +1,17 @@
 # %% [markdown]
-# # 9. The claims over many series: when does WDC win?
+# # 9. When does WDC win?
 #
-# The dissertation's river and air temperature are lost, and one river in Florida says little of a Thai stream. Here we
-# judge the claims over a [panel](../data/README.md) of 32 measured series, with the series as the sample. Then we ask
-# two things that the dissertation does not: when does WDC win, and does a better fill give a better forecast?
+# The dissertation's river and air temperature are lost, and one river in Florida says little of a Thai stream. So we
+# first judge the claims over a [panel](../data/README.md) of 32 measured series. Then we ask three things that the
+# dissertation does not. When does varied window clustering (WDC) win? Can it be mended where it loses? And does a
+# better fill give a better forecast?
 #
 # **Ours.** The methods are our reconstructions. Ten of the twelve rivers are discharge, not gauge height, and none is
-# Thai, so an outcome here says nothing certain of the lost records.
+# Thai, so a verdict here says nothing certain of the lost records.
 
 # %% tags=["parameters"]
-runs = 2  # masks for each series and rate; the other readings of the fills take the first
+runs = 6  # masks for each series and rate
+reading_runs = 2  # of those, for the other readings of the fills
 rates = [10, 40, 70]  # per cent hidden, for the fills
 forecast_runs = 3
 forecast_rates = [5, 15]
@@ -17,29 +19,40 @@ seed = 0
 series = ["panel"]
 length = 2000
 short_length = 500
-noise_levels = [0, 0.02, 0.05, 0.1, 0.2, 0.5]  # added to Mackey-Glass, in its standard deviations
+map_runs = 4  # each with its own noise, twin and mask
+noise_levels = [0, 0.03, 0.1, 0.3, 1]  # in standard deviations of the system
+change_noise_levels = [0, 0.1, 0.3]  # those at which each non-stationarity is tried
+recurrences = [1, 0.99, 0.9, 0.5, 0]
+map_rates = [10, 30, 50, 70]
+gap_lengths = [1, 3, 10, 30]
 better_fill_runs = 10
 
 # %%
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from gapcast.study.specification import explain
+from scipy.stats import spearmanr
 
 from gapcast.forecasters.rmd_fse import SIX_FILLS
-from gapcast.imputers.mi import mi
-from gapcast.imputers.wdc import match_gaps, wdc
-from gapcast.study import benchmark, charts, masks, rng_for, run_trials, style
+from gapcast.imputers.em import em
+from gapcast.imputers.wdc import wdc
+from gapcast.study import benchmark, entrants, masks, rng_for, run_trials, style
+from gapcast.study.claim_words import intervals
 from gapcast.study.defaults import default_fill
-from gapcast.study.dissertation import claims, variants
-from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble
-from gapcast.study.experiments import mask_of
-from gapcast.study.indices import fill_scores
-from gapcast.study.output import Chapter, intervals, listing, number, outcomes, say
-from gapcast.study.readings import with_outcomes
+from gapcast.study.dissertation import claims, fill_claims, map_charts, variants
+from gapcast.study.dissertation.ensemble_claims import judge_ensemble
+from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble, run_with_control
+from gapcast.study.dissertation.made_up import CHANGES, STATIONARY, STRETCH, lorenz, made_up
+from gapcast.study.dissertation.map_charts import OWN, TWIN
+from gapcast.study.dissertation.reading_pictures import show_readings
+from gapcast.study.experiments import fill_trial
+from gapcast.study.output import Chapter, listing, number, say, verdict_sentences
+from gapcast.study.ratio_axis import ratio_axis
+from gapcast.study.record import Record
 from gapcast.study.series import KINDS, load_series
-from gapcast.study.verdicts import NO_WORSE
+from gapcast.study.verdicts import REPLICATED, all_of, judge
 
 chapter = Chapter("09_many_series")
 records = load_series(series, length=length)
@@ -47,41 +60,34 @@ records = load_series(series, length=length)
 # %% [markdown]
 # ## The claims over each kind of series
 #
-# The trials are those of notebooks 03 to 05. Each series gives one effect, the mean over its rates and masks, and the
-# [verdict rule](01_data.ipynb) takes the interval over the series of a kind. First the main reading.
+# The trials and the controls are those of notebooks 03 to 05. Each series gives one effect, the mean over its rates and
+# masks, and the [verdict rule](01_data.ipynb) takes the interval over the series of a kind. Two more fills come along
+# for later: expectation-maximisation (EM) on windows as wide as WDC's, and a mended WDC.
 
 # %%
-fills = {"rates": rates, "runs": runs, "seed": seed}
-board = benchmark("wdc", against=["linear", "em", *claims.WDC_RIVALS], series=records, **fills)
+further = {"wide-em": partial(em, width=variants.WDC_REACH), "mended": partial(wdc, matches=10)}
+standing = {name: name for name in ["linear", *fill_claims.RIVALS, "em", "wdc"]} | fill_claims.CONTROLS
+board = benchmark(further, against=standing, series=records, rates=rates, runs=runs, seed=seed)
 chapter.save(board.runs, "fill_runs")
-found = []
-for kind, errors in variants.by_kind(board.errors, records):
-    found += [claims.row(f"wdc-beats-{name}", claims.beats(errors, "wdc", name), kind) for name in claims.WDC_RIVALS]
-    found += [claims.row("wdc-no-worse", claims.beats_each(errors, "wdc", [*claims.WDC_RIVALS, "em"], NO_WORSE), kind)]
+
 
 # %%
-forecasts = {"rates": forecast_rates, "runs": forecast_runs, "seed": seed}
-trained = {name: run_ensemble(name, records, **forecasts) for name in DESIGNS}
-chapter.save(
-    pd.concat({name: one.errors().stack() for name, one in trained.items()}, names=["ensemble"]).to_frame("mse"),
-    "forecast_runs",
-)
-found += [row for one in trained.values() for row in variants.judge_ensemble(one, records, kinds=True)]
-verdicts = pd.DataFrame(found).drop_duplicates(["claim", "series"])  # an ensemble's own rule comes first
-verdicts = verdicts.drop(columns=["source_index", "the combining rule", "departs", "criterion", "stand_in"])
-cells = verdicts.assign(cell=verdicts["verdict"] + " " + intervals(verdicts))
-shown = cells.pivot_table("cell", "statement", "series", "first", sort=False).rename_axis("Claim")
-caption = (
-    "Verdicts over each kind of series under the main reading, with the effect and its 95% interval. A claim of "
-    "several parts shows its least, and the interval is before Holm's correction."
-)
-chapter.table(verdicts, "verdicts", caption, shown=shown)
+def ensemble_rows(name, chosen, rule="", **changes):
+    design = {"rates": forecast_rates, "runs": forecast_runs, "seed": seed}
+    trained, one_fill = run_with_control(name, chosen, **design, **changes)
+    return judge_ensemble(trained, one_fill, chosen, rule=rule, split=claims.by_kind)
+
+
+def fill_rows(errors, chosen):
+    for kind, same in claims.by_kind(errors, chosen):
+        yield from fill_claims.judge_fills(same, kind)
+
+
+found = [*fill_rows(board.errors, records), *(row for name in DESIGNS for row in ensemble_rows(name, records))]
 
 # %% [markdown]
-# ### Outcomes for the two lost records
-#
-# The dissertation tests WDC on a river and a temperature, and RMD-FSE on a river. So on those kinds we judge every
-# reading of [notebook 07](07_sensitivity.ipynb) as well. These outcomes stand for the Thai records in the overview.
+# The dissertation tests WDC on a river and a temperature, and RMD-FSE on a river. So on those kinds the claims are its
+# own, and we try every reading of [notebook 07](07_sensitivity.ipynb). The other rows are our questions.
 
 
 # %%
@@ -89,126 +95,286 @@ def of_kinds(kinds, count):
     return {title: record for title, record in load_series(series, length=count).items() if record.kind in kinds}
 
 
-rows, (main, *retrainings) = [], variants.retrainings()
-for count in (length, short_length):
-    size, chosen, rivers = f"{count:,} values", of_kinds(["river", "temperature"], count), of_kinds(["river"], count)
-    for kind, errors in variants.by_kind(variants.every_fill(chosen, **fills | {"runs": 1}), chosen):
-        rows += [row | {"the series' length": size} for row in variants.judge_wdc(errors, kind)]
-    for choices, changes in [main, *retrainings] if count == length else [main]:
-        for name in ["rmd-fse", "extended-rmd-fse"] if rivers else []:
-            judged = variants.judge_ensemble(run_ensemble(name, rivers, **forecasts | changes), rivers, kinds=True)
-            rows += [row | choices | {"the series' length": size} for row in judged]
-readings = pd.DataFrame(rows)
-chapter.save(readings.drop(columns=["source", "statement", "claimed", "criterion", "stand_in"]), "readings")
+def readings_at(count):
+    chosen, rivers = of_kinds(["river", "temperature"], count), of_kinds(["river"], count)
+    errors = fill_claims.every_fill(chosen, [*fill_claims.RIVALS, "em"], rates=rates, runs=reading_runs, seed=seed)
+    yield from fill_rows(errors, chosen)
+    changes = [*variants.TRAINING_CHANGES, *variants.THRESHOLD_CHANGES] if count == length else []
+    for name in ["rmd-fse", "extended-rmd-fse"] if rivers else []:
+        yield from ensemble_rows(name, rivers)
+        for choice, option, arguments in changes:
+            yield from (row | {choice: option} for row in ensemble_rows(name, rivers, **arguments))
 
-# %%
-judged = with_outcomes(verdicts.merge(readings[["claim", "series"]].drop_duplicates()), readings)
-shown = judged.assign(cell=outcomes(judged)).pivot_table("cell", "statement", "series", "first", sort=False)
-chapter.table(judged, "outcomes", "Outcomes over all readings.", shown=shown.rename_axis("Claim"))
 
-# %%
-say("\n\n".join(f"**{statement}.**\n\n{explain(own)}" for statement, own in readings.groupby("statement", sort=False)))
+shorter = {"the series' length": f"{short_length:,} values"}
+readings = claims.in_order([*readings_at(length), *(row | shorter for row in readings_at(short_length))])
+sources_own = {(row["claim"], row["series"]) for row in readings}
+found = [row | {"claimed": (row["claim"], row["series"]) in sources_own} for row in claims.in_order(found)]
+verdicts = chapter.claims(found, readings)
 
 # %% [markdown]
-# ## When does WDC win?
-#
-# WDC's *advantage* on a series is the error of pooled multiple imputation (MI) over WDC's, as a geometric mean. To
-# watch it change, we add Mackey-Glass under rising noise.
+# The pictures are those of notebook 07: a row for each change of reading, and the control in grey.
 
 # %%
-(chaos,) = load_series("mackey-glass", length=length).values()
-noise = chaos.values.std() * rng_for(seed, "noise").standard_normal(len(chaos.values))
-noisy = {
-    f"Mackey-Glass, {level:.0%} noise": replace(chaos, values=chaos.values + level * noise, kind="noisy")
-    for level in noise_levels
+show_readings(chapter, pd.DataFrame(readings), verdicts)
+
+# %%
+say("### Our question on FI-GEM\n\n" + verdict_sentences(verdicts[verdicts["claim"] == "fi-gem-beats-members"]))
+
+# %% [markdown]
+# ## A map of when copying wins
+#
+# The abstracts credit WDC's wins to *non-stationarity*: a level, a size or a pattern that changes with time. A measured
+# series cannot test that, since it has everything at once. So we make series in which we set one thing at a time
+# ([source](../src/gapcast/study/dissertation/made_up.py)).
+#
+# - **The systems** are three chaotic ones: Mackey-Glass, Lorenz's equations ([1963](../docs/references.md#lorenz1963))
+#   and a laser measured in the laboratory. Each comes back, again and again, close to shapes that it has had before.
+#   We call that *recurrence*.
+# - **A system's linear twin** has the same spectrum with random phases
+#   ([Theiler and others 1992](../docs/references.md#theiler1992)). It swings alike but does not recur, and its best fill
+#   is a linear one. Mixing a system with its twin lowers the recurrence and keeps the spectrum.
+# - **The non-stationarities** are a wandering level, shifts of level, a growing amplitude, and two regimes that
+#   alternate. Last comes white noise.
+
+# %%
+mackey_glass, laser = load_series(["mackey-glass", "santa_fe_laser"], length=length).values()
+simulated = Record("lorenz", "Lorenz", "dimensionless", "0.1 time units", False, lorenz(length))
+systems = {system.title: system for system in (mackey_glass, simulated, laser)}
+
+# %%
+examples = {"Mackey-Glass": (OWN, STATIONARY), "Its linear twin": (TWIN, STATIONARY)}
+examples |= {change: (OWN, change) for change in CHANGES if change != STATIONARY}
+figure, panels = style.panels(len(examples), height=1.4)
+for axes, (title, (recurrence, change)) in zip(panels, examples.items(), strict=True):
+    values = made_up(mackey_glass.values, recurrence, change, 0, rng_for(seed, "example"))
+    axes.plot(
+        values[:200] if change == STATIONARY else values, lw=0.8 if change == STATIONARY else 0.3, color=style.INK
+    )
+    axes.set_title(title)
+figure.supxlabel("Time (steps)", size=9)
+caption = "The first 200 values of a system and of its twin, and the whole system under each non-stationarity."
+chapter.figure(figure, "made_up_series", caption)
+
+# %% [markdown]
+# A trial makes a series and then fills it, as in notebook 05. WDC's *advantage* is a rival's mean squared error (MSE)
+# over WDC's. The first rival is a good linear fill that sees as far as WDC does: EM on windows of 41 values.
+
+
+# %%
+def map_trial(system, recurrence, change, noise, rate, gaps, run, method, seed):
+    values = made_up(system.values, recurrence, change, noise, rng_for(seed, "made up", system.name, run))
+    return {"mse": fill_trial(replace(system, values=values), gaps, rate, run, method, seed)["mse"]}
+
+
+USUAL = {"recurrence": [OWN, TWIN], "change": [STATIONARY], "noise": [0.1], "rate": [30]}
+USUAL["gaps"] = {"scattered": masks.scattered}
+CELL = ["system", *USUAL]
+
+
+def map_errors(methods, **varied):
+    grid = {"system": systems} | USUAL | varied | {"run": range(map_runs), "method": entrants.fills(methods)}
+    for setting in ("recurrence", "noise"):
+        grid[setting] = [float(value) for value in grid[setting]]
+    return run_trials(map_trial, grid, seed=seed).pivot_table("mse", [*CELL, "run"], "method", sort=False)
+
+
+def advantages(errors, rivals, proposed="wdc"):
+    """For each cell, the advantage over the strongest of the rivals."""
+    rows = []
+    for cell, same in errors.groupby(CELL, sort=False):
+        finding = all_of({rival: claims.beats(same, proposed, rival) for rival in rivals})
+        rows.append(dict(zip(CELL, cell, strict=True)) | finding.columns() | {"rival": finding.part})
+    return pd.DataFrame(rows)
+
+
+# %% [markdown]
+# We start from a stationary series with noise of 0.1 standard deviations and 30% missing at random, and vary one
+# setting at a time.
+
+# %%
+in_outages = {str(steps): partial(masks.in_runs, shortest=steps, longest=steps) for steps in gap_lengths}
+SWEEPS = {
+    "noise": (noise_levels, "Noise, in standard deviations of the system"),
+    "recurrence": (recurrences, "Recurrence: the system's share of the variance, beside its twin's"),
+    "rate": (map_rates, "Missing values (%)"),
+    "gaps": (in_outages, "Length of every gap (steps)"),
 }
-errors = pd.concat([board.errors, benchmark("wdc", against="mi", series=noisy, **fills).errors])
-advantage = np.exp(np.log(errors["mi"] / errors["wdc"]).groupby("series", sort=False).mean())
-studied = records | noisy
+entered = {"wdc": "wdc", "wide-em": further["wide-em"], "random-window": fill_claims.CONTROLS["random-window"]}
+swept = {setting: map_errors(entered, **{setting: values}) for setting, (values, _) in SWEEPS.items()}
+sweeps = pd.concat({setting: advantages(errors, ["wide-em"]) for setting, errors in swept.items()}, names=["varied"])
+chapter.save(sweeps.droplevel(1), "map")
 
-# %% [markdown]
-# Could a user foresee it? We take three measures from a series that has 10% missing, with no sight of the lost values:
-#
-# - *Roughness* is the mean squared difference between a reading and the mean of its neighbours, over the variance.
-# - *Match error* is the mean squared difference between WDC's windows and their references, over that same mean squared
-#   difference from the neighbours. It is small where the series repeats itself more closely than it can be
-#   interpolated.
-# - *Winning size* is the median size of WDC's windows.
-#
-# A user can also simply try, as `gapcast.compare` does: the *self-test* hides another tenth of the readings, and takes
-# the advantage on those.
+# %%
+figure, panels = style.panels(len(SWEEPS), height=2.6, sharey=True)
+for axes, letter, (setting, (_, words)) in zip(panels, "abcd", SWEEPS.items(), strict=True):
+    map_charts.sweep(axes, sweeps.loc[setting], setting)
+    axes.set(title=f"({letter})", xlabel=words)
+ratio_axis(panels[0].yaxis, most=8)
+figure.supylabel("WDC's advantage: the linear fill's error over WDC's", size=9)
+style.legend(figure, columns=3)
+caption = f"WDC wins above the line at 1. Each point is a geometric mean over {map_runs} runs, with its 95% interval."
+chapter.figure(figure, "map", caption)
+
+# %%
+by_noise = sweeps.loc["noise"].query("recurrence == @OWN").set_index("noise")
+of_twins = sweeps[sweeps["recurrence"] == TWIN]
+of_control = pd.concat(advantages(errors, ["wide-em"], "random-window") for errors in swept.values())
+
+
+def until(rows):
+    won = rows.index[rows["verdict"] == REPLICATED]
+    return f"clearly ahead up to a noise of {won.max():g}" if len(won) else "never clearly ahead"
 
 
 # %%
-def measures_trial(series, seed):
-    y = mask_of(series, masks.scattered, 10, 0, seed)
-    match, off_the_line = match_gaps(y), np.nanmean((np.diff(y, 2) / 2) ** 2)
-    gappier = masks.hide_readings(y, masks.scattered, 10, rng_for(seed, "self-test", series.name))
-    by_mi, by_wdc = (fill_scores(fill(gappier), gappier, y)["mse"] for fill in (mi, wdc))
+say(
+    "\n".join(
+        f"- {system}: at the least noise WDC's advantage is {number(np.exp(rows['effect'].iloc[0]), 2)}, and it is "
+        f"{until(rows)}."
+        for system, rows in by_noise.groupby("system", sort=False)
+    )
+    + f"\n- On the twins its advantage is never above {np.exp(of_twins['effect'].max()):.2f}."
+    + f"\n- The control, a random window, never has an advantage above {np.exp(of_control['effect'].max()):.2f}."
+)
+
+# %% [markdown]
+# ### Does non-stationarity help WDC?
+#
+# If the abstracts are right, a non-stationarity should turn a loss into a win somewhere. We try each kind on every
+# system and twin, at several levels of noise. The noise, the twin and the mask of a run stay the same.
+
+# %%
+entered = {name: name for name in ["wdc", *fill_claims.RIVALS]} | {"wide-em": further["wide-em"]}
+changed = map_errors(entered, change=list(CHANGES), noise=change_noise_levels)
+RIVAL_SETS = {"the linear fill": ["wide-em"], "the source's rivals": fill_claims.RIVALS}
+by_change = {words: advantages(changed, rivals) for words, rivals in RIVAL_SETS.items()}
+chapter.save(pd.concat(by_change, names=["against"]).droplevel(1), "map_by_change")
+caption = "WDC's advantage over the linear fill. Blue is a win, and ★ marks one whose 95% interval lies above 1."
+chapter.figure(map_charts.by_change(by_change["the linear fill"]), "map_by_change", caption)
+
+# %% [markdown]
+# The dissertation did not have that rival. To be fair to it, here is the advantage over the strongest of its own three:
+# the spline, multiple imputation (MI) and fuzzy c-means (OCSFCM).
+
+# %%
+caption = "The same against whichever of the spline, MI and OCSFCM is the strongest in each cell."
+chapter.figure(map_charts.by_change(by_change["the source's rivals"]), "map_by_change_against_source", caption)
+
+# %% [markdown]
+# The table pairs each non-stationary cell with its stationary one, which is at the top of the same column. It also gives
+# the factor by which non-stationarity changes the advantage, for each rival alone.
+
+
+# %%
+def turned(effects):
+    won = effects.assign(won=effects["verdict"] == REPLICATED)
+    won = won.pivot_table("won", ["system", "recurrence", "noise"], "change", "all", sort=False)
+    stationary = won.pop(STATIONARY)
     return {
-        "Roughness": off_the_line / np.nanvar(y),
-        "Match error": np.mean(match.reference_mse[match.flank > 0]) / off_the_line,
-        "Winning size": np.median(match.size),
-        "Self-test": by_mi / by_wdc,
+        "not_won": won[~stationary].size,
+        "turned_into_a_win": won[~stationary].sum(axis=None),
+        "won": won[stationary].size,
+        "win_lost": (~won[stationary]).sum(axis=None),
     }
 
 
-measures = run_trials(measures_trial, {"series": studied}, seed=seed).set_index("series").assign(advantage=advantage)
+def factor(effects):
+    wide = effects.pivot_table("effect", ["system", "recurrence", "noise"], "change", sort=False)
+    shift = wide.drop(columns=STATIONARY).sub(wide[STATIONARY], axis=0).mean(axis=1)
+    return dict(np.exp(shift.groupby("recurrence").mean()).rename({OWN: "on_systems", TWIN: "on_twins"})[::-1])
+
+
+each = by_change | {style.label(rival): advantages(changed, [rival]) for rival in fill_claims.RIVALS}
+turns = pd.DataFrame([{"against": words} | turned(effects) | factor(effects) for words, effects in each.items()])
+
+# %%
+shown = {
+    "Against": turns["against"],
+    "No clear win becomes one": [f"{row.turned_into_a_win} of {row.not_won}" for row in turns.itertuples()],
+    "A clear win is lost": [f"{row.win_lost} of {row.won}" for row in turns.itertuples()],
+    "Factor, on the systems": turns["on_systems"].round(2),
+    "Factor, on the twins": turns["on_twins"].round(2),
+}
+caption = "What non-stationarity does to WDC's advantage. A factor above 1 means that it helps WDC."
+chapter.table(turns, "non_stationarity", caption, shown=pd.DataFrame(shown))
 
 # %% [markdown]
-# Every other series of the panel is set aside. On the rest, with the noisy Mackey-Glass series, we choose the measure
-# that ranks the advantage best, and the threshold that most often tells a win from a loss.
+# ### Where the measured series lie
+#
+# We cannot place them along the map's settings, since a measured series does not tell its noise from its lack of
+# recurrence. But we can measure the same advantage, with an interval over the masks of each series. The picture also
+# has the mended WDC of the next section.
 
 # %%
-measures["held_out"] = measures.index.isin(list(records)[1::2])
-shaping, held_out = measures[~measures["held_out"]], measures[measures["held_out"]]
-candidates = ["Roughness", "Match error", "Winning size"]
-agreement = shaping[candidates].corrwith(shaping["advantage"], method="spearman")
-measure = agreement.abs().idxmax()
-sign, ordered = np.sign(agreement[measure]), np.sort(shaping[measure].unique())
-cuts = np.sqrt(ordered[1:] * ordered[:-1])
-threshold = max(cuts, key=lambda cut: np.sum((sign * shaping[measure] > sign * cut) == (shaping["advantage"] > 1)))
-chapter.save(measures, "measures")
+rows = []
+for record, errors in claims.by_series(board.errors, records):
+    for method in ("wdc", "mended"):
+        about = {"series": record.title, "kind": KINDS.get(record.kind, "Other series"), "method": method}
+        over_mi = claims.beats(errors, method, "mi").columns("mi_")
+        rows.append(about | claims.beats(errors, method, "wide-em").columns() | over_mi)
+measured = pd.DataFrame(rows)
+chapter.save(measured, "advantages")
+figure = map_charts.by_series(measured, measured["kind"].unique())
+figure.supxlabel("The advantage: the linear fill's error over the method's", size=9)
+caption = (
+    f"The advantage on each measured series, with its 95% interval over {runs} runs. A win lies right of the line."
+)
+chapter.figure(figure, "measured_series", caption)
+
 
 # %%
-figure, panels = style.panels(2, height=3.6, sharey=True)
-kinds = pd.Series({title: KINDS.get(record.kind, "Mackey-Glass with noise") for title, record in studied.items()})
-for axes, name, cut in zip(panels, [measure, "Self-test"], [threshold, 1], strict=True):
-    for (kind, same), shade, marker in zip(measures.groupby(kinds, sort=False), style.PALETTE, "os^D", strict=False):
-        faces = np.where(same["held_out"], "white", shade)
-        axes.scatter(same[name], same["advantage"], 28, faces, marker=marker, edgecolors=shade)
-        axes.plot([], [], marker, color=shade, label=kind)
-    axes.axhline(1, color=style.INK, lw=0.7)
-    axes.axvline(cut, color=style.INK, lw=0.7, ls="--")
-    axes.set(xscale="log", xlabel=f"{name}, log scale")
-    axes.xaxis.set_major_formatter("{x:g}")
-for title, row in measures.loc[list(records)].query("advantage > 1.3").iterrows():
-    panels[0].annotate(title, (row[measure], row["advantage"]), (5, 0), textcoords="offset points", size=7, va="center")
-charts.log_axis(panels[0])
-panels[0].set_ylabel("WDC's advantage: MI's error / WDC's")
-style.legend(figure)
-caption = "WDC wins above the solid line. The dashed line is the rule's threshold, which hollow points did not shape."
-chapter.figure(figure, "when_wdc_wins", caption)
+def drift(values):
+    """The share of the variance that lies between the means of long stretches."""
+    values = pd.Series(values)
+    return values.groupby(values.index // STRETCH).transform("mean").var() / values.var()
 
-# %%
-won = held_out["advantage"] > 1
-by_rule, by_test = sign * held_out[measure] > sign * threshold, held_out["Self-test"] > 1
-winners = advantage[list(records)].loc[lambda ratios: ratios > 1].sort_values(ascending=False)
+
+def winners(rows, prefix=""):
+    won = rows[rows[f"{prefix}verdict"] == REPLICATED].sort_values(f"{prefix}effect", ascending=False)
+    named = (
+        f"{title} ({np.exp(effect):.1f})" for title, effect in zip(won["series"], won[f"{prefix}effect"], strict=True)
+    )
+    return f"{len(won)} of the {len(rows)} series: {listing(named)}"
+
+
+plain = measured[measured["method"] == "wdc"]
+with_drift = spearmanr([drift(records[title].values) for title in plain["series"]], plain["effect"])
 
 # %%
 say(f"""
-WDC beats MI on {len(winners)} of the {len(records)} measured series:
-{listing(f"{title} ({ratio:.1f} times)" for title, ratio in winners.items())}. On Mackey-Glass its advantage is
-{listing(f"{number(advantage[title], 2)} at {title.split(', ')[1]}" for title in noisy)}.
+WDC clearly beats the linear fill on {winners(plain)}. It clearly beats MI, which sees only 12 values, on
+{winners(plain, "mi_")}.
 
-**A rule of thumb.** Expect WDC to win where the {measure.lower()} is {"above" if sign > 0 else "below"}
-{number(threshold, 2)}. (The rank correlations were
-{listing(f"{value:+.2f} for {name.lower()}" for name, value in agreement.items())}.)
+Do the series whose level moves most favour it? The rank correlation between the advantage and the share of the variance
+that lies between stretches of {STRETCH} values is {with_drift.statistic:+.2f} (p = {with_drift.pvalue:.2g}).
 
-Of the {len(won)} series set aside, WDC wins on {won.sum()}. The rule finds {(by_rule & won).sum()} of those, and
-wrongly expects {(by_rule & ~won).sum()} more. The self-test finds {(by_test & won).sum()}, and wrongly expects
-{(by_test & ~won).sum()} more. With so few wins, that is a weak test of either.
+We know of no rule of thumb that tells a win beforehand. To see whether WDC suits your own series, run
+`gapcast.compare(y)`, which hides some of its readings and scores each fill on them.
 """)
+
+# %% [markdown]
+# ## Mending WDC
+#
+# **This is our own improvement, and no part of the replication.** The source copies from the one most similar window,
+# and so copies that window's noise. The mean of the ten best matches, `wdc(y, matches=10)`, keeps their common shape and
+# little of their noise. We tried ten after seeing results, and no other number.
+
+# %%
+COMPARED = ["wdc", "mended", "mi", "wide-em", "random-window", "previous"]
+rows = []
+for kind, errors in claims.by_kind(board.errors, records):
+    for method in COMPARED:
+        ratio, low, high = np.exp(judge(claims.effects(errors, "linear", method))[:3])
+        rows.append({"kind": kind.title, "method": method, "relative_error": ratio, "low": low, "high": high})
+mended = pd.DataFrame(rows)
+cells = [f"{row.relative_error:.2f} [{row.low:.2f}, {row.high:.2f}]" for row in mended.itertuples()]
+shown = mended.assign(cell=cells).pivot_table("cell", "method", "kind", "first", sort=False)
+caption = "MSE relative to straight lines, as a geometric mean with its 95% interval over the series. Lower is better."
+chapter.table(mended, "mended", caption, shown=shown.rename(index=style.label).rename_axis("Fill"))
+
+# %%
+say(f"The mended WDC clearly beats the linear fill on {winners(measured[measured['method'] == 'mended'])}.")
 
 # %% [markdown]
 # ## Does a better fill give a better forecast?
@@ -218,22 +384,26 @@ wrongly expects {(by_rule & ~won).sum()} more. The self-test finds {(by_test & w
 # notebooks 03 and 04, at the highest rate.
 
 # %%
-rows, design = [], {"rates": forecast_rates[-1:], "runs": better_fill_runs, "seed": seed}
-OTHER_FILLS = {"The five fills": None, "WDC": wdc, "Default fill": default_fill}
-for name in ["fi-gem", "rmd-fse"]:
+FIVE = "The five fills"
+OTHER_FILLS = {FIVE: {}, "WDC": dict.fromkeys(SIX_FILLS, wdc), "Default fill": dict.fromkeys(SIX_FILLS, default_fill)}
+
+
+def on_other_fills(name):
     chosen, p_d = load_series(DESIGNS[name].series, length=length), {}
-    for title, fill in OTHER_FILLS.items():
-        ensemble = run_ensemble(name, chosen, fills=fill and dict.fromkeys(SIX_FILLS, fill), **design)
+    for title, fills in OTHER_FILLS.items():
+        ensemble = run_ensemble(name, chosen, fills=fills, rates=forecast_rates[-1:], runs=better_fill_runs, seed=seed)
         scores = against_reference(ensemble, chosen, seed).query("method == @name")
         p_d[title] = scores.set_index(["series", "rate", "run"])["p_d"]
     for record, same in claims.by_series(pd.DataFrame(p_d), chosen):
         for title in OTHER_FILLS:
-            effect = claims.beats(same, title, "The five fills")[:3]
-            rows.append((style.label(name), record.title, title, same[title].mean(), *effect))
-better = pd.DataFrame(rows, columns=["ensemble", "series", "fill", "p_d", "effect", "low", "high"])
+            about = {"ensemble": style.label(name), "series": record.title, "fill": title, "p_d": same[title].mean()}
+            yield about | claims.beats(same, title, FIVE).columns()
+
+
+better = pd.DataFrame([*on_other_fills("fi-gem"), *on_other_fills("rmd-fse")]).drop(columns="verdict")
 
 # %%
-gains = pd.Series(intervals(better)).where(better["fill"] != "The five fills", "")
+gains = pd.Series(intervals(better)).where(better["fill"] != FIVE, "")
 shown = better.assign(Pd=better["p_d"], Effect=gains).set_index(["ensemble", "series", "fill"])[["Pd", "Effect"]]
 caption = (
     f"With {forecast_rates[-1]:g}% missing: the ensemble's error over that of a network trained on complete data (Pd), "

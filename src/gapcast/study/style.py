@@ -33,6 +33,8 @@ METHODS = {
     "ocsfcm": ("OCSFCM", "#CC79A7", "P"),
     "k-segments": ("k-segments", "#AA4499", "h"),
     "wdc": ("WDC", "#D55E00", "o"),
+    "mended": ("WDC, ten matches", "#117733", "s"),
+    "wide-em": ("EM, 41 values", "#44AA99", "^"),
     "fi-gem": ("FI-GEM", "#332288", "*"),
     "rmd-fse": ("RMD-FSE", "#882255", "d"),
     "extended-rmd-fse": ("Extended RMD-FSE", "#661100", "X"),
