@@ -132,8 +132,8 @@ say("### Our question on FI-GEM\n\n" + verdict_sentences(verdicts[verdicts["clai
 #   and a laser measured in the laboratory. Each comes back, again and again, close to shapes that it has had before.
 #   We call that *recurrence*.
 # - **A system's linear twin** has the same spectrum with random phases
-#   ([Theiler and others 1992](../docs/references.md#theiler1992)). It swings alike but does not recur, and its best fill
-#   is a linear one. Mixing a system with its twin lowers the recurrence and keeps the spectrum.
+#   ([Theiler and others 1992](../docs/references.md#theiler1992)). It swings alike but does not recur, and its best
+#   fill is a linear one. Mixing a system with its twin lowers the recurrence and keeps the spectrum.
 # - **The non-stationarities** are a wandering level, shifts of level, a growing amplitude, and two regimes that
 #   alternate. Last comes white noise.
 
@@ -262,8 +262,8 @@ caption = "The same against whichever of the spline, MI and OCSFCM is the strong
 chapter.figure(map_charts.by_change(by_change["the source's rivals"]), "map_by_change_against_source", caption)
 
 # %% [markdown]
-# The table pairs each non-stationary cell with its stationary one, which is at the top of the same column. It also gives
-# the factor by which non-stationarity changes the advantage, for each rival alone.
+# The table pairs each non-stationary cell with its stationary one, which is at the top of the same column. It also
+# gives the factor by which non-stationarity changes the advantage, for each rival alone.
 
 
 # %%
@@ -357,8 +357,8 @@ We know of no rule of thumb that tells a win beforehand. To see whether WDC suit
 # ## Mending WDC
 #
 # **This is our own improvement, and no part of the replication.** The source copies from the one most similar window,
-# and so copies that window's noise. The mean of the ten best matches, `wdc(y, matches=10)`, keeps their common shape and
-# little of their noise. We tried ten after seeing results, and no other number.
+# and so copies that window's noise. The mean of the ten best matches, `wdc(y, matches=10)`, keeps their common shape
+# and little of their noise. We tried ten after seeing results, and no other number.
 
 # %%
 COMPARED = ["wdc", "mended", "mi", "wide-em", "random-window", "previous"]

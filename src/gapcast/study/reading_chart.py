@@ -1,5 +1,7 @@
 """One claim in one picture: a row for each change of reading, with the control beside the proposed method."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,7 +14,7 @@ from gapcast.study.verdicts import INCONCLUSIVE, NOT_REPLICATED, REPLICATED
 
 MAIN = "Main reading"
 MARKS = {REPLICATED: ("#0072B2", "o"), INCONCLUSIVE: ("#E69F00", "s"), NOT_REPLICATED: ("#D55E00", "X")}
-CONTROL_MARK = {"color": style.GREY, "marker": "D", "mfc": "white", "ms": 4}
+CONTROL_MARK: dict[str, Any] = {"color": style.GREY, "marker": "D", "mfc": "white", "ms": 4}
 ROW_HEIGHT, BESIDE = 0.3, 0.17
 
 
@@ -31,7 +33,9 @@ def reading_chart(readings: pd.DataFrame, *, margin: float = 0.0) -> Figure:
     panels[0].set_yticks(range(len(labels)), [label[0].upper() + label[1:] for label in labels], size=8)
     panels[0].set_ylim(len(labels) - 0.4, -0.6)
     figure.supxlabel("The rival's error over the method's. The claim needs an interval right of the line.", size=9)
-    keys = {verdict.capitalize(): {"color": shade, "marker": mark} for verdict, (shade, mark) in MARKS.items()}
+    keys: dict[str, Any] = {
+        verdict.capitalize(): {"color": shade, "marker": mark} for verdict, (shade, mark) in MARKS.items()
+    }
     if readings["swapped_effect"].notna().any():
         keys["The control in its place"] = CONTROL_MARK
     figure.legend([Line2D([], [], **key) for key in keys.values()], keys, loc="outside upper center", ncols=4)

@@ -44,7 +44,7 @@ CLAIMS = {
 def row(claim: str, finding: Finding, series: Record, criterion: str = "", **more: Any) -> Row:
     """`more` goes to `claim_row`."""
     statement, place, claimed = CLAIMS[claim]
-    about = {"statement": statement, "source": f"Chiewchanwattana 2005, {place}", "criterion": criterion}
+    about: Row = {"statement": statement, "source": f"Chiewchanwattana 2005, {place}", "criterion": criterion}
     return claim_row(claim, finding, series=series.title, claimed=claimed, stand_in=series.stand_in, **about, **more)
 
 
