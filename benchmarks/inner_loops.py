@@ -11,6 +11,7 @@ from gapcast.imputers.wdc import FLANKS, wdc
 from gapcast.networks import fir, mlp
 from gapcast.networks.training import LAGS, inputs
 from gapcast.study import masks
+from gapcast.vectors import padded
 
 SUNSPOTS = datasets.load("sunspots").to_numpy()[-2000:]
 Z = (SUNSPOTS[:1200] - SUNSPOTS.mean()) / (2 * SUNSPOTS.std())
@@ -44,17 +45,19 @@ def ekf_epoch():
     start, windows = np.random.default_rng(0).normal(0, 0.3, mlp.HIDDEN * (LAGS + 2) + 1), inputs(Z)
 
     def trained(epoch):
-        weights = start.copy()
-        epoch(weights, 0.3 * np.eye(len(start)), windows, Z[LAGS:], 0.1, mlp.PROCESS_NOISE)
+        weights, covariance = start.copy(), 0.3 * np.eye(len(start))
+        if epoch is mlp.ekf_epoch:
+            covariance = padded(covariance)
+        epoch(weights, covariance, windows, Z[LAGS:], 0.1, mlp.PROCESS_NOISE)
         return weights
 
     np.testing.assert_allclose(trained(mlp.ekf_epoch), trained(numpy_ekf_epoch), atol=1e-6)
     return speedup(lambda: trained(mlp.ekf_epoch), lambda: trained(numpy_ekf_epoch))
 
 
-def numpy_fir_epoch(weights, updated, z, rate):
-    taps, outputs = fir.OUTPUT_TAPS, len(z) - LAGS
-    incoming, bias, outgoing = weights[: fir.INPUT_TAPS], weights[fir.INPUT_TAPS], weights[fir.OUTGOING : -1]
+def numpy_fir_epoch(weights, z, rate, taps):
+    outputs = len(z) - LAGS
+    incoming, bias, outgoing = weights[: fir.INPUT_TAPS], weights[fir.INPUT_TAPS], weights[-1 - taps : -1]
     activity, errors = np.empty((outputs + taps - 1, fir.HIDDEN)), np.zeros(outputs + 2 * (taps - 1))
     for t in range(len(errors)):
         if t < len(activity):
@@ -68,15 +71,15 @@ def numpy_fir_epoch(weights, updated, z, rate):
         bias += delta
         if oldest < outputs:
             outgoing += errors[t] * activity[oldest : t + 1]
-            updated[-1, 0] += errors[t]
+            weights[-1, 0] += errors[t]
 
 
 def fir_epoch():
-    start = np.random.default_rng(0).normal(0, 0.15, (fir.OUTGOING + fir.OUTPUT_TAPS + 1, fir.HIDDEN))
+    start = np.random.default_rng(0).normal(0, 0.15, (fir.ROWS, fir.HIDDEN))
 
     def trained(epoch):
-        weights = start.copy()
-        epoch(weights, weights, Z, fir.RATE)
+        weights = padded(start)
+        epoch(weights, Z, fir.RATE, fir.OUTPUT_TAPS)
         return weights
 
     np.testing.assert_allclose(trained(fir.fir_epoch), trained(numpy_fir_epoch), atol=1e-9)

@@ -1,16 +1,23 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.signal import lfilter
 
-from gapcast.forecasters.ensemble import Ensemble, train_members
+from gapcast.forecasters.ensemble import FIVE_FILLS, Ensemble, train_members
 from gapcast.forecasters.fi_gem import fi_gem
 from gapcast.forecasters.gasen import evolve, select
 from gapcast.forecasters.gem import gem
+from gapcast.forecasters.members import sharing
 from gapcast.forecasters.rmd_fse import SIX_FILLS, rmd_fse
+from gapcast.imputers import em, regem
 from gapcast.imputers.linear import linear
 from gapcast.networks.autoregression import train_autoregression
 from gapcast.networks.mlp import train_mlp
+from gapcast.study import masks
+from gapcast.study.dissertation.ensemble_trial import ensemble_trial
+from gapcast.study.series import load_series
 
 WAVE = 10 + np.sin(np.arange(620) / 3)
 
@@ -72,6 +79,32 @@ def test_a_constant_is_forecast_as_itself_and_a_short_series_is_refused(fit):
     np.testing.assert_allclose(fit(np.full(80, 3.0)).extrapolate(5), 3.0)
     with pytest.raises(ValueError, match="at least 48 readings"):
         fit(WAVE[:30])
+
+
+DRAWN_FILLS = {
+    **{f"mean of {f.__name__}": partial(em.mean_of_draws, f) for f in (em.em_random, regem.regem_random)},
+    **{f"one of {f.__name__}": partial(f, drawn=True) for f in (em.em_random, regem.regem_random)},
+}
+
+
+def test_sharing_changes_no_fill_whatever_the_series_and_width():
+    fits = {}
+    for y in (gappy_wave(), gappy_wave() ** 2):
+        for fill in [*FIVE_FILLS.values(), *DRAWN_FILLS.values(), partial(em.em, width=5)]:
+            np.testing.assert_array_equal(sharing(fill, fits)(y, seed=1), fill(y, seed=1))
+    assert len(fits) == 6
+
+
+def test_an_ensemble_and_a_trial_each_fit_em_once_and_regularised_em_once(monkeypatch):
+    fitted = []
+    for module, name in ((em, "fit_gaussian"), (regem, "fit_rows")):
+        fit = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *rows, fit=fit, name=name: fitted.append(name) or fit(*rows))
+    fills = FIVE_FILLS | DRAWN_FILLS
+    fi_gem(gappy_wave(), fills=fills, learner=train_autoregression)
+    [series] = load_series(["sunspots"]).values()
+    ensemble_trial(series, 10, 0, 0, train=train_autoregression, fills=fills, gaps=masks.scattered, units=[1])
+    assert fitted == ["fit_gaussian", "fit_rows"] * 2
 
 
 def test_validation_counts_readings_only_and_its_errors_line_up_with_their_origins():

@@ -39,6 +39,14 @@ def test_the_e_step_is_the_textbook_conditional_with_its_likelihood():
     assert likelihood == pytest.approx(log_density / 50)
 
 
+def test_the_e_step_stays_exact_when_a_sine_leaves_its_covariance_almost_singular():
+    covariance = linalg.toeplitz(np.cos(0.7 * np.arange(12))) + 1e-8 * np.eye(12)
+    rows = np.where(np.eye(12), 1.0, np.nan)  # one reading in each
+    completed, spread, _ = expect(rows, Gaussian(np.zeros(12), covariance))
+    np.testing.assert_allclose(completed, covariance, atol=1e-5)
+    np.testing.assert_allclose(spread, 12 * covariance - covariance @ covariance, atol=1e-4)
+
+
 def test_em_reaches_andersons_closed_form_for_a_monotone_pattern():
     x, y = np.random.default_rng(1).multivariate_normal([1, 2], [[1, 0.7], [0.7, 2]], 300).T
     rows = np.column_stack([x, np.where(np.arange(300) < 180, y, np.nan)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -54,7 +55,8 @@ class Members:
     def predict(self, continuation: Floats) -> Floats:
         """One-step forecasts of complete values that follow the history, a column per member."""
         later = (continuation - self.centre) / self.scale
-        return self.one_step(np.array([inputs(np.concatenate([fill[-LAGS:], later])) for fill in self.fills]))
+        continued = [np.concatenate([fill[-LAGS:], later]) for fill in self.fills]
+        return self.one_step(np.array([inputs(z) for z in continued]))
 
     def windows_before(self, times: Ints) -> Floats:
         return self.fills[:, times[:, None] + np.arange(-LAGS, 0)]
@@ -77,15 +79,17 @@ def train_members(
         raise ValueError(f"the networks need at least {FEWEST_READINGS} readings, and the series has {len(seen)}")
     split = int(np.clip(TRAINING_SHARE * len(history), seen[2 * LAGS], seen[-FEWEST_TARGETS]))
     times = seen[seen >= split]
-    centre, scale = float(np.nanmean(history[:split])), float(np.nanstd(history[:split]))
+    centre = float(np.nanmean(history[:split]))
+    scale = float(np.nanstd(history[:split]))
     # After a constant training part only the later readings show the scale. With none, forecasts are that constant.
     scale = scale or float(np.nanstd(history)) or 1e-100
 
     def trained(z: Floats, rng: np.random.Generator) -> tuple[Network, float]:
         windows = inputs(z)[times - LAGS]
+        targets = z[times]
 
         def error(network: Network) -> float:
-            return float(np.mean((network(windows) - z[times]) ** 2))
+            return float(np.mean((network(windows) - targets) ** 2))
 
         network = train(z[:split], error, rng)
         return network, error(network)
@@ -93,7 +97,8 @@ def train_members(
     pilot, *starts = np.random.default_rng(seed).spawn(1 + len(fills))
 
     def pilot_error(unit: float) -> float:
-        return unit**2 * trained((fills[0] - centre) / (unit * scale), pilot)[1]
+        _, error = trained((fills[0] - centre) / (unit * scale), pilot)
+        return unit**2 * error
 
     scale *= min(units, key=pilot_error) if len(units) > 1 else units[0]
     standardised = (np.array(fills) - centre) / scale
@@ -117,12 +122,13 @@ class Ensemble:
         times = times[~np.isnan(self.members.history[times - 1])]
         if len(times) < FEWEST_ORIGINS:
             raise ValueError("the last quarter of the series has too few consecutive readings to test a forecast on")
-        origins = times[:: -(-len(times) // most_origins)]
+        origins = times[:: ceil(len(times) / most_origins)]
         truth = np.pad(self.members.history, (0, horizon), constant_values=np.nan)
         return truth[origins[:, None] + np.arange(horizon)] - self._paths(origins, horizon)
 
     def _paths(self, origins: Ints, horizon: int) -> Floats:
-        windows, paths = self.members.windows_before(origins), np.empty((len(origins), horizon))
+        windows = self.members.windows_before(origins)
+        paths = np.empty((len(origins), horizon))
         for step in range(horizon):
             paths[:, step] = self.members.one_step(windows) @ self.weights
             windows = np.roll(windows, -1, axis=2)

@@ -2,11 +2,12 @@
 
 from functools import partial
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from gapcast.arrays import Floats, Seed, compiled
+from gapcast.arrays import Floats, Ints, Seed, compiled
 from gapcast.imputers.windows import fill_by_windows
 
 HALF_LENGTH = 1.5  # in standard deviations along a region's first principal axis
@@ -24,7 +25,8 @@ def _complete(rows: Floats, start: Floats, segments: int) -> Floats:
     whole = ~np.isnan(rows).any(axis=1)
     # With too few whole windows to carry the segments, the curve is fitted to the straight-line first guess.
     points = rows[whole] if whole.sum() >= 10 * segments else start
-    return project(rows, principal_curve(points[:: -(-len(points) // MOST_POINTS)].copy(), segments))
+    sample = points[:: ceil(len(points) / MOST_POINTS)].copy()
+    return project(rows, principal_curve(sample, segments))
 
 
 def principal_curve(points: Floats, segments: int) -> Floats:
@@ -37,7 +39,8 @@ def principal_curve(points: Floats, segments: int) -> Floats:
         worth = _worth(distances, between)
         if worth.max() <= 1e-12:
             break
-        ends = _settle(points, [*ends, _fit_segment(points[between[worth.argmax()] < distances])])
+        won = points[between[worth.argmax()] < distances]
+        ends = _settle(points, [*ends, _fit_segment(won)])
         curves.append(chain(np.array(ends)))
     return min(curves, key=partial(_misfit, points))
 
@@ -84,35 +87,59 @@ def chain(ends: Floats) -> Floats:
     cosines = [np.sum(_unit(links) * heading, axis=2) for heading in (headings[:, None], headings[None])]
     cost = np.sum(links**2, axis=2) + ANGLE_PENALTY * np.arccos(np.clip(cosines, -1, 1)).sum(axis=0)
 
-    bits = 1 << (np.arange(len(directed)) % len(ends))
-    least = np.full((1 << len(ends), len(directed)), np.inf)  # by the segments used and the last of them
-    least[bits, np.arange(len(directed))] = 0
-    for used in range(1, len(least)):
-        free = np.flatnonzero(used & bits == 0)
-        least[used | bits[free], free] = (least[used, :, None] + cost[:, free]).min(axis=0)
-    # A chain and its reverse cost the same, so ties are broken after rounding.
-    path, used = [int(least[-1].round(9).argmin())], len(least) - 1
-    while used := used ^ bits[path[0]]:
+    bits = 1 << (np.arange(len(directed)) % len(ends))  # a set of segments is a sum of these
+    least = _cheapest_chains(cost, bits)
+    # Walk back from the best last segment. A chain and its reverse cost the same, so ties are broken after rounding.
+    path = [int(least[-1].round(9).argmin())]
+    used = len(least) - 1
+    while len(path) < len(ends):
+        used -= bits[path[0]]
         path.insert(0, int((least[used] + cost[:, path[0]]).argmin()))
     return directed[path].reshape(-1, ends.shape[2])
 
 
+@compiled
+def _cheapest_chains(cost: Floats, bits: Ints) -> Floats:
+    """The least cost of a chain, by the set of segments that it uses and by the last of them."""
+    least = np.full((2 * bits.max(), len(bits)), np.inf)
+    for last in range(len(bits)):
+        least[bits[last], last] = 0
+    for used in range(1, len(least)):
+        for added in range(len(bits)):
+            if not used & bits[added]:
+                longer = used + bits[added]
+                for last in range(len(bits)):
+                    least[longer, added] = min(least[longer, added], least[used, last] + cost[last, added])
+    return least
+
+
 def _settle(points: Floats, ends: list[Floats], rounds: int = 50) -> list[Floats]:
+    """Give each point to its nearest segment and refit the segments, until no point moves."""
+    ends = list(ends)
+    distances = _distances(points, ends)
     regions = np.full(len(points), -1)
     for _ in range(rounds):
-        previous, regions = regions, _distances(points, ends).argmin(axis=0)
+        previous = regions
+        regions = distances.argmin(axis=0)
         if np.array_equal(previous, regions):
             break
-        members = (points[regions == i] for i in range(len(ends)))
-        ends = [_fit_segment(m) if len(m) >= SMALLEST_REGION else old for m, old in zip(members, ends, strict=True)]
+        for i in range(len(ends)):
+            members = points.compress(regions == i, axis=0)
+            if len(members) >= SMALLEST_REGION:
+                ends[i] = _fit_segment(members)
+                _, distances[i] = _nearest(points, *ends[i])
     return ends
 
 
+@compiled
 def _fit_segment(points: Floats) -> Floats:
-    variances, axes = np.linalg.eigh(np.cov(points.T, bias=True))
+    """Its two ends, along the points' first principal axis."""
+    mean = points.sum(axis=0) / len(points)
+    centred = points - mean
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(points))
     axis = axes[:, -1] * np.copysign(1, axes[0, -1])
     reach = HALF_LENGTH * np.sqrt(max(variances[-1], 0)) * axis
-    return points.mean(axis=0) + np.array([-reach, reach])
+    return np.stack((mean - reach, mean + reach))
 
 
 def _distances(points: Floats, ends: list[Floats]) -> Floats:
@@ -122,7 +149,9 @@ def _distances(points: Floats, ends: list[Floats]) -> Floats:
 @compiled
 def _nearest(rows: Floats, first: Floats, last: Floats) -> tuple[Floats, Floats]:
     """The point of the segment nearest each row, and its squared distance, over the row's observed coordinates."""
-    nearest, distance, span = np.empty(rows.shape), np.zeros(len(rows)), last - first
+    nearest = np.empty(rows.shape)
+    distance = np.zeros(len(rows))
+    span = last - first
     for r in range(len(rows)):
         along, squared_span = 0.0, 1e-12
         for j in range(len(span)):

@@ -1,34 +1,33 @@
 """Regularised EM (Schneider 2001): EM whose regressions are ridges, each tuned by generalised cross-validation."""
 
-from functools import partial
-
 import numpy as np
 
 from gapcast.arrays import Bools, Floats, Ints, Seed, compiled
-from gapcast.imputers.em import draw, expect, moments
-from gapcast.imputers.windows import fill_by_windows
+from gapcast.imputers.em import Fits, Gaussian, fill_by_gaussian, moments
 
 # The values of h^2 tried. Near its minimum the GCV function is too flat for a finer search to matter.
 RIDGES = np.logspace(-7, 3, 81)
 
 
-def regem(y: Floats, *, seed: Seed = 0, width: int = 12) -> Floats:
+def regem(y: Floats, *, seed: Seed = 0, width: int = 12, shared_fits: Fits | None = None) -> Floats:
     """Regularised EM with average selection."""
-    return fill_by_windows(y, complete_rows, width=width)
+    return fill_by_gaussian(y, fit_rows, width=width, shared_fits=shared_fits)
 
 
-def regem_random(y: Floats, *, seed: Seed = 0, width: int = 12, drawn: bool = False) -> Floats:
+def regem_random(
+    y: Floats, *, seed: Seed = 0, width: int = 12, drawn: bool = False, shared_fits: Fits | None = None
+) -> Floats:
     """Regularised EM with random selection; `drawn` as in `em_random`."""
     rng = np.random.default_rng(seed)
-    return fill_by_windows(y, partial(complete_rows, rng=rng if drawn else None), width=width, pick=rng)
+    return fill_by_gaussian(y, fit_rows, width=width, pick=rng, drawn=drawn, shared_fits=shared_fits)
 
 
-def complete_rows(
-    rows: Floats, start: Floats, *, tolerance: float = 0.01, rounds: int = 30, rng: np.random.Generator | None = None
-) -> Floats:
-    """Iterate until the estimates change by less than `tolerance` of their own size."""
+def fit_rows(rows: Floats, start: Floats, *, tolerance: float = 0.01, rounds: int = 30) -> tuple[Floats, Gaussian]:
+    """The completed rows and their model, once the estimates change by less than `tolerance` of their own size."""
     holes = np.isnan(rows)
-    patterns, pattern_of = np.unique(holes, axis=0, return_inverse=True)
+    as_bytes = holes.view(f"V{holes.shape[1]}").ravel()  # a row as one item sorts far faster
+    _, examples, pattern_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+    patterns = holes[examples]
     completed, spread = start, np.zeros((rows.shape[1],) * 2)
     for _ in range(rounds):
         mean, covariance = moments(completed, spread)
@@ -36,13 +35,12 @@ def complete_rows(
         scales = np.outer(scale, scale)
         estimates = (rows - mean) / scale
         spread = scales * _regress(estimates, covariance / scales, patterns, pattern_of, RIDGES)
-        previous, completed = completed, np.where(holes, mean + scale * estimates, rows)
-        if np.linalg.norm((completed - previous)[holes]) <= tolerance * np.linalg.norm((previous - mean)[holes]):
+        previous = completed
+        completed = np.where(holes, mean + scale * estimates, rows)
+        change = np.linalg.norm((completed - previous)[holes])
+        if change <= tolerance * np.linalg.norm((previous - mean)[holes]):
             break
-    if rng:
-        model = moments(completed, spread)
-        return completed + draw(rows, model, rng) - expect(rows, model)[0]
-    return completed
+    return completed, moments(completed, spread)
 
 
 @compiled

@@ -33,11 +33,13 @@ def smooth(times: Floats, y: Floats, penalty: float) -> tuple[Floats, float]:
     """
     inner = len(y) - 2
     # Two spare places at the end of each array stand for the zeros beyond both ends of the band.
-    a, b, c = np.zeros(inner + 2), np.zeros(inner + 2), np.zeros(inner + 2)
-    q0, q1, q2 = np.zeros(inner + 2), np.zeros(inner + 2), np.zeros(inner + 2)
-    d, l1, l2, g = np.zeros(inner + 2), np.zeros(inner + 2), np.zeros(inner + 2), np.zeros(inner + 2)
+    a, b, c = np.zeros((3, inner + 2))  # the three entries in each column of Q
+    q0, q1, q2 = np.zeros((3, inner + 2))  # Q'Q: its diagonal, and the two beside it
+    d, l1, l2 = np.zeros((3, inner + 2))  # D, and the two diagonals of L below its ones
+    g = np.zeros(inner + 2)  # L^-1 Q'y, and then B^-1 Q'y
     for i in range(inner):
-        a[i], c[i] = 1 / (times[i + 1] - times[i]), 1 / (times[i + 2] - times[i + 1])
+        a[i] = 1 / (times[i + 1] - times[i])
+        c[i] = 1 / (times[i + 2] - times[i + 1])
         b[i] = -a[i] - c[i]
     for i in range(inner):
         q0[i] = a[i] ** 2 + b[i] ** 2 + c[i] ** 2

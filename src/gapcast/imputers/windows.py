@@ -41,7 +41,8 @@ def fill_by_windows(
     times = offsets[:, None] + np.arange(width)
     rows = z[times]
     holes = np.isnan(rows)
-    estimates, times = complete(rows, linear(z)[times])[holes], times[holes]
+    estimates = complete(rows, linear(z)[times])[holes]
+    times = times[holes]
 
     counts = np.bincount(times, minlength=len(y))
     covered = counts > 0
@@ -49,7 +50,8 @@ def fill_by_windows(
         chosen = np.bincount(times, estimates, minlength=len(y))[covered] / counts[covered]
     else:
         first = (np.cumsum(counts) - counts)[covered]
-        chosen = estimates[np.argsort(times, kind="stable")][first + pick.integers(counts[covered])]
+        in_time_order = estimates[np.argsort(times, kind="stable")]
+        chosen = in_time_order[first + pick.integers(counts[covered])]
     filled = y.copy()
     filled[covered] = centre + scale * chosen
     return linear(filled)

@@ -11,7 +11,8 @@ from gapcast.networks.training import LAGS, Network, inputs
 def fit_autoregression(z: Floats) -> Network:
     """Least squares on the last LAGS values and a constant."""
     windows = inputs(z)
-    coefficients = np.linalg.lstsq(np.column_stack([windows, np.ones(len(windows))]), z[LAGS:])[0]
+    design = np.column_stack([windows, np.ones(len(windows))])
+    coefficients = np.linalg.lstsq(design, z[LAGS:])[0]
     return lambda rows: rows @ coefficients[:-1] + coefficients[-1]
 
 

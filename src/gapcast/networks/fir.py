@@ -1,23 +1,25 @@
 """Wan's finite impulse response (FIR) network, trained by temporal backpropagation.
 
 Every connection, in both layers, is a tapped delay line. The weights are one array with a column per hidden unit:
-INPUT_TAPS rows from the input (oldest first), a row of biases, OUTPUT_TAPS rows to the output (oldest first), and a
-last row whose first entry is the output's bias.
+a row for each tap from the input (oldest first), a row of biases, a row for each tap to the output (oldest first), and
+a last row whose first entry is the output's bias. The kernels take eight units at a time, so the array is `padded` with
+units whose weights are zero, and stay so.
 """
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from gapcast.arrays import Floats, compiled
-from gapcast.networks.training import LAGS, Network, stop_early
+from gapcast.networks.training import LAGS, Network, quick_tanh, stop_early
+from gapcast.vectors import LANES, aligned_zeros, load, padded, repeated, store, total
 
 HIDDEN = 8
 OUTPUT_TAPS = 4
 INPUT_TAPS = LAGS + 1 - OUTPUT_TAPS  # so that the two layers together see as far back as the MLP
-OUTGOING = INPUT_TAPS + 1
+ROWS = LAGS + 3  # the taps of both layers, and the two biases
 RATE, RATE_HALVED_AFTER = 0.015, 10
 EPOCHS, CHECK_EVERY, PATIENCE = 400, 10, 5
 
@@ -38,85 +40,103 @@ def train_fir(
         raise ValueError(f"hidden must be at least 1, not {hidden}")
     if not 1 <= output_taps <= LAGS:
         raise ValueError(f"output_taps must be from 1 to {LAGS}, not {output_taps}")
-    weights = rng.normal(0, 0.15, (LAGS + 3, hidden))
+    weights = padded(rng.normal(0, 0.15, (ROWS, hidden)))
 
     def checkpoints() -> Iterator[Network]:
         for epoch in range(EPOCHS):
-            fir_epoch(weights, weights, z, RATE / (1 + epoch / RATE_HALVED_AFTER), output_taps)
+            rate = RATE / (1 + epoch / RATE_HALVED_AFTER)
+            fir_epoch(weights, z, rate, output_taps)
             if (epoch + 1) % CHECK_EVERY == 0:
                 yield partial(forward, weights.copy(), output_taps=output_taps)
 
     return stop_early(checkpoints(), validation_error, patience=PATIENCE)
 
 
-def forward(weights: Floats, windows: Floats, output_taps: int = OUTPUT_TAPS) -> Floats:
-    input_taps = LAGS + 1 - output_taps
-    outgoing = input_taps + 1
-    activity = np.tanh(sliding_window_view(windows, input_taps, axis=1) @ weights[:input_taps] + weights[input_taps])
-    return activity.reshape(len(windows), -1) @ weights[outgoing:-1].ravel() + weights[-1, 0]
+def forward(weights: Floats, windows: Floats, output_taps: int) -> Floats:
+    """The value after each window of LAGS values."""
+    return _forward(weights, np.ascontiguousarray(windows, dtype=float).reshape(len(windows) * LAGS), output_taps)
 
 
 @compiled
-def fir_epoch(weights: Floats, updated: Floats, z: Floats, rate: float, output_taps: int = OUTPUT_TAPS) -> None:
-    """One pass of temporal backpropagation on half the squared error, adding each step to `updated`.
+def _forward(weights: Floats, values: Floats, output_taps: int) -> Floats:
+    input_taps = LAGS + 1 - output_taps
+    outputs = np.empty(len(values) // LAGS)
+    for row in range(len(outputs)):
+        shares = repeated(0.0)
+        for units in range(weights.shape[1] // LANES):
+            for tap in range(output_taps):
+                activity = quick_tanh(_drive(weights, units, values, row * LAGS + tap, input_taps))
+                shares += load(weights, (input_taps + 1 + tap, units)) * activity
+        outputs[row] = weights[-1, 0] + total(shares)
+    return outputs
 
-    A hidden activity feeds output_taps outputs, so its delta is those outputs' errors filtered backward through the
-    taps, and its weights change once the last of them is known. Training passes the weights as `updated`; with another
-    array the steps sum to the exact gradient.
+
+@compiled
+def fir_epoch(weights: Floats, z: Floats, rate: float, output_taps: int) -> None:
+    """One pass of temporal backpropagation on half the squared error, changing the weights in place.
+
+    A hidden activity feeds `output_taps` outputs, so its delta is those outputs' errors filtered backward through the
+    taps, and its weights change once the last of them is known.
     """
-    hidden = weights.shape[1]
     input_taps = LAGS + 1 - output_taps
-    outgoing = input_taps + 1
+    outgoing = input_taps + 1  # the first row of the taps to the output
+    groups = weights.shape[1] // LANES
     outputs = len(z) - LAGS
-    activity = np.empty((outputs + output_taps - 1, hidden))
-    errors = np.zeros(outputs + 2 * (output_taps - 1))  # zero before the first output and after the last
-    work = np.empty(hidden)
-    for t in range(len(errors)):
-        if t < len(activity):
-            for unit in range(hidden):
-                work[unit] = weights[input_taps, unit]
-            for tap in range(input_taps):
-                value = z[t + tap]
-                for unit in range(hidden):
-                    work[unit] += weights[tap, unit] * value
-            for unit in range(hidden):
-                activity[t, unit] = quick_tanh(work[unit])
-        oldest = t - output_taps + 1
-        if oldest < 0:
-            continue
-        if oldest < outputs:
-            output = weights[-1, 0]
-            for unit in range(hidden):
-                share = 0.0
-                for tap in range(output_taps):
-                    share += weights[outgoing + tap, unit] * activity[oldest + tap, unit]
-                output += share
-            errors[t] = rate * (z[oldest + LAGS] - output)
+    steps = outputs + output_taps - 1
+    activity = aligned_zeros(steps * groups * LANES).reshape(steps, groups * LANES)
+    errors = np.zeros(steps + output_taps - 1)  # times the rate, each at the time of its output's newest activity
+    for t in range(output_taps):
+        for units in range(groups):
+            store(activity, (t, units), quick_tanh(_drive(weights, units, z, t, input_taps)))
 
-        for unit in range(hidden):
-            filtered = 0.0
-            for tap in range(output_taps):
-                filtered += weights[outgoing + tap, unit] * errors[t - tap]
-            work[unit] = filtered * (1 - activity[oldest, unit] ** 2)
-        for tap in range(input_taps):
-            value = z[oldest + tap]
-            for unit in range(hidden):
-                updated[tap, unit] += work[unit] * value
-        for unit in range(hidden):
-            updated[input_taps, unit] += work[unit]
-        if oldest < outputs:
-            error = errors[t]
-            updated[-1, 0] += error
-            for tap in range(output_taps):
-                for unit in range(hidden):
-                    updated[outgoing + tap, unit] += error * activity[oldest + tap, unit]
+    for t in range(steps):
+        newest = t + output_taps - 1
+        # 1. The error of the output that the activities from t to the newest feed.
+        error = 0.0
+        if t < outputs:
+            shares = repeated(0.0)
+            for units in range(groups):
+                for tap in range(output_taps):
+                    shares += load(weights, (outgoing + tap, units)) * load(activity, (t + tap, units))
+            error = rate * (z[t + LAGS] - weights[-1, 0] - total(shares))
+        errors[newest] = error
+
+        for units in range(groups):
+            # 2. The delta of the activity at t, which has now fed all its outputs.
+            filtered = repeated(0.0)
+            for tap in range(output_taps - 1, 0, -1):
+                filtered += load(weights, (outgoing + tap, units)) * errors[newest - tap]
+            filtered += load(weights, (outgoing, units)) * error
+            oldest = load(activity, (t, units))
+            delta = filtered * (1 - oldest * oldest)
+
+            # 3. The next activity. Step 4 will add delta * overlap to its drive: adding that here spares the wait.
+            if newest + 1 < steps:
+                overlap = 1.0  # the bias's input is always 1
+                for tap in range(input_taps):
+                    overlap += z[t + tap] * z[newest + 1 + tap]
+                drive = _drive(weights, units, z, newest + 1, input_taps) + delta * overlap
+                store(activity, (newest + 1, units), quick_tanh(drive))
+
+            # 4. The weights.
+            for tap in range(input_taps):
+                _add(weights, tap, units, delta * z[t + tap])
+            _add(weights, input_taps, units, delta)
+            if t < outputs:
+                for tap in range(output_taps):
+                    _add(weights, outgoing + tap, units, error * load(activity, (t + tap, units)))
+        weights[-1, 0] += error
 
 
 @compiled
-def quick_tanh(x: float) -> float:
-    """tanh, to twelve places. Most drives are small, and there Lambert's continued fraction spares an exponential."""
-    square = x * x
-    if square > 1:
-        return 1 - 2 / (np.exp(2 * x) + 1)
-    above = 135135 + square * (17325 + square * (378 + square))
-    return x * above / (135135 + square * (62370 + square * (3150 + square * 28)))
+def _drive(weights: Floats, units: int, z: Floats, first: int, input_taps: int) -> Any:
+    """What enters the tanh of eight hidden units, whose oldest input is z[first]."""
+    drive = load(weights, (input_taps, units))
+    for tap in range(input_taps):
+        drive += load(weights, (tap, units)) * z[first + tap]
+    return drive
+
+
+@compiled
+def _add(weights: Floats, row: int, units: int, step: Any) -> None:
+    store(weights, (row, units), load(weights, (row, units)) + step)

@@ -11,7 +11,8 @@ import numpy as np
 
 from gapcast.arrays import Floats, compiled
 from gapcast.networks.autoregression import fit_autoregression
-from gapcast.networks.training import LAGS, Network, inputs, stop_early
+from gapcast.networks.training import LAGS, Network, inputs, quick_tanh, stop_early
+from gapcast.vectors import LANES, aligned_zeros, load, padded, repeated, store, total
 
 HIDDEN = 6
 INITIAL_VARIANCE = 0.3  # P0
@@ -29,12 +30,12 @@ def train_mlp(
     windows, targets = inputs(z), z[LAGS:]
     noise = max(float(np.var(targets - fit_autoregression(z)(windows))), LEAST_NOISE)
     weights = rng.normal(0, 1 / np.sqrt(LAGS), hidden * (LAGS + 2) + 1)
-    covariance = INITIAL_VARIANCE * np.eye(len(weights))
+    covariance = padded(INITIAL_VARIANCE * np.eye(len(weights)))
 
     def epochs() -> Iterator[Network]:
         for _ in range(EPOCHS):
             order = rng.permutation(len(targets))
-            ekf_epoch(weights, covariance, windows[order], targets[order], noise, PROCESS_NOISE)
+            ekf_epoch(weights, covariance, windows.take(order, axis=0), targets[order], noise, PROCESS_NOISE)
             yield partial(forward, weights.copy())
 
     return stop_early(epochs(), validation_error, patience=PATIENCE)
@@ -50,49 +51,77 @@ def forward(weights: Floats, windows: Floats) -> Floats:
 def ekf_epoch(
     weights: Floats, covariance: Floats, windows: Floats, targets: Floats, noise: float, drift: float
 ) -> None:
-    """One pass over the samples, updating the weights and their covariance in place."""
-    jacobian, scratch = np.empty(len(weights)), np.empty(len(weights))
+    """One pass over the samples, updating the weights and the lower half of their `padded` covariance in place."""
+    width = covariance.shape[1]
+    jacobian, gain, spread = aligned_zeros(width), aligned_zeros(width), aligned_zeros(width)
     for t in range(len(targets)):
         error = targets[t] - linearise(weights, windows[t], jacobian)
-        kalman_update(weights, covariance, jacobian, error, noise, drift, scratch)
+        kalman_update(weights, covariance, jacobian, error, noise, drift, gain, spread)
+    for i in range(len(weights)):  # what the last step left to subtract
+        for j in range(width):
+            covariance[i, j] -= gain[i] * gain[j]
 
 
 @compiled
 def linearise(weights: Floats, window: Floats, jacobian: Floats) -> float:
     """Return the output, and write its derivative by each weight to `jacobian`."""
-    lags = len(window)
-    hidden = len(weights) // (lags + 2)
-    output, jacobian[-1] = weights[-1], 1.0
+    hidden = len(weights) // (LAGS + 2)
+    output = weights[-1]
+    jacobian[len(weights) - 1] = 1.0
     for unit in range(hidden):
-        first, outgoing = unit * (lags + 1), hidden * (lags + 1) + unit
-        drive = weights[first + lags]
-        for j in range(lags):
+        first = unit * (LAGS + 1)
+        outgoing = hidden * (LAGS + 1) + unit
+        drive = weights[first + LAGS]
+        for j in range(LAGS):
             drive += weights[first + j] * window[j]
-        activity = jacobian[outgoing] = np.tanh(drive)
+        activity = quick_tanh(drive)
         output += weights[outgoing] * activity
-        slope = jacobian[first + lags] = weights[outgoing] * (1 - activity * activity)
-        for j in range(lags):
+
+        slope = weights[outgoing] * (1 - activity * activity)
+        for j in range(LAGS):
             jacobian[first + j] = slope * window[j]
+        jacobian[first + LAGS] = slope
+        jacobian[outgoing] = activity
     return output
 
 
 @compiled
 def kalman_update(
-    weights: Floats, covariance: Floats, jacobian: Floats, error: float, noise: float, drift: float, gain: Floats
+    weights: Floats,
+    covariance: Floats,
+    jacobian: Floats,
+    error: float,
+    noise: float,
+    drift: float,
+    gain: Floats,
+    spread: Floats,
 ) -> None:
-    """K = P H' / (H P H' + R); w += K e; P += Q - K H P. `gain` is scratch space."""
-    size = len(weights)
-    np.dot(covariance, jacobian, gain)
-    innovation = noise
-    for i in range(size):
-        innovation += jacobian[i] * gain[i]
-    # Splitting the divisor between the two factors keeps P exactly symmetric.
-    root = 1 / np.sqrt(innovation)
-    for i in range(size):
-        gain[i] *= root
-        weights[i] += gain[i] * root * error
-    for i in range(size):
-        own = gain[i]
-        for j in range(size):
-            covariance[i, j] -= own * gain[j]
+    """K = P H' / (H P H' + R); w += K e; P += Q - K H P. `spread` is room for P H'.
+
+    K H P = g g' for the `gain` g = P H' / sqrt(H P H' + R). Going through P is nearly all the work, so g g' is left
+    for the next step to subtract, in the same pass that forms its own P H'. P is symmetric, so the pass takes each
+    row only as far as the vector that holds its diagonal.
+    """
+    for i in range(len(weights)):
+        own_gain, own_slope = gain[i], jacobian[i]
+        diagonal = i // LANES
+        products = repeated(0.0)
+        for k in range(diagonal):
+            entries = load(covariance, (i, k)) - own_gain * load(gain, k)
+            store(covariance, (i, k), entries)
+            products += entries * load(jacobian, k)
+            store(spread, k, load(spread, k) + entries * own_slope)  # for their mirror images, above the diagonal
+        entries = load(covariance, (i, diagonal)) - own_gain * load(gain, diagonal)
+        store(covariance, (i, diagonal), entries)
+        spread[i] = total(products + entries * load(jacobian, diagonal))
         covariance[i, i] += drift
+
+    vectors = len(gain) // LANES
+    products = repeated(0.0)
+    for k in range(vectors):
+        products += load(jacobian, k) * load(spread, k)
+    shrink = 1 / np.sqrt(total(products) + noise)
+    for k in range(vectors):
+        store(gain, k, load(spread, k) * shrink)
+    for i in range(len(weights)):
+        weights[i] += gain[i] * (shrink * error)

@@ -9,6 +9,8 @@ from gapcast.arrays import Floats
 from gapcast.forecasters.ensemble import FIVE_FILLS, Members, train_members
 from gapcast.forecasters.gasen import evolve, select
 from gapcast.forecasters.gem import gem
+from gapcast.forecasters.members import sharing
+from gapcast.imputers.em import Fits
 from gapcast.imputers.linear import linear
 from gapcast.imputers.previous import previous
 from gapcast.networks.autoregression import train_autoregression
@@ -36,7 +38,8 @@ def ensemble_trial(
     history, test = split(series.values)
     gappy = hide_readings(history, gaps, rate, rng_for("mask", *key))
     names = {fill: name for name, fill in fills.items()}  # members that share a fill compute it once
-    filled = {fill: fill(gappy, seed=rng_for(name, *key)) for fill, name in names.items()}
+    fits: Fits = {}
+    filled = {fill: sharing(fill, fits)(gappy, seed=rng_for(name, *key)) for fill, name in names.items()}
     inputs = [filled[fill] for fill in fills.values()]
     members = train_members(gappy, inputs, train, seed=rng_for("networks", *key), units=units)
 
