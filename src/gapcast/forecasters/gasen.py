@@ -21,10 +21,12 @@ def evolve(errors: Floats, *, seed: Seed = 0) -> Floats:
         cost = np.sum(population @ moment * population, axis=1)
         elite = population[cost.argmin()]
         first, second = rng.integers(POPULATION, size=(2, 2, POPULATION))
-        mothers, fathers = population[np.where(cost[first] <= cost[second], first, second)]
+        winners = np.where(cost[first] <= cost[second], first, second)
+        mothers, fathers = population[winners]
         children = mothers + rng.uniform(-0.25, 1.25, mothers.shape) * (fathers - mothers)
         mutates = rng.random(children.shape) < MUTATION_RATE
-        children += mutates * rng.normal(0, 0.2 * (1 - generation / GENERATIONS) ** 2, children.shape)
+        mutation_size = 0.2 * (1 - generation / GENERATIONS) ** 2
+        children += mutates * rng.normal(0, mutation_size, children.shape)
         population = np.maximum(children, 1e-12)
         population /= population.sum(axis=1, keepdims=True)
         population[0] = elite

@@ -84,8 +84,9 @@ def chain(ends: Floats) -> Floats:
     directed = np.concatenate([ends, ends[:, ::-1]])
     headings = _unit(directed[:, 1] - directed[:, 0])
     links = directed[None, :, 0] - directed[:, None, 1]
-    cosines = [np.sum(_unit(links) * heading, axis=2) for heading in (headings[:, None], headings[None])]
-    cost = np.sum(links**2, axis=2) + ANGLE_PENALTY * np.arccos(np.clip(cosines, -1, 1)).sum(axis=0)
+    leaving = _angle(links, headings[:, None])
+    arriving = _angle(links, headings[None])
+    cost = np.sum(links**2, axis=2) + ANGLE_PENALTY * (leaving + arriving)
 
     bits = 1 << (np.arange(len(directed)) % len(ends))  # a set of segments is a sum of these
     least = _cheapest_chains(cost, bits)
@@ -164,6 +165,11 @@ def _nearest(rows: Floats, first: Floats, last: Floats) -> tuple[Floats, Floats]
             if not np.isnan(rows[r, j]):
                 distance[r] += (rows[r, j] - nearest[r, j]) ** 2
     return nearest, distance
+
+
+def _angle(links: Floats, headings: Floats) -> Floats:
+    cosines = np.sum(_unit(links) * headings, axis=2)
+    return np.arccos(np.clip(cosines, -1, 1))
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -54,7 +54,8 @@ def train_fir(
 
 def forward(weights: Floats, windows: Floats, output_taps: int) -> Floats:
     """The value after each window of LAGS values."""
-    return _forward(weights, np.ascontiguousarray(windows, dtype=float).reshape(len(windows) * LAGS), output_taps)
+    end_to_end = np.ascontiguousarray(windows, dtype=float).reshape(len(windows) * LAGS)
+    return _forward(weights, end_to_end, output_taps)
 
 
 @compiled
