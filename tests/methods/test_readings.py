@@ -50,7 +50,7 @@ def test_separate_windows_hold_each_value_once():
     np.testing.assert_allclose(seen[0].ravel() * np.nanstd(y) + np.nanmean(y), np.arange(400), atol=1e-9)
 
 
-def test_ocsfcm_on_segments_recovers_two_repeating_shapes_from_a_random_start():
+def test_ocsfcm_on_segments_recovers_two_repeating_shapes():
     truth = np.array([[0.0, 1, 0, 1], [5, 7, 6, 4]])[RNG.integers(2, size=200)].ravel() + 0.02 * NOISE[:800]
     assert error(ocsfcm, truth, 5, separate=True, clusters=2) < 0.01
 

@@ -1,19 +1,23 @@
 """Hidden and future values reach nothing but the score, in the trials that the notebooks run, under every reading."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from gapcast.imputers import IMPUTERS
 from gapcast.study import entrants, experiments, masks, rng_for
-from gapcast.study.dissertation import ensemble_trial, variants
-from gapcast.study.dissertation.ensembles import DESIGNS, UNITS
+from gapcast.study.dissertation import ensemble_trial, fill_claims, variants
+from gapcast.study.dissertation.ensembles import CONTROL_FILL, DESIGNS, UNITS
 from gapcast.study.series import load_series
 
 (SERIES,) = load_series(["sunspots"], length=400).values()
 HISTORY, CHANGED_FROM = 320, 30
-FILLS = IMPUTERS | {one.name: one.function() for method in variants.CHOICES for one in variants.variants(method)}
+FILLS = IMPUTERS | {one.name: one.function() for method in variants.FILL_CHANGES for one in variants.variants(method)}
+FILLS |= entrants.fills(fill_claims.CONTROLS) | {"mended": partial(IMPUTERS["wdc"], matches=10)}
+ONE_FILL = {"fills": dict.fromkeys(DESIGNS["extended-rmd-fse"].members, IMPUTERS[CONTROL_FILL])}
+TRAININGS = {"main": {}, "control": ONE_FILL} | {one.choice: one.arguments for one in variants.TRAINING_CHANGES}
 
 
 def watch(monkeypatch, values, design, changes):
@@ -31,7 +35,7 @@ def watch(monkeypatch, values, design, changes):
     return [members.fills, members.centre, members.scale, *(net.args[0] for net in members.networks), *evolved], row
 
 
-@pytest.mark.parametrize("changes", [changes for _, changes in variants.retrainings()], ids=["main", "draws", "scale"])
+@pytest.mark.parametrize("changes", TRAININGS.values(), ids=TRAININGS)
 @pytest.mark.parametrize("name", ["fi-gem", "extended-rmd-fse"])
 def test_changing_hidden_or_later_values_changes_no_fill_scaler_weight_or_earlier_forecast(name, changes, monkeypatch):
     hidden = np.isnan(masks.scattered(SERIES.values[:HISTORY], 15, rng_for("mask", 0, SERIES.name, 15, 0)))

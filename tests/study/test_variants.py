@@ -1,20 +1,15 @@
 import numpy as np
 import pytest
 
-from gapcast.imputers.linear import linear
-from gapcast.imputers.wdc import wdc
-from gapcast.study import masks
+from gapcast.study import entrants, experiments, masks
 from gapcast.study.dissertation import variants
 
-SINE = np.sin(np.arange(1000) * 2 * np.pi / 50)
-GAPPY = masks.scattered(SINE, 10, np.random.default_rng(1))
+FILLS = {one.name: one.function() for method in variants.FILL_CHANGES for one in variants.variants(method)}
+FILLS |= {f"{name} among draws": fill for name, fill in variants.AMONG_DRAWS.items()}
 
 
-@pytest.mark.parametrize("variant", variants.variants("wdc"), ids=lambda variant: variant.name)
-def test_no_reading_of_wdc_that_decides_an_outcome_fails_on_a_pure_sine(variant):
-    ratio = np.mean((wdc(GAPPY, **variant.options) - SINE) ** 2) / np.mean((linear(GAPPY) - SINE) ** 2)
-    if variant.options.get("start") == "random-counted":
-        assert ratio > 1
-        assert variant.columns["departs"]
-    else:
-        assert ratio < 0.05
+@pytest.mark.parametrize("step", [0.1, 0.3, 0.7])
+@pytest.mark.parametrize("reading", FILLS)
+def test_every_reading_of_wdc_and_of_its_rivals_fills_a_sine(reading, step):
+    (sine,) = entrants.records(np.sin(step * np.arange(1000)), 1000).values()
+    assert experiments.fill_trial(sine, masks.scattered, 10, 0, FILLS[reading], 0)["mse"] < 0.01 * sine.values.var()

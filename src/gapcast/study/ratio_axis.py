@@ -15,10 +15,10 @@ def ratio_axis(axis: Axis, *, most: int = 6) -> None:
     axis.axes.autoscale_view()
     low, high = np.exp(np.sort(axis.get_view_interval()))
     if high / low < NARROW:
-        options = [MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)]
+        options = [np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high))]
     else:
         options = [np.outer(10.0 ** np.arange(-12, 12), ladder).ravel() for ladder in LADDERS]
         options += [10.0 ** np.arange(-12, 12, stride) for stride in (2, 3, 4)]
-    within = [ratios[(low <= ratios) & (ratios <= high)] for ratios in map(np.asarray, options)]
+    within = [ratios[(low <= ratios) & (ratios <= high)] for ratios in options]
     ratios = next((ratios for ratios in within if len(ratios) <= most), within[-1])
     axis.set_ticks(np.log(ratios), [f"{ratio:.4g}" for ratio in ratios])
