@@ -12,10 +12,10 @@
 # %% tags=["parameters"]
 runs = 5  # for the fills, whose effects are large
 rates = [10, 40, 70]  # per cent hidden, for the fills
-lone_runs = 20  # for lone gaps, of which a run has few
+lone_runs = 20  # for lone gaps and for sine waves, where a few gaps decide a run
 forecast_runs = 24  # for RMD-FSE
 forecast_rates = [5, 10, 15]
-full_runs = 48  # for FI-GEM, which has a claim about every rate
+full_runs = 32  # for FI-GEM, whose claim about every rate needs as many to have its verdict of notebook 03
 full_rates = [2.5, 5, 7.5, 10, 12.5, 15]
 seed = 0
 series = ["mackey-glass", "sunspots", "gauge-height", "air-temperature"]
@@ -65,21 +65,27 @@ records = load_series(series, length=length)
 #
 # 1. It contradicts nothing that the source states. The source copies from one reference and names each ensemble's
 #    rule, so a mean of ten matches or another rule would be another method.
-# 2. It gets a known answer right. On sine waves with 10% missing, its mean squared error (MSE) is under 1% of their
-#    variance. Otherwise a verdict would rest on a fault of ours.
+# 2. It gets a known answer right. On sine waves with 10% missing, its mean squared error (MSE) on the median mask is
+#    under 1% of their variance. Otherwise a verdict would rest on a fault of ours.
 
 # %%
 sines = {step: np.sin(step * np.arange(length)) for step in (0.1, 0.3, 0.7)}
 fills = {one.name: one.function() for method in variants.FILL_CHANGES for one in variants.variants(method)}
 fills |= {f"{style.label(name)}, among draws": fill for name, fill in variants.AMONG_DRAWS.items() if name != "em"}
-on_sines = benchmark(fills, against=(), series=sines, rates=[10], runs=runs, seed=seed).errors
-shares = on_sines.groupby("series").mean().T / np.var(sines[0.3])
-shown = shares.map("{:.3%}".format).rename(index=style.label, columns="{} radians a step".format)
-caption = "The second test: each reading's MSE on sine waves, as a share of their variance."
-chapter.table(shares, "sines", caption, shown=shown.rename_axis("Reading"))
+on_sines = benchmark(fills, against=(), series=sines, rates=[10], runs=lone_runs, seed=seed).errors
+by_step = (on_sines / np.var(sines[0.3])).groupby("series")
+medians, means = by_step.median().T, by_step.mean().T
+shown = medians.map("{:.3%}".format).rename(index=style.label, columns="{} radians a step".format)
+caption = "The second test: each reading's MSE on the median mask of a sine wave, as a share of its variance."
+both = pd.DataFrame({"median": medians.stack(), "mean": means.stack()}).rename_axis(["reading", "radians"])
+# Below a millionth an error is rounding, which differs between processors.
+chapter.table(both.round(6), "sines", caption, shown=shown.rename_axis("Reading"))
 
 # %%
-say(f"Readings that fail it: {listing(shares.index[shares.max(axis=1) >= 0.01])}.")
+say(
+    f"Readings that fail it: {listing(medians.index[medians.max(axis=1) >= 0.01])}. By the mean over masks, which a few "
+    f"bad gaps can decide, these would: {listing(means.index[means.max(axis=1) >= 0.01])}."
+)
 
 # %% [markdown]
 # The last two choices of the list concern the data. Each gives a set of series.

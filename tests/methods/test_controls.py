@@ -60,3 +60,9 @@ def test_at_an_end_one_neighbour_sets_the_shift():
 def test_with_nothing_to_copy_a_gap_gets_a_straight_line():
     y = np.array([1, np.nan, np.nan, 4, 9])
     assert np.array_equal(random_window(y), linear(y))
+
+
+def test_the_complete_reading_needs_two_readings_on_each_side_of_what_it_copies():
+    y = np.array([0, np.nan, 0, 1, 4, 10, 20.0])
+    assert {random_window(y, seed=seed, complete=True)[1] for seed in range(20)} == {4 - (1 + 10) / 2}
+    assert random_window(y[:-1], complete=True)[1] == 0

@@ -78,7 +78,7 @@ def made_up_errors(errors):
 
 def fills_with(changed):
     usual = {one.name: 1.0 for method in variants.FILL_CHANGES for one in variants.variants(method)}
-    errors = made_up_errors(usual | {"random-window": 8.0, "previous": 4.0} | changed)
+    errors = made_up_errors(usual | {"random-window": 8.0, "complete-random-window": 8.0, "previous": 4.0} | changed)
     return list(fill_claims.judge_fills(errors, RECORD))
 
 
@@ -117,6 +117,13 @@ def test_two_changes_are_named_and_drawn_only_where_one_is_not_enough():
     (axes,) = reading_chart(pd.DataFrame(rows).query("claim == 'wdc-beats-mi'")).axes
     labels = [label.get_text() for label in axes.get_yticklabels()]
     assert (labels[0], len(labels), labels[-1]) == ("Main reading", 1 + 3 + 3 + 1, "\nand ".join(both))
+
+
+def test_the_control_meets_the_reading_of_complete_windows_too():
+    rows = pd.DataFrame(fills_with({"complete-random-window": 0.5})).query("claim == 'wdc-beats-mi'")
+    complete = rows["WDC's references"] == "complete windows only"
+    assert complete.any()
+    assert (rows["swapped_verdict"] == "replicated").equals(complete)
 
 
 def test_readings_with_another_main_verdict_reverse_nothing():

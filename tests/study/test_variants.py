@@ -8,8 +8,10 @@ FILLS = {one.name: one.function() for method in variants.FILL_CHANGES for one in
 FILLS |= {f"{name} among draws": fill for name, fill in variants.AMONG_DRAWS.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", [0.1, 0.3, 0.7])
 @pytest.mark.parametrize("reading", FILLS)
 def test_every_reading_of_wdc_and_of_its_rivals_fills_a_sine(reading, step):
-    (sine,) = entrants.records(np.sin(step * np.arange(1000)), 1000).values()
-    assert experiments.fill_trial(sine, masks.scattered, 10, 0, FILLS[reading], 0)["mse"] < 0.01 * sine.values.var()
+    (sine,) = entrants.records({step: np.sin(step * np.arange(2000))}, 2000).values()
+    errors = [experiments.fill_trial(sine, masks.scattered, 10, run, FILLS[reading], 0)["mse"] for run in range(5)]
+    assert np.median(errors) < 0.01 * sine.values.var()

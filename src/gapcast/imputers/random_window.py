@@ -6,29 +6,34 @@ from gapcast.arrays import Floats, Ints, Seed
 from gapcast.gaps import find_runs
 from gapcast.imputers.linear import linear
 
+LEAST_FLANK = 2
 
-def random_window(y: Floats, *, seed: Seed = 0) -> Floats:
+
+def random_window(y: Floats, *, seed: Seed = 0, complete: bool = False) -> Floats:
     """Fill each gap from a stretch of readings as long as the gap with its two neighbours.
 
     As in WDC, a gap that is too long for any such stretch then copies from readings and filled values alike, and a gap
-    that still has nothing to copy gets a straight line.
+    that still has nothing to copy gets a straight line. With `complete`, as in that reading of WDC, it copies only from
+    a window of the least size that has nothing missing.
     """
     rng = np.random.default_rng(seed)
-    from_readings = _copy_into_gaps(y, rng)
-    return linear(_copy_into_gaps(from_readings, rng))
+    if complete:
+        return linear(_copy_into_gaps(y, rng, flank=LEAST_FLANK))
+    from_readings = _copy_into_gaps(y, rng, flank=1)
+    return linear(_copy_into_gaps(from_readings, rng, flank=1))
 
 
-def _copy_into_gaps(y: Floats, rng: np.random.Generator) -> Floats:
+def _copy_into_gaps(y: Floats, rng: np.random.Generator, flank: int) -> Floats:
     filled = y.copy()
     starts, ends = find_runs(np.isnan(y))
     lengths = ends - starts
     for length in np.unique(lengths):
-        candidates = _whole_stretches(y, length + 2)
-        if len(candidates) == 0:
+        cores = _whole_stretches(y, length + 2 * flank) + flank
+        if len(cores) == 0:
             continue
         for start in starts[lengths == length]:
-            first = rng.choice(candidates)
-            filled[start : start + length] = _shifted(y[first : first + length + 2], y, start)
+            core = rng.choice(cores)
+            filled[start : start + length] = _shifted(y[core - 1 : core + length + 1], y, start)
     return filled
 
 

@@ -34,14 +34,21 @@ TESTS = {
 AT_SCATTERED_GAPS = ("wdc-beats-spline", "wdc-beats-mi", "wdc-beats-ocsfcm", "wdc-no-worse")
 # Two fills that know nothing of the series' shapes, as entrants of a benchmark and in words.
 CONTROLS: dict[str, Any] = {"random-window": random_window, "previous": "previous"}
-CONTROL_NAMES = {"random-window": "a random window", "previous": "the previous value"}
+# Taking only complete windows leaves many gaps to straight lines. Under that reading the control does so too.
+IF_COMPLETE: dict[str, Any] = {"complete-random-window": partial(random_window, complete=True), "previous": "previous"}
+CONTROL_NAMES = {
+    "random-window": "a random window",
+    "complete-random-window": "a random window",
+    "previous": "the previous value",
+    "linear": "straight lines",
+}
 STATIONARY = "mackey-glass"  # so the abstracts' claim is not about it
 
 
 def every_fill(records: Mapping[str, Record], rivals: Iterable[str], **design: Any) -> pd.DataFrame:
     """The errors of the controls and of every reading of WDC and these rivals. `design` goes to `benchmark`."""
     functions = {variant.name: variant.function() for method in ["wdc", *rivals] for variant in variants(method)}
-    return benchmark(functions, against=CONTROLS, series=records, **design).errors
+    return benchmark(functions, against=CONTROLS | IF_COMPLETE, series=records, **design).errors
 
 
 def judge_fills(errors: pd.DataFrame, series: Record, names: Iterable[str] = AT_SCATTERED_GAPS) -> Iterator[claims.Row]:
@@ -58,9 +65,9 @@ def judge_fills(errors: pd.DataFrame, series: Record, names: Iterable[str] = AT_
 
 def against_controls(errors: pd.DataFrame, series: Record, proposed: str = "wdc") -> Iterator[dict[str, Any]]:
     """A fill against each control, and against straight lines."""
-    for method, name in (CONTROL_NAMES | {"linear": "straight lines"}).items():
+    for method in [*CONTROLS, "linear"]:
         finding = claims.beats(errors, proposed, method)
-        yield {"method": proposed, "series": series.title, "control": name, **finding.columns()}
+        yield {"method": proposed, "series": series.title, "control": CONTROL_NAMES[method], **finding.columns()}
 
 
 def _row(
@@ -74,7 +81,8 @@ def _row(
         return all_of({label(rival.method): compare(proposed, rival.name, threshold) for rival in rivals})
 
     # WDC has to beat both controls, so the stronger one is shown.
-    stronger = min(CONTROLS, key=lambda control: compare(ours.name, control, BETTER).effect)
+    controls = IF_COMPLETE if ours.arguments.get("complete") else CONTROLS
+    stronger = min(controls, key=lambda control: compare(ours.name, control, BETTER).effect)
     control = Control(CONTROL_NAMES[stronger], compare(ours.name, stronger, BETTER), tested(stronger))
     criterion = claims.signs(errors, ours.name, columns, "P Imp") if claim.startswith("wdc-beats") else ""
     won = claims.series_won(errors, ours.name, columns, threshold)
