@@ -83,8 +83,8 @@ chapter.table(both.round(6), "sines", caption, shown=shown.rename_axis("Reading"
 
 # %%
 say(
-    f"Readings that fail it: {listing(medians.index[medians.max(axis=1) >= 0.01])}. By the mean over masks, which a few "
-    f"bad gaps can decide, these would: {listing(means.index[means.max(axis=1) >= 0.01])}."
+    f"Readings that fail it: {listing(medians.index[medians.max(axis=1) >= 0.01])}. By the mean over masks, which a "
+    f"few bad gaps can decide, these would: {listing(means.index[means.max(axis=1) >= 0.01])}."
 )
 
 # %% [markdown]
