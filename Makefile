@@ -29,8 +29,9 @@ ifdef WORKERS
 export GAPCAST_WORKERS := $(WORKERS)
 endif
 
-# The overview collects the other notebooks' verdicts, so it runs last.
-CHAPTERS := $(filter-out 00_%,$(sort $(basename $(notdir $(wildcard notebooks/[0-9][0-9]_*.py)))))
+# Notebook 07 tells the others what reverses their verdicts, so it runs first. The overview collects them all, last.
+NUMBERED := $(sort $(basename $(notdir $(wildcard notebooks/[0-9][0-9]_*.py))))
+CHAPTERS := $(filter 07_%,$(NUMBERED)) $(filter-out 00_% 07_%,$(NUMBERED))
 NOTEBOOKS := $(CHAPTERS) your_series 00_overview
 STAMPS := $(NOTEBOOKS:%=build/stamps/%)
 BUILD := $(PY) -m gapcast.pipeline.build
@@ -43,7 +44,7 @@ $(STAMPS): build/stamps/%: notebooks/%.py $(ENV)
 	@$(BUILD) $* --into . --stamp $@
 	@mv $@.started $@
 
-build/stamps/07_sensitivity: $(filter $(addprefix build/stamps/,03_% 04_% 05_% 06_%),$(STAMPS))
+$(filter $(addprefix build/stamps/,03_% 04_% 05_%),$(STAMPS)): $(filter build/stamps/07_%,$(STAMPS))
 build/stamps/00_overview: $(CHAPTERS:%=build/stamps/%)
 -include $(wildcard build/stamps/*.mk)
 
@@ -77,13 +78,14 @@ lint: $(ENV) ## Check formatting, style and types
 run: $(ENV) ## Run one notebook into build/run/, or build/run/x/: make run NB=05 PARAMS=file.yaml NAME=x
 	@$(BUILD) "$$NB" --trials reuse --into build/run --name="$$RUN_NAME" $${PARAMS:+--parameters "$$PARAMS"}
 
-# Notebooks 07 and 00 read the others' tables; the rest are redrawn side by side. The committed files are replaced only
+# The notebooks between 07 and the overview are redrawn side by side. The committed files are replaced only
 # once every notebook has been redrawn, so that one whose trials are out of date leaves them all alone.
 REDRAW = $(BUILD) --trials replay --format="$$FORMAT" $(if $(FORMAT),--into "build/$$FORMAT",--whole --into build/redrawn)
 figures: $(ENV) ## Redraw every table and figure from the committed runs; with FORMAT=pdf or svg, for a paper into build/
 	@rm -rf build/redrawn && mkdir -p build/redrawn/data && cp -R data/results build/redrawn/data
+	@echo $(filter 07_%,$(NOTEBOOKS)) | xargs -r -n 1 $(REDRAW)
 	@echo $(filter-out 07_% 00_%,$(NOTEBOOKS)) | xargs -r -n 1 -P "$${GAPCAST_WORKERS:-$$(getconf _NPROCESSORS_ONLN)}" $(REDRAW)
-	@echo $(filter 07_% 00_%,$(NOTEBOOKS)) | xargs -r -n 1 $(REDRAW)
+	@echo $(filter 00_%,$(NOTEBOOKS)) | xargs -r -n 1 $(REDRAW)
 	@[ -n "$$FORMAT" ] || { cp -R build/redrawn/. . && $(PY) -m gapcast.pipeline.readme; }
 	@rm -rf build/redrawn
 
