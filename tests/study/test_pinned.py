@@ -3,6 +3,7 @@
 Only numbers are compared, never keys, so a refactoring passes, and so does another Python or processor.
 """
 
+import math
 import runpy
 import shutil
 
@@ -13,6 +14,7 @@ import pytest
 from gapcast.pipeline.verify import differences
 from gapcast.study import committed, output, paths, trials
 
+FEW = 3  # cases of a trial's first grid in a notebook; of its further grids, one for each method is enough
 SOURCES = [
     source
     for source in sorted(paths.NOTEBOOKS.glob("*.py"))
@@ -20,13 +22,14 @@ SOURCES = [
 ]
 
 
-def sample(cases, turn):
-    """The places of a case for each method, or of one case. Each `turn` draws other series, rates and runs."""
+def sample(cases, turn, least):
+    """The places of `least` cases or more, some for each method. Each `turn` draws other series, rates and runs."""
     places_by_method = {}
     for place, case in enumerate(cases):
         places_by_method.setdefault(case.labels.get("method"), []).append(place)
     rng = np.random.default_rng(turn)
-    return [rng.choice(places) for places in places_by_method.values()]
+    each = math.ceil(least / len(places_by_method))
+    return [place for places in places_by_method.values() for place in rng.permutation(places)[:each]]
 
 
 def flattened(value, name):
@@ -52,11 +55,14 @@ def save(rows, case, file):
 def test_the_notebook_gives_its_committed_trials_and_tables(source, tmp_path, monkeypatch):
     old, new = tmp_path / "committed", tmp_path / "rebuilt"
     calls = enumerate(committed._read(committed.file_of(source.stem)))
+    sampled = set()
 
     def replay_and_recompute_a_sample(trial, cases, inputs):
         turn, call = next(calls, (None, {"rows": []}))
         assert len(call["rows"]) == len(cases), f"{trial.__name__} has other trials than are committed; run `make all`"
-        for place in sample(cases, turn):
+        least = 1 if trial in sampled else FEW
+        sampled.add(trial)
+        for place in sample(cases, turn, least):
             file = paths.RESULTS / f"{source.stem}_call_{turn}_{trial.__name__}_{place}.csv"
             save(call["rows"][place], cases[place], old / file)
             save(trials._call(trial, cases[place]), cases[place], new / file)
