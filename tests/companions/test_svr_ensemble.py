@@ -56,6 +56,13 @@ def test_a_clone_repeats_the_forecasts_and_units_do_not_matter():
     assert clone(model).fit(PAST / 1024).predict(FUTURE / 1024) * 1024 == pytest.approx(model.predict(FUTURE))
 
 
+@pytest.mark.parametrize("differences", [True, False])
+def test_the_members_do_not_hinge_on_the_last_bit(differences):
+    nudged = np.nextafter(PAST, np.roll(PAST, 7))
+    first, second = (small(n_estimators=20, differences=differences).fit(series) for series in (PAST, nudged))
+    np.testing.assert_allclose(first.pruning_forecasts_, second.pruning_forecasts_, rtol=1e-8)
+
+
 def test_a_constant_series_stays_constant():
     assert small().fit(np.full(60, 7.1)).extrapolate(3) == pytest.approx([7.1] * 3)
 

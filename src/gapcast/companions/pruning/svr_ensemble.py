@@ -22,6 +22,8 @@ SCOUTS = 5
 LEAST_ROWS = 10
 # An SVR's cost grows faster than the square of its rows, so on a long series each member draws no more than this.
 MOST_ROWS = 1000
+# Where the solver stops short of the optimum depends on rounding. At its usual 1e-3, that decides which members stay.
+TOLERANCE = 1e-12
 
 
 class Member:
@@ -33,9 +35,10 @@ class Member:
         self.centre = modelled.mean()
         self.scale = modelled.std() if np.ptp(modelled) > 0 else 1.0
         rows = sliding_window_view((modelled - self.centre) / self.scale, window + 1)
-        drawn, repeats = np.unique(rng.randint(len(rows), size=min(len(rows), MOST_ROWS)), return_counts=True)
+        sample = rng.randint(len(rows), size=min(len(rows), MOST_ROWS))
+        drawn, repeats = np.unique(sample, return_counts=True)
         cost, width, tube = 10 ** rng.uniform([-1, -2, -2], [1, 0, -0.5])
-        self.svr = SVR(C=cost, gamma=width / window, epsilon=tube)
+        self.svr = SVR(C=cost, gamma=width / window, epsilon=tube, tol=TOLERANCE)
         self.svr.fit(rows[drawn, :-1], rows[drawn, -1], sample_weight=repeats)
 
     def forecast_after(self, series: Floats, count: int) -> Floats:
@@ -103,7 +106,8 @@ class PrunedSVREnsemble(BaseEstimator):
             )
         rng = check_random_state(self.random_state)
         self.history_ = history
-        self.pruning_targets_, self.pruning_previous_ = history[-held:], history[-held - 1 : -1]
+        self.pruning_targets_ = history[-held:]
+        self.pruning_previous_ = history[-held - 1 : -1]
         self.window_ = windows[0] if len(windows) == 1 else self._vote_on_window(training, windows, rng)
         self.members_ = [Member(training, self.window_, self.differences, rng) for _ in range(self.n_estimators)]
         self.pruning_forecasts_ = _forecasts(self.members_, history[:-1], held)
