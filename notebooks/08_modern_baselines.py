@@ -61,7 +61,8 @@ records = load_series(series, length=length)
 
 # %%
 def structural(y):
-    seasons = [{"period": period, "harmonics": min(2, int(period / 2))} for period in find_periods(y)]
+    periods = np.round(find_periods(y), 2)  # their later digits are the search's own error
+    seasons = [{"period": period, "harmonics": min(2, int(period / 2))} for period in periods]
     return UnobservedComponents(y, "local linear trend", freq_seasonal=seasons)
 
 
@@ -75,20 +76,40 @@ def ets(y):
     return ETSModel(linear(y), trend="add", damped_trend=True)
 
 
+# %% [markdown]
+# The first two likelihoods have flat ridges and several peaks. statsmodels' usual optimiser takes slopes by finite
+# differences, which magnify rounding errors until two processors end at different fits. The Nelder-Mead search only
+# asks which of its points is higher, so it takes the same path on both. We start it with a short stride and with a long
+# one, on the standardised series, and keep the likelier fit. For ETS it is enough to let the usual optimiser finish.
+
+
 # %%
+def nelder_mead(model, stride):
+    start = model.untransform_params(model.start_params)
+    corners = np.vstack([start, start + stride * np.eye(len(start))])
+    search = {"min_method": "Nelder-Mead", "initial_simplex": corners, "fatol": 1e-7, "xatol": np.inf}
+    return model.fit(method="minimize", maxiter=2000, disp=False, return_params=True, **search)
+
+
 def fitted(model):
-    # ARIMA's likelihood has long, flat ridges, so its optimiser gets a tighter rule.
-    patience = {"maxiter": 300, "factr": 1e3, "pgtol": 1e-8} if isinstance(model, SARIMAX) else {}
     with warnings.catch_warnings(action="ignore"):  # an optimiser that stops early is scored as it stands
-        return model.fit(disp=False, **patience)
+        if isinstance(model, ETSModel):
+            return model.fit(disp=False, factr=10, pgtol=1e-10)
+        peaks = [nelder_mead(model, stride) for stride in (0.05, 0.5)]
+        return model.smooth(max(peaks, key=model.loglike), cov_type="none")
 
 
+# %%
 def smoothed(model, y):
-    return np.where(np.isnan(y), fitted(model(y)).predict(information_set="smoothed"), y)
+    centre, spread = np.nanmean(y), np.nanstd(y)
+    standard = fitted(model((y - centre) / spread)).predict(information_set="smoothed")
+    return np.where(np.isnan(y), centre + spread * standard, y)
 
 
 def extrapolated(model, y, horizon):
-    return fitted(model(y)).forecast(horizon)
+    centre, spread = np.nanmean(y), np.nanstd(y)
+    standard = fitted(model((y - centre) / spread)).forecast(horizon)
+    return centre + spread * standard
 
 
 # %% [markdown]
@@ -107,9 +128,16 @@ GAPS = {
     "20% in outages": (partial(masks.in_runs, longest=30), 20),
 }
 smoothers = {"Structural": partial(smoothed, structural), "ARIMA": partial(smoothed, arima)}
-design = {"against": dict.fromkeys(["linear", *methods, "auto"]).keys(), "series": records, "runs": runs, "seed": seed}
-boards = [benchmark(smoothers, gaps={name: GAPS[name][0]}, rates=[GAPS[name][1]], **design) for name in gaps]
-fills = Board(pd.concat(board.trials for board in boards))
+others = list(dict.fromkeys(["linear", *methods, "auto"]))  # each once
+
+
+def fill_trials(kind):
+    hide, rate = GAPS[kind]
+    board = benchmark(smoothers, against=others, series=records, gaps={kind: hide}, rates=[rate], runs=runs, seed=seed)
+    return board.trials
+
+
+fills = Board(pd.concat(map(fill_trials, gaps)))
 chapter.save(fills.runs, "fill_runs")
 
 # %% [markdown]
@@ -137,10 +165,12 @@ fill_ratios = relative(fills, ["series", "gaps"], "fills", caption)
 def against_best(board):
     lines = []
     for title in records:
-        rival, row = next(board.where(series=title).versus("auto").sort_values("effect").iterrows())
+        leads = board.where(series=title).versus("auto")
+        rival = leads["effect"].idxmin()
+        row = leads.loc[rival]
         ratio, low, high = np.exp(-row[["effect", "high", "low"]].astype(float))
-        outcome = "lower" if high < 1 else "higher" if low > 1 else "not told apart"
-        lines.append(f"- {title}: {ratio:.2f} [{low:.2f}, {high:.2f}] of the MSE of {style.label(rival)}; {outcome}.")
+        standing = "lower" if high < 1 else "higher" if low > 1 else "not told apart"
+        lines.append(f"- {title}: {ratio:.2f} [{low:.2f}, {high:.2f}] of the MSE of {style.label(rival)}; {standing}.")
     return "The default has, as a geometric mean:\n\n" + "\n".join(lines)
 
 
