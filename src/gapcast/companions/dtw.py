@@ -31,7 +31,8 @@ def dtw_distances(queries: Sequence[Floats], references: Sequence[Floats]) -> Fl
     cases = [np.ascontiguousarray(case, dtype=float) for case in (*queries, *references)]
     if any(case.ndim != 2 or case.shape[1] != cases[0].shape[1] or not np.isfinite(case).all() for case in cases):
         raise ValueError("DTW needs complete (length, variables) arrays, all with the same variables")
-    return np.array([[_warping_cost(a, b) for b in cases[len(queries) :]] for a in cases[: len(queries)]])
+    queries, references = cases[: len(queries)], cases[len(queries) :]
+    return np.array([[_warping_cost(a, b) for b in references] for a in queries])
 
 
 def nearest_by_dtw(queries: Sequence[Floats], references: Sequence[Floats]) -> Ints:

@@ -129,7 +129,17 @@ def _first_guess(links: Bools, parents: Bools, lags: int, standard: Floats) -> t
     state_noise[:count, :count] = np.diag(jitter[anchors] / 2)
     earlier_lags = ((0, 0), (0, size - count))
     model = StateSpace(
-        transition, state_noise, np.pad(loadings, earlier_lags), np.zeros(len(parents)), jitter / 4, np.eye(size)
+        transition=transition,
+        state_noise=state_noise,
+        loadings=np.pad(loadings, earlier_lags),
+        offsets=np.zeros(len(parents)),
+        reading_noise=jitter / 4,
+        start_covariance=np.eye(size),
     )
     _, group = connected_components(links, directed=False)
-    return model, Structure(np.tile(links, lags), group[:, None] == group, np.pad(parents & ~anchored, earlier_lags))
+    free = Structure(
+        transition=np.tile(links, lags),
+        state_noise=group[:, None] == group,
+        loadings=np.pad(parents & ~anchored, earlier_lags),
+    )
+    return model, free

@@ -21,14 +21,16 @@ class Recipe:
 def lagged_rows(series: Floats, lag: int) -> Floats:
     """Return (steps, lag, variables): for each step the values 1 to `lag` steps earlier, and 0 before the start."""
     padded = np.vstack([np.zeros((1, series.shape[1])), series])
-    return padded[np.maximum(np.arange(len(series))[:, None] - np.arange(lag), 0)]
+    earlier = np.arange(len(series))[:, None] - np.arange(lag)
+    return padded[np.maximum(earlier, 0)]
 
 
 class Forest:
     """scikit-learn's ExtraTreesRegressor, tree for tree, without the checks that cost more than trees this small."""
 
     def __init__(self, inputs: Floats, targets: Floats, *, trees: int, seed: int) -> None:
-        rows, rng = inputs.astype(np.float32), np.random.RandomState(seed)
+        rows = inputs.astype(np.float32)
+        rng = np.random.RandomState(seed)
         grower = ExtraTreeRegressor(max_features=1 / 3, min_samples_leaf=3, random_state=rng)
         self.trees = []
         with config_context(skip_parameter_validation=True):
@@ -56,10 +58,11 @@ class ClassForests:
         self.scale = np.where(np.ptp(steps, axis=0) > 0, steps.std(axis=0), 1.0)
         problems, lengths = self._regressions(cases)
         row_codes = np.repeat(codes, lengths)
-        self.forests = [
-            [Forest(inputs[rows], targets[rows], trees=trees, seed=seed) for inputs, targets in problems]
-            for rows in (row_codes == code for code in range(codes.max() + 1))
-        ]
+        self.forests: list[list[Forest]] = []
+        for code in range(codes.max() + 1):
+            own = row_codes == code
+            forests = [Forest(inputs[own], targets[own], trees=trees, seed=seed) for inputs, targets in problems]
+            self.forests.append(forests)
 
     def errors(self, cases: list[Floats]) -> Floats:
         """Return (cases, classes, variables): mean squared one-step errors, in units of the training variance."""

@@ -33,6 +33,8 @@ def readings_in_order(X: Any, y: Any) -> tuple[Floats, Floats, Ints]:
     rows = rows[~np.isnan(values[rows])]
     if len(rows) < LEAST_READINGS:
         raise ValueError(f"a trend needs at least {LEAST_READINGS} readings; y has {len(rows)}")
-    if len(repeats := times[rows][1:][np.diff(times[rows]) == 0]):
+    times, values = times[rows], values[rows]
+    repeats = times[1:][np.diff(times) == 0]
+    if len(repeats):
         raise ValueError(f"time {repeats[0]:g} has more than one reading")
-    return times[rows], values[rows], rows
+    return times, values, rows

@@ -51,18 +51,24 @@ class TrendNetwork(RegressorMixin, BaseEstimator):
         times, values, rows = readings_in_order(X, y)
         precision = _precision(variance, len(y))[rows]
         precision *= np.mean(1 / precision)
-        self.span_, self.centre_ = (times[0], times[-1]), np.median(values)
+        self.span_ = (times[0], times[-1])
+        self.centre_ = np.median(values)
         self.scale_ = 1.4826 * np.median(np.abs(values - self.centre_)) or values.std() or 1.0
-        x, standard = self._position(times), (values - self.centre_) / self.scale_
+        x = self._position(times)
+        standard = (values - self.centre_) / self.scale_
         build, usual_units = NETWORKS[self.network]
         self.network_ = build(self.units or usual_units)
 
         def refit(weights: Floats) -> Floats:
             return precision * self.network_.refit(x, standard, weights * precision) ** 2
 
-        count, kept = len(x), int(self.keep * len(x))
-        if self.loss in ("plain", "backward"):
-            weights = _drop_worst(refit, count, count if self.loss == "plain" else kept)
+        count = len(x)
+        kept = int(self.keep * count)
+        if self.loss == "plain":
+            weights = np.ones(count)
+            refit(weights)
+        elif self.loss == "backward":
+            weights = _drop_worst(refit, count, kept)
         else:
             ranks = np.arange(count, dtype=np.float64)
             # A least-squares start can bend towards the outliers far enough to hide them; a running median does not.
@@ -117,7 +123,10 @@ def _drop_worst(refit: Refit, count: int, kept: int) -> Floats:
     """Fit to all, then drop the worst of those left and refit, in equal rounds. A dropped reading never returns."""
     weights = np.ones(count)
     squares = refit(weights)
-    for dropped in np.unique(np.arange(BACKWARD_ROUNDS + 1) * (count - kept) // BACKWARD_ROUNDS)[1:]:
-        weights[np.argsort(np.where(weights > 0, -squares, -np.inf), kind="stable")[:dropped]] = 0
+    dropped_by_round = np.arange(1, BACKWARD_ROUNDS + 1) * (count - kept) // BACKWARD_ROUNDS
+    for dropped in np.unique(dropped_by_round[dropped_by_round > 0]):
+        badness = np.where(weights > 0, squares, np.inf)
+        worst_first = np.argsort(-badness, kind="stable")
+        weights[worst_first[:dropped]] = 0
         squares = refit(weights)
     return weights

@@ -39,7 +39,8 @@ class MLP:
     """One layer of tanh units under a linear output. Parameters: each unit's slope, bias and output weight; a bias."""
 
     def __init__(self, units: int) -> None:
-        slopes, middles = np.full(units, units / 2), (2 * np.arange(units) + 1) / units - 1
+        slopes = np.full(units, units / 2)
+        middles = (2 * np.arange(units) + 1) / units - 1
         self.start = np.append(np.column_stack([slopes, -slopes * middles, np.zeros(units)]), 0.0)
         self.parameters = self.start
 
@@ -113,16 +114,19 @@ def mlp_objective(
     loss, gradient, bends = 0.0, np.zeros(size), np.zeros((size, size))
     jacobian = np.ones((len(x), size))
     for i in range(len(x)):
-        row, error = jacobian[i], parameters[-1] - y[i]
+        row = jacobian[i]
+        error = parameters[-1] - y[i]
         for u in range(0, size - 1, 3):
             activity = 1 - 2 / (1 + np.exp(2 * (parameters[u] * x[i] + parameters[u + 1])))  # tanh, but faster
             row[u + 1] = parameters[u + 2] * (1 - activity * activity)
-            row[u], row[u + 2] = row[u + 1] * x[i], activity
+            row[u] = row[u + 1] * x[i]
+            row[u + 2] = activity
             error += parameters[u + 2] * activity
         pull = weights[i] * error
         loss += pull * error / 2
         for u in range(0, size - 1, 3):
-            bend, slope = -2 * pull * row[u + 2] * row[u + 1], pull * (1 - row[u + 2] * row[u + 2])
+            bend = -2 * pull * row[u + 2] * row[u + 1]
+            slope = pull * (1 - row[u + 2] * row[u + 2])
             bends[u, u] += bend * x[i] * x[i]
             bends[u, u + 1] += bend * x[i]
             bends[u + 1, u + 1] += bend

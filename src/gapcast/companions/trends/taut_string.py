@@ -55,7 +55,8 @@ def _fit_squared(y: Floats) -> Floats:
     def fails(residuals: Floats) -> Bools:
         return np.abs(_block_sums(residuals, starts, ends)) > limits
 
-    return y.mean() + _squeeze(centred, string_through_tube, np.abs(np.cumsum(centred)).max(), fails)
+    widest = np.abs(np.cumsum(centred)).max()  # a tube this wide holds a constant fit
+    return y.mean() + _squeeze(centred, string_through_tube, widest, fails)
 
 
 def sign_tested_string(y: Floats, *, radius: float | None = None) -> Floats:
@@ -68,10 +69,13 @@ def sign_tested_string(y: Floats, *, radius: float | None = None) -> Floats:
         radius = max(2 ** np.floor(np.log2(len(y))) / 16, LEAST_FIRST_RADIUS)
     starts, ends = _dyadic_blocks(len(y))
     sizes, size_of_block = np.unique(ends - starts, return_inverse=True)
-    limits = binom.isf(norm.sf(np.sqrt(2 * np.log(len(y)))), sizes, 0.5)[size_of_block]
+    level = norm.sf(np.sqrt(2 * np.log(len(y))))
+    limits = binom.isf(level, sizes, 0.5)[size_of_block]
 
     def fails(residuals: Floats) -> Bools:
-        return np.maximum(_block_sums(residuals > 0, starts, ends), _block_sums(residuals < 0, starts, ends)) > limits
+        above = _block_sums(residuals > 0, starts, ends)
+        below = _block_sums(residuals < 0, starts, ends)
+        return np.maximum(above, below) > limits
 
     return _squeeze(y, least_absolute_string, float(radius), fails)
 
@@ -81,11 +85,16 @@ def _squeeze(
 ) -> Floats:
     starts, ends = _dyadic_blocks(len(y))
     radii = np.full(len(y) - 1, radius)
-    while (failed := fails(y - (trend := solve(y, radii)))).any():
+    while True:
+        trend = solve(y, radii)
+        failed = fails(y - trend)
+        if not failed.any():
+            return trend
         # Joint j lies just before reading j, so a block touches the joints from its start to its end inclusive.
-        opened = np.bincount(starts[failed], minlength=len(y) + 2) - np.bincount(ends[failed] + 1, minlength=len(y) + 2)
-        radii[np.cumsum(opened)[1:-2] > 0] /= 2
-    return trend
+        opened = np.bincount(starts[failed], minlength=len(y) + 2)
+        closed = np.bincount(ends[failed] + 1, minlength=len(y) + 2)
+        touched = np.cumsum(opened - closed) > 0
+        radii[touched[1 : len(y)]] /= 2
 
 
 def _dyadic_blocks(length: int) -> tuple[Ints, Ints]:
@@ -128,7 +137,8 @@ def string_through_tube(y: Floats, radii: Floats) -> Floats:
         knot, slope, side = (ceiling_at, ceiling, 1.0) if bends_up else (floor_at, floor, -1.0)
         for i in range(start, knot + 1):
             trend[i] = slope
-        start, offset = knot + 1, side * radii[knot] if knot < len(radii) else 0.0
+        start = knot + 1
+        offset = side * radii[knot] if knot < len(radii) else 0.0
     return trend
 
 
