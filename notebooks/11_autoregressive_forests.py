@@ -33,7 +33,7 @@ from gapcast.imputers import IMPUTERS
 from gapcast.study import paths, rng_for, run_trials, style
 from gapcast.study.masks import scattered
 from gapcast.study.output import Chapter, listing, number, say, verdict_sentences
-from gapcast.study.verdicts import BETTER, INCONCLUSIVE, NO_WORSE, claim_row, judge_cases
+from gapcast.study.verdicts import BETTER, NO_CONTROL, NO_WORSE, Control, claim_row, judge_cases, no_room
 
 chapter = Chapter("11_autoregressive_forests")
 
@@ -51,10 +51,12 @@ FILES = {"JapaneseVowels": "japanese_vowels.csv", "BasicMotions": "basic_motions
 
 
 def load(name):
-    table, parts = pd.read_csv(paths.raw(FILES[name])), {"name": name}
+    table = pd.read_csv(paths.raw(FILES[name]))
+    parts = {"name": name}
     for split, rows in table.set_index("case").groupby("split"):
         cases = [case.to_numpy() for _, case in rows.filter(regex=r"^x\d+$").groupby("case")]
-        parts[split] = cases[::every], rows["label"].groupby("case").first().to_numpy(str)[::every]
+        labels = rows["label"].groupby("case").first().to_numpy(str)
+        parts[split] = cases[::every], labels[::every]
     return parts
 
 
@@ -63,7 +65,8 @@ sets = {name: load(name) for name in data_sets}
 
 # %%
 def describe(data):
-    (train, labels), (test, _) = data["train"], data["test"]
+    train, labels = data["train"]
+    test, _ = data["test"]
     lengths = [len(case) for case in train + test]
     sizes = {"classes": len(set(labels)), "variables": train[0].shape[1], "training": len(train), "test": len(test)}
     return {"series": data["name"], **sizes, "shortest": min(lengths), "longest": max(lengths)}
@@ -104,37 +107,51 @@ chapter.table(table, "data", "The data sets.", shown=table.set_axis(HEADINGS, ax
 # 4. Compute $E_{cv}$ for a new case. Its class is that of least $\sum_v E_{cv}$, or else the answer of a logistic
 #    regression trained on the $\log E_{cv}$ of held-out training cases.
 #
-# Five-fold cross-validation over the training cases chooses $p$, levels or differences, and the rule of step 4. Each of
-# the two variants makes its own choice, once, without seeing a test case
+# The idea is that a class shows in how its series *move*. The **control** takes that idea out: it is mv-ARF on cases
+# whose steps have been shuffled, which keep their values and lose their order.
+#
+# Five-fold cross-validation over the training cases chooses $p$, levels or differences, and the rule of step 4. mv-ARF,
+# the ablation and the control each make their own choice, once, without seeing a test case
 # ([source](../src/gapcast/companions/forests/classifier.py)). [The manual](../docs/companions-forests-pruning.md) shows
 # how to use the classifier on your own cases.
 
 # %%
-VARIANTS = {"mv-ARF": True, "Per-variable forests": False}
+SHUFFLED = "mv-ARF on shuffled steps"
+MULTIVARIATE = {"mv-ARF": True, "Per-variable forests": False, SHUFFLED: True}
 
 
-def choose(data, multivariate, lags, trees, seed):
-    model = ARForestClassifier(lags=lags, multivariate=multivariate, n_estimators=trees, random_state=seed)
-    model.fit(*data["train"])
+def seen_by(method, data, split, seed):
+    cases, labels = data[split]
+    if method == SHUFFLED:
+        rng = rng_for(seed, "shuffle", data["name"], split)
+        cases = [rng.permutation(case) for case in cases]
+    return cases, labels
+
+
+# %%
+def choose(data, method, lags, trees, seed):
+    model = ARForestClassifier(lags=lags, multivariate=MULTIVARIATE[method], n_estimators=trees, random_state=seed)
+    model.fit(*seen_by(method, data, "train", seed))
     error = model.cv_errors_[model.lag_, model.differences_, model.rule_]
     return {"lags": model.lag_, "differences": model.differences_, "rule": model.rule_, "cv error": error}
 
 
-chosen = run_trials(choose, {"data": sets, "multivariate": VARIANTS}, lags=lags, trees=trees, seed=seed)
-chosen = chosen.set_index(["data", "multivariate"]).rename_axis(["series", "method"])
+chosen = run_trials(choose, {"data": sets, "method": list(MULTIVARIATE)}, lags=lags, trees=trees, seed=seed)
+chosen = chosen.set_index(["data", "method"]).rename_axis(["series", "method"])
 shown = chosen.replace({"differences": {True: "differences", False: "levels"}}).rename_axis(["Data set", "Method"])
 shown.columns = ["Lags", "Modelled", "Final rule", "Error rate in cross-validation"]
 chapter.table(chosen, "settings", "The settings that cross-validation chose.", shown=shown)
 
 # %%
 settings = chosen.drop(columns="cv error").to_dict("index")
-tuned = {name: data | {method: settings[name, method] for method in VARIANTS} for name, data in sets.items()}
+tuned = {name: data | {method: settings[name, method] for method in MULTIVARIATE} for name, data in sets.items()}
 
 
 def fitted(data, method, trees, run, seed):
     state = int(rng_for(seed, "forests", data["name"], run).integers(2**31))
-    model = ARForestClassifier(**data[method], multivariate=VARIANTS[method], n_estimators=trees, random_state=state)
-    return model.fit(*data["train"])
+    model = ARForestClassifier(multivariate=MULTIVARIATE[method], n_estimators=trees, random_state=state)
+    model.set_params(**data[method])
+    return model.fit(*seen_by(method, data, "train", seed))
 
 
 # %% [markdown]
@@ -146,7 +163,8 @@ def fitted(data, method, trees, run, seed):
 
 # %%
 def represent(data, trees, seed):
-    model, (cases, labels) = fitted(data, "mv-ARF", trees, 0, seed), data["test"]
+    model = fitted(data, "mv-ARF", trees, 0, seed)
+    cases, labels = data["test"]
     totals = model.transform(cases).reshape(len(cases), len(model.classes_), -1).sum(axis=2)
     ratios = (totals / totals.min(axis=1, keepdims=True))[labels.argsort(kind="stable")]
     return {"classes": model.classes_, "ratios": ratios, "counts": np.unique(labels, return_counts=True)[1]}
@@ -191,16 +209,18 @@ say(f"The forest of a case's own class has the least error for {listing(own_is_l
 
 # %%
 def classify(data, method, run, trees, seed):
-    cases, labels = data["test"]
+    cases, labels = seen_by(method, data, "test", seed)
     return {"wrong": fitted(data, method, trees, run, seed).predict(cases) != labels}
 
 
 def classify_by_dtw(data):
-    (train, known), (cases, labels) = data["train"], data["test"]
+    train, known = data["train"]
+    cases, labels = data["test"]
     return {"method": "DTW", "run": 0, "wrong": known[nearest_by_dtw(cases, train)] != labels}
 
 
-forests = run_trials(classify, {"data": tuned, "method": list(VARIANTS), "run": range(runs)}, trees=trees, seed=seed)
+grid = {"data": tuned, "method": list(MULTIVARIATE), "run": range(runs)}
+forests = run_trials(classify, grid, trees=trees, seed=seed)
 results = pd.concat([forests, run_trials(classify_by_dtw, {"data": sets})]).rename(columns={"data": "series"})
 results["error"] = results["wrong"].map(np.mean)
 chapter.save(results.drop(columns="wrong"), "runs")
@@ -227,7 +247,10 @@ chapter.table(errors, "errors", caption, shown=shown)
 # A test case's effect is how often the rival gets it wrong minus how often mv-ARF does, over the seeds. The interval
 # comes from resampling the test cases, so it speaks of other cases from the same source, given this training set.
 # It leaves out the choice of settings, which was made once. "About as well" needs the interval above $-0.05$, and
-# "better" needs it above zero. Nothing can beat a rival that makes no error, so such a test stays open.
+# "better" needs it above zero. A rival that makes no error leaves no room to win, so that test is inconclusive.
+#
+# The control takes mv-ARF's place against DTW. The second claim needs no control, since its rival is already mv-ARF
+# with the joint modelling taken out.
 
 # %%
 wrong = {key: np.mean(list(rows["wrong"]), axis=0) for key, rows in by_method}
@@ -245,17 +268,34 @@ CLAIMS = {
 }
 
 
+# %%
+def compared(name, method, rival, threshold):
+    finding = judge_cases(wrong[name, rival] - wrong[name, method], threshold, seed=seed)
+    if threshold == BETTER and not wrong[name, rival].any():
+        return no_room(finding, "the rival makes no error")
+    return finding
+
+
+def control_on(name):
+    against = compared(name, "mv-ARF", SHUFFLED, BETTER)
+    in_its_place = compared(name, SHUFFLED, "DTW", NO_WORSE)
+    return Control("the same forests on shuffled steps", against, in_its_place)
+
+
+# %%
 def claim_on(name, claim, statement, rival, threshold):
-    ours, theirs = wrong[name, "mv-ARF"], wrong[name, rival]
-    finding = judge_cases(theirs - ours, threshold, seed=seed)
-    criterion = f"{ours.mean():.1%} of cases wrong against {theirs.mean():.1%}"
-    if threshold == BETTER and not theirs.any():
-        finding, criterion = finding._replace(verdict=INCONCLUSIVE), f"{criterion}: no room to win"
-    source = "Tuncel and Baydogan 2018"
-    return claim_row(claim, finding, statement=statement, source=source, series=name, criterion=criterion)
+    return claim_row(
+        claim,
+        compared(name, "mv-ARF", rival, threshold),
+        statement=statement,
+        source="Tuncel and Baydogan 2018",
+        series=name,
+        criterion=f"{wrong[name, 'mv-ARF'].mean():.1%} of cases wrong against {wrong[name, rival].mean():.1%}",
+        control=control_on(name) if rival == "DTW" else NO_CONTROL,
+    )
 
 
-claims = chapter.claims([claim_on(name, claim, *test) for claim, test in CLAIMS.items() for name in sets], readings=[])
+claims = chapter.claims([claim_on(name, claim, *test) for claim, test in CLAIMS.items() for name in sets])
 
 # %%
 figure, axes = style.panels(len(CLAIMS), height=1.3, sharex=True, sharey=True)
@@ -273,7 +313,8 @@ chapter.figure(figure, "effects", "mv-ARF's lead over each rival, on the same te
 mistakes = {key: f"{cases.sum():.1f}" for key, cases in wrong.items()}
 counts = [
     f"Of the {len(data['test'][1])} test cases of {name}, mv-ARF gets {mistakes[name, 'mv-ARF']} wrong on average, the "
-    f"per-variable forests {mistakes[name, 'Per-variable forests']} and DTW {mistakes[name, 'DTW']}."
+    f"per-variable forests {mistakes[name, 'Per-variable forests']}, DTW {mistakes[name, 'DTW']} and the control "
+    f"{mistakes[name, SHUFFLED]}."
     for name, data in sets.items()
 ]
 
@@ -297,9 +338,11 @@ def by_variable(change, cases):
 
 
 def classify_filled(data, rate, run, methods, trees, seed):
-    model, (cases, labels) = fitted(data, "mv-ARF", trees, run, seed), data["test"]
+    model = fitted(data, "mv-ARF", trees, run, seed)
+    cases, labels = data["test"]
     rng = rng_for(seed, "mask", data["name"], rate, run)
-    gappy, rows = by_variable(partial(scattered, rate=rate, rng=rng), cases), []
+    gappy = by_variable(partial(scattered, rate=rate, rng=rng), cases)
+    rows = []
     for method, fill in methods.items():
         filled = by_variable(partial(fill, seed=rng_for(seed, method, data["name"], rate, run)), gappy)
         misses = (np.vstack(filled) - np.vstack(cases)) / np.vstack(data["train"][0]).std(axis=0)
@@ -313,8 +356,10 @@ grid = {"data": tuned, "rate": rates, "run": range(mask_runs)}
 gaps = run_trials(classify_filled, grid, methods={name: IMPUTERS[name] for name in fills}, trees=trees, seed=seed)
 by_fill = gaps.rename(columns={"data": "series"}).groupby(["series", "method", "rate"], sort=False)
 tie_in = by_fill[["accuracy", "fill rmse"]].mean()
-best = tie_in.groupby(["series", "rate"]).transform
-is_best = np.column_stack([np.isclose(tie_in[c], best(way)[c]) for c, way in zip(tie_in, ["max", "min"], strict=True)])
+by_case = tie_in.groupby(["series", "rate"])
+most_right = np.isclose(tie_in["accuracy"], by_case["accuracy"].transform("max"))
+least_error = np.isclose(tie_in["fill rmse"], by_case["fill rmse"].transform("min"))
+is_best = np.column_stack([most_right, least_error])
 cells = pd.DataFrame({"Cases right": tie_in["accuracy"].map("{:.1%}".format)})
 cells["Error of the fill"] = tie_in["fill rmse"].map(number)
 shown = (cells + np.where(is_best, " ★", "")).unstack("rate").reindex(tie_in.index.droplevel("rate").unique())
@@ -354,7 +399,8 @@ say(" ".join(losses) + " Read a difference between fills against the bands, whic
 # %% [markdown]
 # ## Summary
 #
-# The paper makes its claims over many data sets, so the few here are a weak test of them.
+# The paper makes its claims over many data sets, so the few here are a weak test of them. Cross-validation settles
+# what the paper leaves open, so there is one reading only.
 
 # %%
 say(verdict_sentences(claims))

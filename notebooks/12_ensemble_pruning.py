@@ -31,14 +31,15 @@ from gapcast.companions.pruning.measures import MEASURES, prune
 from gapcast.companions.pruning.svr_ensemble import PrunedSVREnsemble
 from gapcast.forecasters.rmd_fse import rmd_fse
 from gapcast.study import paths, rng_for, run_trials, style
+from gapcast.study.claim_words import intervals
 from gapcast.study.masks import scattered
-from gapcast.study.output import Chapter, intervals, listing, say, verdict_sentences
-from gapcast.study.readings import with_outcomes
+from gapcast.study.output import Chapter, listing, say, verdict_sentences
 from gapcast.study.series import load_series
 from gapcast.study.verdicts import (
     INCONCLUSIVE,
     NOT_REPLICATED,
     REPLICATED,
+    Control,
     all_of,
     claim_row,
     judge,
@@ -106,7 +107,10 @@ FILES = {"S&P 500": "sp500", "NASDAQ": "nasdaq", "DJIA": "djia", "NYSE": "nyse"}
 closes = {
     name: pd.read_csv(paths.raw(f"{FILES[name]}_daily.csv"), index_col="date", parse_dates=True) for name in indices
 }
-prices = {name: {"name": name, "values": table["close"].to_numpy()} for name, table in closes.items()}
+prices = {
+    name: {"name": name, "values": table["close"].to_numpy(), "years": table.index.year.to_numpy()}
+    for name, table in closes.items()
+}
 
 
 def stretch(length, run, runs, history_days, test_days):
@@ -140,46 +144,65 @@ chapter.figure(figure, "indices", f"The indices. Each run learns from the {histo
 # The paper's equations (1) and (2) forecast a value from the last $m$ values, so the main reading forecasts *prices*.
 # Far from every training window $f$ falls back to $b$, so such a model cannot follow a price to a new level. The other
 # reading forecasts day-to-day *changes*, which have no such trouble.
+#
+# The **control** is pruning with its idea taken out: it keeps as many members, picked at random.
 
 # %%
 FORMS = {"prices": False, "changes": True}
+RANDOM = "Random members"
 
 
-def subensembles(model, previous, members, pools, rules):
-    """(method, pool, size, forecast) for the baselines and for each measure's leading members."""
-    largest, kept = max(pools), model.n_kept
+def rankings(model, pool, size, rng):
+    """The first `size` members that each measure, and the control, picks from the leading `pool`."""
+    forecasts, targets = model.pruning_forecasts_[:, :pool], model.pruning_targets_
+    for method, rule in RULES.items():
+        yield method, prune(forecasts, targets, size=size, previous=model.pruning_previous_, **rule)
+    yield RANDOM, rng.permutation(pool)[:size]
+
+
+# %%
+def subensembles(model, previous, members, pools, rng):
+    """(method, pool, size, forecast) for the baselines and for each ranking's leading members."""
+    *smaller, largest = sorted(pools)
     yield "Last value", largest, 0, previous
     yield "Whole pool", largest, largest, members.mean(axis=1)
     yield "Best member", largest, 1, members[:, model.kept_[0]]
-    for (method, rule), pool in product(rules.items(), pools):
-        sizes = sorted({1, 2, 3, 5, kept, *sorted(pools)[:-1]}) if pool == largest else [kept]
-        forecasts, targets = model.pruning_forecasts_[:, :pool], model.pruning_targets_
-        order = prune(forecasts, targets, size=min(sizes[-1], pool), previous=model.pruning_previous_, **rule)
-        yield from ((method, pool, n, members[:, order[:n]].mean(axis=1)) for n in sizes if n <= pool)
+    for pool in pools:
+        wanted = {1, 2, 3, 5, model.n_kept, *smaller} if pool == largest else {model.n_kept}
+        sizes = sorted(size for size in wanted if size <= pool)
+        for method, order in rankings(model, pool, max(sizes, default=pool), rng):
+            for size in sizes:
+                yield method, pool, size, members[:, order[:size]].mean(axis=1)
+
+
+# %%
+def scores(forecast, previous, test):
+    mse = np.mean((forecast - test) ** 2)
+    right = np.mean(np.sign(forecast - previous) == np.sign(test - previous))
+    return {"mse": mse, "relative": mse / np.mean((previous - test) ** 2), "right moves": right}
 
 
 # %%
 def prune_pool(series, form, run, runs, history_days, test_days, pools, kept, seed):
-    history, test = (
-        series["values"][days] for days in stretch(len(series["values"]), run, runs, history_days, test_days)
-    )
-    state = int(rng_for(seed, "pool", series["name"], run).integers(2**31))
+    before, during = stretch(len(series["values"]), run, runs, history_days, test_days)
+    history, test = series["values"][before], series["values"][during]
+    rng = rng_for(seed, "pool", series["name"], run)
+    state = int(rng.integers(2**31))
     model = PrunedSVREnsemble(n_estimators=max(pools), n_kept=kept, differences=form, random_state=state).fit(history)
-    previous, training = np.r_[history[-1], test[:-1]], history[: -len(model.pruning_targets_)]
-    about = {"window": model.window_, "outside": np.mean((test < training.min()) | (test > training.max()))}
-    rows = []
-    for method, pool, size, forecast in subensembles(model, previous, model.predict_members(test), pools, RULES):
-        right = np.mean(np.sign(forecast - previous) == np.sign(test - previous))
-        mse = np.mean((forecast - test) ** 2)
-        scores = {"mse": mse, "relative": mse / np.mean((previous - test) ** 2), "right moves": right}
-        rows.append(about | {"method": method, "pool": pool, "size": size} | scores)
-    return rows
+    previous = np.r_[history[-1], test[:-1]]
+    training = history[: -len(model.pruning_targets_)]
+    outside = np.mean((test < training.min()) | (test > training.max()))
+    about = {"year": int(np.median(series["years"][during])), "window": model.window_, "outside": outside}
+    return [
+        about | {"method": method, "pool": pool, "size": size} | scores(forecast, previous, test)
+        for method, pool, size, forecast in subensembles(model, previous, model.predict_members(test), pools, rng)
+    ]
 
 
 # %%
 design = {"runs": runs, "history_days": history_days, "test_days": test_days, "pools": pools, "kept": kept}
 trials = run_trials(prune_pool, {"series": prices, "form": FORMS, "run": range(runs)}, **design, seed=seed)
-results = trials[(trials["size"] == kept) | ~trials["method"].isin(RULES)]
+results = trials[(trials["size"] == kept) | ~trials["method"].isin([*RULES, RANDOM])]
 main = results[results["pool"] == max(pools)]
 chapter.save(results, "runs")
 
@@ -217,10 +240,12 @@ figure, axes = style.panels(2, height=3.4)
 for ax, form in zip(axes, FORMS, strict=True):
     for method, colour, marker in zip(LINES, style.PALETTE, style.MARKERS, strict=False):
         ax.plot(curves[form, method], color=colour, marker=marker, label=method)
+    ax.plot(curves[form, RANDOM], color=style.GREY, marker="x", label=f"{RANDOM} (the control)")
     ax.axhline(curves[form, "Whole pool", max(pools)], color=style.INK, linestyle="--", label="Whole pool")
     ax.axhline(1, color=style.INK, linestyle=":", label="Last value")
     ax.set(title=f"Forecasting {form}", xscale="log", xlabel="Members kept", ylabel="Test MSE / last value's")
-    ax.set_xticks(sizes := curves[form, LINES[0]].index, sizes)
+    sizes = curves[form, RANDOM].index
+    ax.set_xticks(sizes, sizes)
     ax.minorticks_off()
 style.legend(figure, columns=4)
 caption = (
@@ -239,8 +264,9 @@ moves = main.query("method == 'ReTSP-Trend (move)' and form == 'changes'")["righ
 
 
 def in_words(form):
-    table, (method, size) = ratios.loc[form].stack(), curves[form].drop("Last value").idxmin()
-    best = "keeping only the best member" if size == 1 else f"{method} with {size} members"
+    table = ratios.loc[form].stack()
+    method, size = curves[form].drop("Last value").idxmin()
+    best = "keeping only the best member" if size == 1 and method != RANDOM else f"{method} with {size} members"
     return (
         f"On {form}, the table's ratios run from {table.min():.3f} to {table.max():.3f}, and {(table < 1).sum()} of "
         f"the {len(table)} beat the last value. The least error in the figure comes from {best}."
@@ -269,9 +295,13 @@ chapter.table(by_pool, "pool_sizes", caption, shown=shown.rename_axis(index=["Fo
 # ## Verdicts
 #
 # The rule is in [notebook 01](01_data.ipynb). A run's effect is the log of the rival's test MSE over the proposed
-# method's. The 95% interval covers stretches and seeds on one index. ReTSP-Trend must beat each other measure; it must
-# do within 0.05, either way, on each smaller pool of what it does on the largest; and each measure must beat the whole
-# pool. Each claim is judged under four readings: prices or changes, with either form of ReTSP.
+# method's. The indices move together, so they get one verdict, and two runs that test on the same months are not
+# independent. We therefore average the effects of all runs whose middle test day falls in one calendar year. The years
+# are the sample, and the 95% interval is taken over them.
+#
+# ReTSP-Trend must beat each other measure; it must do within 0.05, either way, on each smaller pool of what it does on
+# the largest; and each measure must beat the whole pool. Each claim is judged under four readings, prices or changes
+# with either form of ReTSP, and again with the control in the proposed method's place.
 #
 # An interval that spans zero still refutes "better" if it ends below 0.01, since any gain is then under 1%. A claim of
 # several parts is refuted only after [Holm's](../docs/references.md#holm1979) correction for their number, so one bad
@@ -279,84 +309,107 @@ chapter.table(by_pool, "pool_sizes", caption, shown=shown.rename_axis(index=["Fo
 
 
 # %%
-def trend_is_best(rows, reading):
-    rows, (*rivals, trend) = rows[rows["pool"] == max(pools)], (named(measure, reading) for measure in MEASURES)
-    return all_of({rival: judge(log_ratios(rows, rival=rival, proposed=trend)) for rival in rivals})
+def yearly_log_errors(form):
+    """A row for each year, and a column for each method and pool."""
+    rows = results[results["form"] == form]
+    return rows.assign(mse=np.log(rows["mse"])).pivot_table("mse", "year", ["method", "pool"])
 
 
-def size_matters_little(rows, reading):
-    logs = np.log(rows[rows["method"] == named("ReTSP-Trend", reading)].pivot_table("mse", "run", "pool"))
-    return all_of({f"pool of {n}": matters_little(logs[n] - logs[max(pools)]) for n in sorted(pools)[:-1]})
+def ahead(logs, method, rival):
+    return judge(logs[rival, max(pools)] - logs[method, max(pools)])
 
 
-def beats_whole_pool(rows, reading):
-    rows, methods = rows[rows["pool"] == max(pools)], (named(measure, reading) for measure in MEASURES)
-    return all_of({method: judge(log_ratios(rows, rival="Whole pool", proposed=method)) for method in methods})
+def size_matters_little(logs, method):
+    *smaller, largest = sorted(pools)
+    return all_of({f"pool of {n}": matters_little(logs[method, n] - logs[method, largest]) for n in smaller})
 
 
 # %%
-CLAIMS = {
-    "pruning-trend-is-best": (trend_is_best, "Of four rules for picking an ensemble's members, ReTSP-Trend is best"),
-    "pruning-pool-size": (size_matters_little, "It matters little how large a pool the members are picked from"),
-    "pruning-beats-whole-pool": (beats_whole_pool, "A few picked members forecast better than the whole pool"),
+def findings(logs, proposed, measures, others):
+    """The three claims, with `proposed` as the best of `measures`, and `others` as its rivals."""
+    return {
+        "pruning-trend-is-best": all_of({rival: ahead(logs, proposed, rival) for rival in others}),
+        "pruning-pool-size": size_matters_little(logs, proposed),
+        "pruning-beats-whole-pool": all_of({method: ahead(logs, method, "Whole pool") for method in measures}),
+    }
+
+
+STATEMENTS = {
+    "pruning-trend-is-best": "Of four rules for picking an ensemble's members, ReTSP-Trend is best",
+    "pruning-pool-size": "It matters little how large a pool the members are picked from",
+    "pruning-beats-whole-pool": "A few picked members forecast better than the whole pool",
 }
 FORM, RETSP = "what is forecast", "the form of ReTSP"
 
 
+# %%
 def claim_rows(form, reading):
-    return [
-        claim_row(
+    logs = yearly_log_errors(form)
+    trend = named("ReTSP-Trend", reading)
+    measures = [named(measure, reading) for measure in MEASURES]
+    others = [measure for measure in measures if measure != trend]
+    swapped = findings(logs, RANDOM, [RANDOM], others)
+    for claim, finding in findings(logs, trend, measures, others).items():
+        ours = claim == "pruning-beats-whole-pool"
+        against = all_of({method: ahead(logs, method, RANDOM) for method in (measures if ours else [trend])})
+        yield claim_row(
             claim,
-            test(rows, reading),
-            statement=statement,
+            finding,
+            statement=STATEMENTS[claim],
             source="Ma, Dai et al. 2015",
-            series=name,
-            claimed=test is not beats_whole_pool,
+            series="US stock indices",
+            claimed=not ours,
+            control=Control("members picked at random", against, swapped[claim]),
         )
-        for claim, (test, statement) in CLAIMS.items()
-        for name, rows in results[results["form"] == form].groupby("series", sort=False)
-    ]
 
 
-judged = {choices: claim_rows(*choices) for choices in product(FORMS, READINGS)}
+# %%
+judged = {(form, reading): list(claim_rows(form, reading)) for form, reading in product(FORMS, READINGS)}
 readings = [row | {FORM: form, RETSP: reading} for (form, reading), rows in judged.items() for row in rows]
-claims = chapter.claims(judged["prices", "error"], readings=readings)
+claims = chapter.claims(judged["prices", "error"], readings)
 
 # %%
 TITLES = ["ReTSP-Trend is best", "The pool's size matters little", "Pruning beats the whole pool"]
 MARKS = {REPLICATED: ("o", "#0072B2"), NOT_REPLICATED: ("X", "#D55E00"), INCONCLUSIVE: ("s", style.GREY)}
 table = pd.DataFrame(readings)
-figure, axes = style.panels(6, columns=3, height=0.7 + 0.4 * len(indices), sharey=True)
-for ax, (form, (claim, title)) in zip(axes, product(FORMS, zip(CLAIMS, TITLES, strict=True)), strict=True):
-    rows = table[(table[FORM] == form) & (table["claim"] == claim)].reset_index()
-    ax.hlines(rows.index, rows["low"], rows["high"], color=style.INK, lw=0.7)
-    for verdict, same in rows.groupby("verdict"):
-        ax.plot(same["effect"], same.index, MARKS[verdict][0], color=MARKS[verdict][1], ms=6, label=verdict)
+
+
+def draw_readings(ax, rows):
+    places = np.arange(len(rows))
+    ax.hlines(places - 0.12, rows["low"], rows["high"], color=style.INK, lw=0.9)
+    for verdict, (marker, colour) in MARKS.items():
+        if (same := rows["verdict"] == verdict).any():
+            ax.plot(rows["effect"][same], places[same] - 0.12, marker, color=colour, ms=6, label=verdict)
+    ax.hlines(places + 0.12, rows["swapped_low"], rows["swapped_high"], color=style.GREY, lw=0.7)
+    ax.plot(rows["swapped_effect"], places + 0.12, "d", color=style.GREY, mfc="w", label="the control in its place")
+    ax.set_yticks(places, "ReTSP: " + rows[RETSP])
+    ax.set_ylim(len(rows) - 0.5, -0.5)
+
+
+# %%
+figure, axes = style.panels(6, columns=3, height=1.7, sharey=True)
+titles = dict(zip(STATEMENTS, TITLES, strict=True))
+for ax, (form, claim) in zip(axes, product(FORMS, STATEMENTS), strict=True):
+    draw_readings(ax, table[(table[FORM] == form) & (table["claim"] == claim)])
     ax.axvline(-0.05 if claim == "pruning-pool-size" else 0, color=style.INK, ls="--", label="the claim needs more")
-    ax.set(title=f"{title}\non {form}", xlabel="Effect (log ratio of MSEs)", ylim=(len(rows) - 0.5, -0.5))
-    ax.set_yticks(rows.index, rows["series"] + " (" + rows[RETSP] + ")")
+    ax.set(title=f"{titles[claim]}\non {form}", xlabel="Effect (log ratio of MSEs)")
     ax.locator_params(axis="x", nbins=4)
 style.legend(figure)
-caption = "The weakest part of each claim under every reading, with its 95% interval. Each panel has its own scale."
+caption = (
+    f"The weakest part of each claim under every reading, with its 95% interval over {results['year'].nunique()} "
+    "years. Each panel has its own scale."
+)
 chapter.figure(figure, "readings", caption)
 
 # %%
-tallies = [
-    f"- *{title}*: "
-    + "; ".join(
-        f"on {form}, {listing(f'{n} {verdict}' for verdict, n in rows['verdict'].value_counts().items())}"
-        for form, rows in table[table["claim"] == claim].groupby(FORM, sort=False)
-    )
-    for claim, title in zip(CLAIMS, TITLES, strict=True)
-]
-by_move = with_outcomes(pd.DataFrame(judged["prices", "move"]), table)
-moved = by_move[by_move["outcome"] != claims["outcome"]]
+over_control = table[(table["claim"] == "pruning-trend-is-best") & (table[RETSP] == "error")]
+leads = zip(intervals(over_control, "control_"), over_control[FORM], strict=True)
 
 # %%
-say("Over the indices and the two forms of ReTSP, the verdicts are these.\n\n" + ".\n".join(tallies) + ".")
-
-# %%
-say(f"With *move* as the main reading, {len(moved)} of {len(claims)} outcomes change.\n\n{verdict_sentences(moved)}")
+say(f"""
+ReTSP-Trend's effect against members picked at random is {listing(f"{lead} on {form}" for lead, form in leads)}. Where
+picking by a measure gains nothing, a larger pool to pick from cannot gain anything either.
+""")
 
 # %% [markdown]
 # ## Tie-in: each measure in GASEN's place
@@ -422,8 +475,8 @@ Unlike the genetic algorithm, a ranking needs no random numbers.
 # %% [markdown]
 # ## Summary
 #
-# The measures are reconstructed from their descriptions, and the indices are our choice. They move together, so their
-# outcomes are not independent evidence. The last line is our own question.
+# The measures are reconstructed from their descriptions, and the indices are our choice. The last claim is our own
+# question.
 
 # %%
 say(verdict_sentences(claims))

@@ -35,7 +35,7 @@ from gapcast.imputers.wdc import wdc
 from gapcast.study import charts, masks, paths, rng_for, run_trials, style
 from gapcast.study.indices import mse
 from gapcast.study.output import Chapter, listing, mean_and_spread, number, say, verdict_sentences
-from gapcast.study.verdicts import all_of, claim_row, judge, log_ratios
+from gapcast.study.verdicts import Control, all_of, claim_row, judge, log_ratios
 
 chapter = Chapter("13_dynamic_bayesian_networks")
 
@@ -78,7 +78,7 @@ chapter = Chapter("13_dynamic_bayesian_networks")
 
 # %%
 ROADS, GAUGES = "Roads (simulated)", "River gauges"
-graphs = {ROADS: road_graph()}
+roads = road_graph()
 
 # %% [markdown]
 # The second is real: daily water levels at four U.S. Geological Survey gauges, which move as two pairs. Each gauge
@@ -88,7 +88,9 @@ graphs = {ROADS: road_graph()}
 # %%
 gauges = pd.read_csv(paths.raw("gauge_network_daily.csv"), index_col="date").tail(days)
 a, b, c, d = gauges.columns
-graphs[GAUGES] = {a: [a, b], b: [a, b], c: [c, d], d: [c, d]}, {gauge: [gauge] for gauge in gauges.columns}
+partners = {a: [a, b], b: [a, b], c: [c, d], d: [c, d]}
+own_state = {gauge: [gauge] for gauge in gauges.columns}
+graphs = {ROADS: roads, GAUGES: (partners, own_state)}
 
 # %% [markdown]
 # We hide values in three ways: *scattered* at random, in *outages* that strike each column separately, and in
@@ -150,7 +152,8 @@ chapter.figure(figure, "outage", "One outage in each network. The DBN sees the o
 # ## The experiment
 #
 # Every DBN is fitted by EM to the gappy data alone. Its rival is linear interpolation, which has no intervals of its
-# own. We give it fair ones: the error that the column's own differences at the same distances imply.
+# own. We give it fair ones: the error that the column's own differences at the same distances imply. The **control**
+# takes the paper's idea out: it is a DBN with *no links*, in which each column has a state to itself.
 #
 # Each column is scored in units of its standard deviation, first by the mean squared error (MSE) of its fills. The
 # *calibration error* is the mean distance between promised and actual coverage over the 10% to 90% intervals. The
@@ -161,8 +164,10 @@ chapter.figure(figure, "outage", "One outage in each network. The DBN sees the o
 
 # %%
 def scores(belief, truth, gappy):
-    hidden, unit = np.isnan(gappy) & ~np.isnan(truth), np.nanstd(truth, axis=0)
-    belief, truth = Belief(belief.mean / unit, belief.std / unit).at(hidden), (truth / unit)[hidden]
+    hidden = np.isnan(gappy) & ~np.isnan(truth)
+    unit = np.nanstd(truth, axis=0)
+    belief = Belief(belief.mean / unit, belief.std / unit).at(hidden)
+    truth = (truth / unit)[hidden]
     return {
         "mse": mse(belief.mean, truth),
         "calibration_error": belief.calibration_error(truth),
@@ -170,10 +175,20 @@ def scores(belief, truth, gappy):
     } | {f"covered_{level:.0%}": 100 * belief.coverage(truth, level) for level in LEVELS}
 
 
+# %%
+UNLINKED = "DBN, no links"
+
+
 def belief_trial(network, gaps, run, case, models):
     truth, gappy = case(network, gaps, run)
-    rivals = {"DBN": clone(models[network]).fit(gappy).infer(gappy), "Linear": interpolation_belief(gappy)}
-    return [{"method": method} | scores(belief, truth, gappy) for method, belief in rivals.items()]
+    model = models[network]
+    alone = {name: [name] for name in model.readings}
+    beliefs = {
+        "DBN": clone(model).fit(gappy).infer(gappy),
+        UNLINKED: clone(model).set_params(states=alone, readings=alone).fit(gappy).infer(gappy),
+        "Linear": interpolation_belief(gappy),
+    }
+    return [{"method": method} | scores(belief, truth, gappy) for method, belief in beliefs.items()]
 
 
 grid = {"network": list(models), "gaps": ["scattered", "outages", "blackouts"], "run": range(runs)}
@@ -195,7 +210,7 @@ means = groups.mean().drop(columns="run")
 misses = means[list(SHOWN)].assign(**{"covered_90%": (means["covered_90%"] - 90).abs()})
 stars = np.where(misses == misses.groupby(["network", "gaps"]).transform("min"), " ★", "")
 shown = (groups[list(SHOWN)].agg(mean_and_spread) + stars).rename(columns=SHOWN).rename_axis(index=str.capitalize)
-caption = f"Scores on the {rate}% of values hidden; mean ± standard deviation of {runs} runs. ★ marks the better mean."
+caption = f"Scores on the {rate}% of values hidden; mean ± standard deviation of {runs} runs. ★ marks the best mean."
 chapter.table(means, "scores", caption, shown=shown)
 
 # %%
@@ -227,7 +242,7 @@ def coverage_in_words(name):
 say("\n\n".join(map(coverage_in_words, models)))
 
 # %% [markdown]
-# Both methods give Gaussian intervals that are as wide in a calm spell as in a flood. A river is calm on most days
+# All these methods give Gaussian intervals that are as wide in a calm spell as in a flood. A river is calm on most days
 # and leaps on a few, and one Gaussian cannot describe both.
 
 # %% [markdown]
@@ -237,12 +252,14 @@ say("\n\n".join(map(coverage_in_words, models)))
 # rutting at 10 and 15 mm, and take each grade's probability from the Gaussian belief.
 
 # %%
-CUTS, GRADES = [10, 15], {"Good, under 10 mm": "#009E73", "Fair": "#F0E442", "Poor, 15 mm or more": "#D55E00"}
+CUTS = [10, 15]
+GRADES = {"Good, under 10 mm": "#009E73", "Fair": "#F0E442", "Poor, 15 mm or more": "#D55E00"}
 truth, gappy, mean, std, _ = examples.loc[ROADS]
 belief = Belief(mean, std)
 span = around_longest_gap(gappy[:, 0], margin=4)
 chances = belief.grades(CUTS)[span, 0]
-bottoms, true_grade = chances.cumsum(axis=1) - chances, np.digitize(truth[span, 0], CUTS)
+bottoms = chances.cumsum(axis=1) - chances
+true_grade = np.digitize(truth[span, 0], CUTS)
 
 # %%
 figure, (axes,) = style.panels(height=2.2)
@@ -287,15 +304,20 @@ say(f"The two differ by at most {100 * (table['stated'] - table['right']).abs().
 
 
 # %%
+def scaled_mse(guess, truth, scored):
+    unit = np.nanstd(truth, axis=0)
+    return mse((guess / unit)[scored], (truth / unit)[scored])
+
+
 def forecast_trial(network, run, case, models):
     truth, gappy = case(network, "scattered", run)
     split = 2 * len(truth) // 3
     belief = clone(models[network]).fit(gappy[:split]).infer(gappy, evidence="earlier")
     last = pd.DataFrame(gappy).ffill().shift().to_numpy()
-    scored, unit = ~np.isnan(truth) & (np.arange(len(truth)) >= split)[:, None], np.nanstd(truth, axis=0)
-    errors = [mse((guess / unit)[scored], (truth / unit)[scored]) for guess in (belief.mean, last)]
+    scored = ~np.isnan(truth)
+    scored[:split] = False
     return {
-        "MSE over the last value's": errors[0] / errors[1],
+        "MSE over the last value's": scaled_mse(belief.mean, truth, scored) / scaled_mse(last, truth, scored),
         "90% interval covers (%)": 100 * belief.at(scored).coverage(truth[scored]),
     }
 
@@ -310,7 +332,8 @@ chapter.table(groups.mean(), "one_step", caption, shown=groups.agg(mean_and_spre
 #
 # The rule is in [notebook 01](01_data.ipynb). A claim must hold on scattered gaps and on outages. Blackouts are left
 # out, since the paper supposes that related indicators are still read. For the gauges, the intervals cover masks on
-# this one record.
+# this one record. The paper gives its model as equations, so there is one reading only. The control is also judged in
+# the DBN's place: where it beats straight lines too, that win needs no graph.
 
 # %%
 CLAIMS = {
@@ -324,42 +347,43 @@ CLAIMS = {
 SOURCE = "Kuhi et al. 2015, conclusions"
 
 
-def finding(rows, error):
-    by_gaps = {gaps: rows[rows["gaps"] == gaps] for gaps in ("scattered", "outages")}
-    return all_of(
-        {gaps: judge(log_ratios(same, rival="Linear", proposed="DBN", error=error)) for gaps, same in by_gaps.items()}
-    )
+# %%
+def finding(rows, error, proposed, rival):
+    parts = {}
+    for gaps in ("scattered", "outages"):
+        parts[gaps] = judge(log_ratios(rows[rows["gaps"] == gaps], rival=rival, proposed=proposed, error=error))
+    return all_of(parts)
 
 
-rows = [
-    claim_row(claim, finding(same, error), statement=statement, source=SOURCE, series=name, claimed=error == "mse")
-    for claim, (error, statement) in CLAIMS.items()
-    for name, same in results.groupby("network", sort=False)
-]
-claims = chapter.claims(rows, readings=[])
+def claim_on(claim, network):
+    error, statement = CLAIMS[claim]
+    compared = partial(finding, results[results["network"] == network], error)
+    control = Control("the same network with no links", compared("DBN", UNLINKED), compared(UNLINKED, "Linear"))
+    about = {"statement": statement, "source": SOURCE, "series": network, "claimed": error == "mse"}
+    return claim_row(claim, compared("DBN", "Linear"), control=control, **about)
+
+
+claims = chapter.claims([claim_on(claim, network) for claim in CLAIMS for network in models])
 
 # %% [markdown]
 # ## Tie-in: beside WDC and the spline
 #
 # The dissertation's methods fill one column at a time: the spline of [notebook 02](02_fill_in_methods.ipynb) by a
 # curve, and varied window clustering (WDC) of [notebook 05](05_wdc_imputation.ipynb) by copying from similar windows.
-# To see how much of the DBN's lead comes from its neighbours, we add a DBN with *no links*, in which each column has a
-# state to itself. We also add one with *two lags*, which goes beyond the paper's equations and can follow a rate of
-# change. All meet the same masks as before.
+# We also add a DBN with *two lags*, which goes beyond the paper's equations and can follow a rate of change. All meet
+# the same masks as before.
 
 
 # %%
 def fill_trial(network, gaps, run, case, models, seed):
-    (truth, gappy), model = case(network, gaps, run), models[network]
-    alone = {name: [name] for name in model.readings}
+    truth, gappy = case(network, gaps, run)
     fills = {
-        "DBN, two lags": clone(model).set_params(lags=2).fit(gappy).transform(gappy),
-        "DBN, no links": clone(model).set_params(states=alone, readings=alone).fit(gappy).transform(gappy),
+        "DBN, two lags": clone(models[network]).set_params(lags=2).fit(gappy).transform(gappy),
         "Spline": np.apply_along_axis(spline, 0, gappy),
         "WDC": np.apply_along_axis(wdc, 0, gappy, seed=rng_for(seed, "fill", network, gaps, run)),
     }
-    hidden, unit = np.isnan(gappy) & ~np.isnan(truth), np.nanstd(truth, axis=0)
-    return [{"method": name, "mse": mse((fill / unit)[hidden], (truth / unit)[hidden])} for name, fill in fills.items()]
+    hidden = np.isnan(gappy) & ~np.isnan(truth)
+    return [{"method": name, "mse": scaled_mse(fill, truth, hidden)} for name, fill in fills.items()]
 
 
 fills = run_trials(fill_trial, grid, case=case, models=models, seed=seed)
@@ -388,12 +412,13 @@ style.legend(figure)
 chapter.figure(figure, "tie_in", "Each fill against linear interpolation on the same mask. Further left is better.")
 
 # %%
-on_gauges, winners = tie_in.loc[GAUGES], tie_in.idxmin(axis=1).value_counts()
+on_gauges = tie_in.loc[GAUGES]
+winners = tie_in.idxmin(axis=1).value_counts()
 
 # %%
 say(f"""
     In outages on the gauges the DBN has {on_gauges.loc["outages", "DBN"]:.2f} of linear interpolation's error. Without
-    its links it has {on_gauges.loc["outages", "DBN, no links"]:.2f}, and when the neighbours are out too,
+    its links it has {on_gauges.loc["outages", UNLINKED]:.2f}, and when the neighbours are out too,
     {on_gauges.loc["blackouts", "DBN"]:.2f}. On scattered gaps there it has {on_gauges.loc["scattered", "DBN"]:.2f}. The
     spline, which follows the slope and has no neighbours, has {on_gauges.loc["scattered", "Spline"]:.2f}, and the DBN
     with two lags, which can use both, {on_gauges.loc["scattered", "DBN, two lags"]:.2f}.
@@ -406,7 +431,7 @@ say(f"""
 # %% [markdown]
 # ## Summary
 #
-# The first line is the paper's claim, in an experiment of our design. The other two are our questions.
+# The first claim is the paper's, in an experiment of our design. The other two are our questions.
 
 # %%
 say(verdict_sentences(claims))

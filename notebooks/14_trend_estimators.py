@@ -35,9 +35,9 @@ from gapcast.imputers.spline import spline
 from gapcast.imputers.wdc import wdc
 from gapcast.study import masks, paths, rng_for, run_trials, style
 from gapcast.study.indices import fill_scores, mse
-from gapcast.study.output import Chapter, mean_and_spread, number, say, verdict_sentences
+from gapcast.study.output import Chapter, listing, mean_and_spread, number, say, verdict_sentences
 from gapcast.study.series import load_series
-from gapcast.study.verdicts import all_of, claim_row, judge
+from gapcast.study.verdicts import NO_CONTROL, REPLICATED, Control, all_of, claim_row, judge, no_room
 
 chapter = Chapter("14_trend_estimators")
 
@@ -136,7 +136,8 @@ chapter.figure(figure, "examples", "The first draw of each dataset, with four of
 def fit_and_cross_validate(estimator, times, y, splits, **known):
     held_out = np.empty(len(y))
     for train, test in splits:
-        fitted = clone(estimator).fit(times[train], y[train], **{name: values[train] for name, values in known.items()})
+        known_there = {name: values[train] for name, values in known.items()}
+        fitted = clone(estimator).fit(times[train], y[train], **known_there)
         held_out[test] = fitted.predict(times[test])
     return {"fit": clone(estimator).fit(times, y, **known).predict(times), "cross-validation": held_out}
 
@@ -159,7 +160,8 @@ def trend_trial(dataset, data, run, power, standard, aitken, folds, seed):
     ]
 
 
-grid, design = CONDITIONS | {"run": range(runs)}, {"folds": folds, "seed": seed}
+grid = CONDITIONS | {"run": range(runs)}
+design = {"folds": folds, "seed": seed}
 results = run_trials(trend_trial, grid, power=2, standard=strings | networks, aitken=networks, **design)
 chapter.save(results, "runs")
 
@@ -182,12 +184,14 @@ cells = (groups.agg(mean_and_spread) + theirs + np.where(least.eq(True), " ★",
 
 
 def show_table(dataset, scored_on, caption):
-    table, text = (t.xs(dataset).xs(scored_on) for t in (summary, cells))
+    table = summary.xs(dataset).xs(scored_on)
+    text = cells.xs(dataset).xs(scored_on)
     wide = pd.concat({f"{data.capitalize()} data": text.xs(data, level="data") for data in grid["data"]}, axis=1)
     if scored_on == "fit":
-        table, wide = (t.drop(index="Aitken", level="approach") for t in (table, wide))
-    name, shown = f"{dataset.lower()}_{scored_on.replace('-', '_')}", wide.rename_axis(["Model", "Estimator"])
-    chapter.table(table, name, f"Dataset {dataset}: {caption}", shown=shown)
+        table = table.drop(index="Aitken", level="approach")
+        wide = wide.drop(index="Aitken", level="approach")
+    name = f"{dataset.lower()}_{scored_on.replace('-', '_')}"
+    chapter.table(table, name, f"Dataset {dataset}: {caption}", shown=wide.rename_axis(["Model", "Estimator"]))
 
 
 # %%
@@ -239,15 +243,13 @@ chapter.table(to_trend, "true_trend", caption, shown=shown)
 
 # %%
 plain = to_trend.loc["standard"]
-helped = (to_trend.loc["Aitken"].loc[ROBUST] < plain.loc[ROBUST]).sum()
 
 # %%
 say(f"""
     On raw dataset A the taut string is {plain.loc["Taut string", "A, raw"]:.1f} from the trend and the plain RBF
     network {plain.loc["RBF", "A, raw"]:.1f}. Trimming takes that network to {plain.loc["LTS-RBF", "A, raw"]:.1f} on raw
     data, and from {plain.loc["RBF", "A, contaminated"]:.1f} to {plain.loc["LTS-RBF", "A, contaminated"]:.1f} on
-    contaminated data. The Aitken model brings this many of the {len(ROBUST)} robust networks closer to the trend:
-    {"; ".join(f"{count} on {case}" for case, count in helped.items())}.
+    contaminated data.
 """)
 
 # %% [markdown]
@@ -273,14 +275,16 @@ def radius_trial(dataset, data, run, radii, seed):
     return [{"method": name, "mse": mse(fit, y), "trend_mse": mse(fit, sample.trend)} for name, fit in fits.items()]
 
 
-RADII = {"L1 string from radius 200": 200, "L1 string from radius 8 (ours)": None, "L1 string from radius 1": 1}
+WIDE, USUAL, NARROW = "L1 string from radius 200", "L1 string from radius 8 (ours)", "L1 string from radius 1"
+RADII = {WIDE: 200, USUAL: None, NARROW: 1}
 cases = grid | {"data": {"no noise": "trend", "raw": "raw", "contaminated": "contaminated"}}
 by_radius = run_trials(radius_trial, cases, radii=RADII, seed=seed)
 by_radius = by_radius.groupby(["method", "dataset", "data"], sort=False)[["mse", "trend_mse"]].mean()
 
 # %%
 string_fits = summary.xs("fit", level="scored_on").xs("standard", level="approach")
-ours, slides = (string_fits[name].unstack("method")[list(strings)] for name in ("mse", "mse_published"))
+ours = string_fits["mse"].unstack("method")[list(strings)]
+slides = string_fits["mse_published"].unstack("method")[list(strings)]
 fitted = pd.concat(
     [
         by_radius["mse"].unstack("method")[list(RADII)].drop("no noise", level="data"),
@@ -298,8 +302,10 @@ chapter.table(
 )
 
 # %%
-wide, usual, narrow = (distances[name].drop("no noise", level="data") for name in RADII)
-labelled, exchanged = (np.abs(ours / slides[order].to_numpy() - 1) for order in (list(strings), list(strings)[::-1]))
+noisy = distances.drop("no noise", level="data")
+wide, usual, narrow = noisy[WIDE], noisy[USUAL], noisy[NARROW]
+labelled = np.abs(ours / slides - 1)
+exchanged = np.abs(ours / slides[["L1 taut string", "Taut string"]].to_numpy() - 1)
 
 # %%
 say(f"""
@@ -321,6 +327,13 @@ say(f"""
 # [Holm's](../docs/references.md#holm1979) correction for their number, so a worst part just below zero can leave it
 # inconclusive.
 #
+# A test needs room to win. We put the true trend in the proposed method's place, and where even that would not
+# replicate the claim, the verdict is inconclusive. The distance to the true trend always leaves room, so we also ask
+# whether the Aitken model shortens it. That question is our own.
+#
+# The **control** of the robust networks trims blindly: it is the plain network without every fifth point, whatever its
+# residual. The Aitken model needs none, since its rival is already the same network with the weights taken out.
+#
 # The slides do not define overfitting. We call it so when the ratio of cross-validated to fitted MSE is higher than for
 # both plain networks, on raw and on contaminated data. They make that remark of "the taut string", so whether the L1
 # string overfits too is our own question.
@@ -328,50 +341,76 @@ say(f"""
 # The slides' tables fit about as well with a *variance* that grows in proportion to $i$. That makes the noise less
 # uneven, and the Aitken weights less extreme. It is the second reading, for which we fit only what the claims need.
 
+
 # %%
-plain_ones = {name: e for name, e in (strings | networks).items() if name not in ROBUST}
+class BlindlyTrimmed(TrendNetwork):
+    def fit(self, times, y):
+        return super().fit(times, np.where(np.arange(len(y)) % 5 == 2, np.nan, y))
+
+
+PLAIN = ["MLP", "RBF"]
+blind_ones = {f"Blind-{name}": BlindlyTrimmed(network=name.lower(), loss="plain") for name in PLAIN}
+plain_ones = strings | {name: networks[name] for name in PLAIN}
 robust_ones = {name: networks[name] for name in ROBUST}
-NEEDED = {"raw": (plain_ones, {}), "contaminated": (plain_ones | robust_ones, robust_ones)}
-milder = pd.concat(
-    run_trials(trend_trial, grid | {"data": [data]}, power=1, standard=standard, aitken=aitken, **design)
-    for data, (standard, aitken) in NEEDED.items()
-)
-NOISES = {"deviation grows with i": results, "variance grows with i": milder}
+
+
+def more_trials(power, data, standard, aitken):
+    return run_trials(trend_trial, grid | {"data": [data]}, power=power, standard=standard, aitken=aitken, **design)
 
 
 # %%
-def gains(tmse):
-    """The parts of the first two claims, from log TMSEs by approach and method."""
-    return {
-        "trend-robust-wins": {name: tmse["standard", name[-3:]] - tmse["standard", name] for name in ROBUST},
-        "trend-aitken-improves": {name: tmse["standard", name] - tmse["Aitken", name] for name in ROBUST},
-    }
+MAIN, MILDER = "deviation grows with i", "variance grows with i"
+blind = more_trials(2, "contaminated", blind_ones, {}).query("approach != 'known'")
+milder_raw = more_trials(1, "raw", plain_ones, {})
+milder_contaminated = more_trials(1, "contaminated", plain_ones | robust_ones | blind_ones, robust_ones)
+NOISES = {MAIN: pd.concat([results, blind]), MILDER: pd.concat([milder_raw, milder_contaminated])}
 
 
-def findings(rows):
-    logs = np.log(rows.pivot(index="run", columns=["data", "scored_on", "approach", "method"], values=["mse", "tmse"]))
-    logs = logs.sort_index(axis=1)
-    effects = gains(logs["tmse", "contaminated", "cross-validation"])
-    optimism = {
-        data: (logs["mse", data, "cross-validation"] - logs["mse", data, "fit"])["standard"] for data in grid["data"]
-    }
-    for claim, string in zip(["trend-string-overfits", "trend-l1-string-overfits"], strings, strict=True):
-        effects[claim] = {
-            f"{name}, {data}": gap[string] - gap[name] for data, gap in optimism.items() for name in ("MLP", "RBF")
-        }
-    return {claim: {part: judge(e) for part, e in parts.items()} for claim, parts in effects.items()}
+def log_scores(noise, dataset, score, data, scored_on):
+    """A row for each draw, and a column for each approach and method."""
+    rows = NOISES[noise].query("dataset == @dataset and data == @data and scored_on == @scored_on")
+    rows = rows[rows[score] > 0]  # the true trend is at no distance from itself
+    return np.log(rows.pivot(index="run", columns=["approach", "method"], values=score))
 
 
-found = {(noise, d): findings(rows) for noise, table in NOISES.items() for d, rows in table.groupby("dataset")}
+# %% [markdown]
+# Each part of the first two claims sets one fit against a rival. A fit is named by its approach and its method.
+
+# %%
+TRUTH = ("known", "True trend")
+PLAIN_OF = {name: name.split("-")[1] for name in ROBUST}
+ROBUST_FITS = {name: ("standard", name) for name in ROBUST}
+PLAIN_FITS = {name: ("standard", PLAIN_OF[name]) for name in ROBUST}
+BLIND_FITS = {name: ("standard", f"Blind-{PLAIN_OF[name]}") for name in ROBUST}
+AITKEN_FITS = {name: ("Aitken", name) for name in ROBUST}
+TRUE_FITS = dict.fromkeys(ROBUST, TRUTH)
+CONTESTS = {"trend-robust-wins": (ROBUST_FITS, PLAIN_FITS), "trend-aitken-improves": (AITKEN_FITS, ROBUST_FITS)}
+
+
+def gains(logs, proposed, rivals):
+    return {name: logs[rivals[name]] - logs[proposed[name]] for name in ROBUST}
+
+
+def judged_gains(logs, proposed, rivals):
+    return {name: judge(effects) for name, effects in gains(logs, proposed, rivals).items()}
+
+
+def held_out_tmse(noise, dataset):
+    return log_scores(noise, dataset, "tmse", "contaminated", "cross-validation")
+
 
 # %%
 TITLES = {"trend-robust-wins": "robust against plain", "trend-aitken-improves": "Aitken against standard"}
-figure, panels = style.panels(4, height=2.1, sharex="row", sharey=True)
+places = np.arange(len(ROBUST))
+figure, panels = style.panels(4, height=2.3, sharex="row", sharey=True)
 for axes, (claim, dataset) in zip(panels, product(TITLES, grid["dataset"]), strict=True):
+    proposed, rivals = CONTESTS[claim]
     for noise, shift, marker in zip(NOISES, (-0.15, 0.15), "os", strict=True):
-        parts, places = pd.DataFrame(found[noise, dataset][claim].values()), np.arange(len(ROBUST))
+        parts = pd.DataFrame(judged_gains(held_out_tmse(noise, dataset), proposed, rivals).values())
         axes.errorbar(parts["effect"], places + shift, xerr=parts["high"] - parts["effect"], fmt=marker, label=noise)
-    in_slides = gains(np.log(column.loc[dataset, "tmse_published"]))[claim]
+    room = pd.DataFrame(gains(held_out_tmse(MAIN, dataset), TRUE_FITS, rivals)).mean()
+    axes.plot(room, places - 0.15, "|", color=style.INK, ms=10, mew=1.5, label="the true trend's gain")
+    in_slides = gains(np.log(column.loc[dataset, "tmse_published"]), proposed, rivals)
     axes.plot(list(in_slides.values()), places, "D", color=style.INK, mfc="w", label="the slides")
     axes.axvline(0, color=style.INK, lw=0.8)
     axes.set(title=f"Dataset {dataset}: {TITLES[claim]}", xlabel="Gain (log ratio of TMSEs)", ylim=(5.6, -0.6))
@@ -379,9 +418,44 @@ for axes, (claim, dataset) in zip(panels, product(TITLES, grid["dataset"]), stri
 style.legend(figure)
 caption = (
     "Gains in cross-validated TMSE on contaminated data, paired by draw, with 95% intervals under both noise models. "
-    "A claim needs all six to the right of zero."
+    "A claim needs all six to the right of zero. The true trend's gain, under the first model, is the room to win."
 )
 chapter.figure(figure, "contaminated_tmse", caption)
+
+
+# %%
+def contest(claim, noise, dataset):
+    """The finding, criterion and control of a claim about TMSE."""
+    logs = held_out_tmse(noise, dataset)
+    proposed, rivals = CONTESTS[claim]
+    parts = judged_gains(logs, proposed, rivals)
+    finding = all_of(parts)
+    ceiling = all_of(judged_gains(logs, TRUE_FITS, rivals))
+    if REPLICATED not in (finding.verdict, ceiling.verdict):
+        finding = no_room(finding, "even the true trend is not clearly better than every rival")
+    control = NO_CONTROL
+    if claim == "trend-robust-wins":
+        against = all_of(judged_gains(logs, proposed, BLIND_FITS))
+        control = Control("networks that trim blindly", against, all_of(judged_gains(logs, BLIND_FITS, rivals)))
+    lower = sum(part.effect > 0 for part in parts.values())
+    criterion = f"lower trimmed error in {lower} of {len(parts)} networks"
+    return {"finding": finding, "control": control, "criterion": criterion}
+
+
+# %%
+def overfits(string, noise, dataset):
+    parts = {}
+    for data in grid["data"]:
+        held_out = log_scores(noise, dataset, "mse", data, "cross-validation")["standard"]
+        optimism = held_out - log_scores(noise, dataset, "mse", data, "fit")["standard"]
+        for name in PLAIN:
+            parts[f"{name}, {data}"] = judge(optimism[string] - optimism[name])
+    return all_of(parts)
+
+
+def aitken_nears_the_trend(noise, dataset, data):
+    return judged_gains(log_scores(noise, dataset, "trend_mse", data, "fit"), AITKEN_FITS, ROBUST_FITS)
+
 
 # %%
 STATEMENTS = {
@@ -389,36 +463,47 @@ STATEMENTS = {
     "trend-aitken-improves": "Giving noisier points less weight (the Aitken model) improves the robust networks",
     "trend-string-overfits": "The taut string, a trend made of steps, follows the noise too closely",
     "trend-l1-string-overfits": "The taut string's robust (L1) form also follows the noise too closely",
+    "trend-aitken-nears-trend": "Among outliers, the Aitken model brings every robust network closer to the true trend",
 }
 
 
 def claim_on(claim, dataset, noise):
-    parts = found[noise, dataset][claim]
-    lower = sum(part.effect > 0 for part in parts.values())
-    return claim_row(
-        claim,
-        all_of(parts),
-        statement=STATEMENTS[claim],
-        source="Kalina et al. 2021, conclusion",
-        series=f"Dataset {dataset} (synthetic)",
-        claimed=claim != "trend-l1-string-overfits",
-        criterion=f"lower trimmed error in {lower} of {len(parts)} networks" if claim in TITLES else "",
+    if claim in CONTESTS:
+        found = contest(claim, noise, dataset)
+    elif claim == "trend-string-overfits":
+        found = {"finding": overfits("Taut string", noise, dataset)}
+    elif claim == "trend-l1-string-overfits":
+        found = {"finding": overfits("L1 taut string", noise, dataset), "claimed": False}
+    else:
+        found = {"finding": all_of(aitken_nears_the_trend(noise, dataset, "contaminated")), "claimed": False}
+    about = {"source": "Kalina et al. 2021, conclusion", "series": f"Dataset {dataset} (synthetic)"}
+    return claim_row(claim, statement=STATEMENTS[claim], **about, **found)
+
+
+# %%
+judged = {noise: [claim_on(*case, noise) for case in product(STATEMENTS, grid["dataset"])] for noise in NOISES}
+readings = [row | {"the noise model": noise} for noise, rows in judged.items() for row in rows]
+claims = chapter.claims(judged[MAIN], readings)
+
+# %% [markdown]
+# Can our Aitken fit win at all? Without outliers it should, since weighting by the true precision is then the best that
+# least squares can do. Here is its effect on the distance to the true trend, without outliers and with them.
+
+
+# %%
+def helped_in_words(dataset, data):
+    parts = aitken_nears_the_trend(MAIN, dataset, data)
+    effects = [part.effect for part in parts.values()]
+    closer = listing(name for name, part in parts.items() if part.low > 0)
+    further = listing(name for name, part in parts.items() if part.high < 0)
+    return (
+        f"- Dataset {dataset}, {data}: from {min(effects):+.2f} to {max(effects):+.2f}. Clearly closer: {closer}. "
+        f"Clearly further: {further}."
     )
 
 
-judged = {noise: [claim_on(*case, noise) for case in product(STATEMENTS, grid["dataset"])] for noise in NOISES}
-readings = [row | {"the noise model": noise} for noise, rows in judged.items() for row in rows]
-claims = chapter.claims(judged["deviation grows with i"], readings=readings)
-
 # %%
-changes = [
-    f"- *{main['statement']}* becomes **{other['verdict']}** on {main['series']}."
-    for main, other in zip(*judged.values(), strict=True)
-    if main["verdict"] != other["verdict"]
-]
-
-# %%
-say("\n".join([f"Under the second reading, {len(claims) - len(changes)} of {len(claims)} verdicts stand.\n", *changes]))
+say("\n".join(helped_in_words(dataset, data) for data in grid["data"] for dataset in grid["dataset"]))
 
 # %% [markdown]
 # ## Tie-in: a trend as the fill of a contaminated series
@@ -444,15 +529,18 @@ def clean_and_spoilt(source, rng):
     if isinstance(source, str):
         sample = draw_trend(source, seed=rng)
         return sample.raw, sample.contaminated
-    year = source[rng.integers(len(source) - 365) :][:365]
+    start = rng.integers(len(source) - 365)
+    year = source[start : start + 365]
     return year, contaminate(year, year.std(), seed=rng)
 
 
 # %%
 def fill_trial(series, run, rate, seed):
-    (source, has_outliers), rng = series, rng_for(seed, "tie-in", run)
+    source, has_outliers = series
+    rng = rng_for(seed, "tie-in", run)
     clean, spoilt = clean_and_spoilt(source, rng)
-    gappy, times = masks.scattered(spoilt if has_outliers else clean, rate, rng), np.arange(len(clean))
+    gappy = masks.scattered(spoilt if has_outliers else clean, rate, rng)
+    times = np.arange(len(clean))
     fills = {name: impute(gappy, seed=rng) for name, impute in IMPUTERS.items()}
     fills |= {name: clone(e).fit(times, gappy).predict(times) for name, e in (strings | networks).items()}
     return [{"method": name, "mse": fill_scores(fill, gappy, clean)["mse"]} for name, fill in fills.items()]
@@ -470,7 +558,8 @@ caption = (
 chapter.table(tie_in, "tie_in", caption, shown=shown)
 
 # %%
-spoilt_year, clean_year = (tie_in[f"{title}, {state}"] for state in ("contaminated", "clean"))
+spoilt_year = tie_in[f"{title}, contaminated"]
+clean_year = tie_in[f"{title}, clean"]
 
 # %%
 say(f"""
@@ -483,7 +572,7 @@ say(f"""
 # %% [markdown]
 # ## Summary
 #
-# The data are our reconstruction, and each outcome covers both noise models. The last line is our own question.
+# The data are our reconstruction. The last two claims are our own questions.
 
 # %%
 say(verdict_sentences(claims))

@@ -71,6 +71,30 @@ def test_aitken_model_trusts_the_precise_readings_whatever_the_unit_of_variance(
     np.testing.assert_allclose(rescaled, aitken, atol=1e-6)
 
 
+def test_aitken_model_gains_what_a_weighted_mean_gains_over_a_plain_one(monkeypatch):
+    monkeypatch.setattr("gapcast.companions.trends.small_networks.DECAY", 1e-9)
+    variance = np.where(TIMES % 2, 9.0, 1.0)
+    estimator = TrendNetwork(loss="plain", units=2)
+
+    def expected_error(known):
+        """The fit is linear in the readings, so each one's noise adds its own share."""
+        fits = [estimator.fit(TIMES, noise, known).predict(TIMES) for noise in np.diag(np.sqrt(variance))]
+        return np.sum(np.square(fits))
+
+    gain = expected_error(None) / expected_error(variance)
+    assert gain == pytest.approx(variance.mean() * np.mean(1 / variance), rel=0.002)
+
+
+@each_network
+@pytest.mark.parametrize("loss", LOSSES[1:])
+def test_aitken_model_improves_a_robust_fit_that_leaves_it_room(network, loss):
+    variance = np.where(TIMES % 4, 25, 0.01)
+    spiked = np.random.default_rng(0).normal(TREND, np.sqrt(variance)) + 40 * (TIMES % 10 == 5)
+    estimator = TrendNetwork(network=network, loss=loss)
+    standard, aitken = (estimator.fit(TIMES, spiked, known).predict(TIMES) for known in (None, variance))
+    assert np.mean((aitken - TREND) ** 2) < np.mean((standard - TREND) ** 2) / 4
+
+
 @each_network
 @pytest.mark.parametrize("loss", LOSSES)
 def test_the_hardest_fits_do_not_hinge_on_the_last_bit(network, loss):
