@@ -95,4 +95,14 @@ def test_a_member_forecasts_as_its_svr_predicts(spread):
     member = Member(series[:60], 3, False, np.random.RandomState(0))
     windows = (np.array([series[end - 3 : end] for end in range(71, 81)]) - member.centre) / member.scale
     expected = member.centre + member.scale * member.svr.predict(windows)
-    np.testing.assert_allclose(member.forecast_after(series, 10), expected, atol=1e-12)
+    shift = member.scale * (member.intercept - member.svr.intercept_[0])
+    np.testing.assert_allclose(member.forecast_after(series, 10), expected + shift, atol=1e-12)
+    assert shift == pytest.approx(0, abs=1e-6)  # the solver holds its kernel in single precision
+
+
+def test_the_intercept_does_not_hinge_on_the_last_bit_where_a_range_of_them_is_optimal():
+    series = np.random.default_rng(0).normal(size=200)
+    nudged = np.nextafter(series, np.roll(series, 7))
+    # With this seed, the solver's own intercepts differ by 0.0005.
+    first, second = (Member(values, 2, False, np.random.RandomState(783)) for values in (series, nudged))
+    assert first.intercept == pytest.approx(second.intercept, abs=1e-8)

@@ -39,17 +39,24 @@ class Member:
         drawn, repeats = np.unique(sample, return_counts=True)
         cost, width, tube = 10 ** rng.uniform([-1, -2, -2], [1, 0, -0.5])
         self.svr = SVR(C=cost, gamma=width / window, epsilon=tube, tol=TOLERANCE)
-        self.svr.fit(rows[drawn, :-1], rows[drawn, -1], sample_weight=repeats)
+        inputs, targets = rows[drawn, :-1], rows[drawn, -1]
+        self.svr.fit(inputs, targets, sample_weight=repeats)
+        # A whole range of intercepts can be optimal, and rounding decides which the solver gives. Take the middle one.
+        residuals = np.repeat(targets - self._bumps(inputs), repeats)
+        self.intercept = np.median([residuals - tube, residuals + tube])
 
     def forecast_after(self, series: Floats, count: int) -> Floats:
         """Forecast the value that follows each of the last `count` values, from those up to it."""
         modelled = np.diff(series) if self.differences else series
         rows = sliding_window_view(modelled, self.window)[-count:]
-        # The sum that SVR.predict takes, in a fraction of its time.
-        distances = cdist((rows - self.centre) / self.scale, self.svr.support_vectors_, "sqeuclidean")
-        standard = np.exp(-self.svr.gamma * distances) @ self.svr.dual_coef_[0] + self.svr.intercept_[0]
+        standard = self._bumps((rows - self.centre) / self.scale) + self.intercept
         predicted = self.centre + self.scale * standard
         return series[-count:] + predicted if self.differences else predicted
+
+    def _bumps(self, inputs: Floats) -> Floats:
+        """The sum that SVR.predict adds to its intercept, in a fraction of its time."""
+        distances = cdist(inputs, self.svr.support_vectors_, "sqeuclidean")
+        return np.exp(-self.svr.gamma * distances) @ self.svr.dual_coef_[0]
 
 
 class PrunedSVREnsemble(BaseEstimator):
