@@ -16,7 +16,7 @@ Seed = int | np.random.Generator
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile with numba and cache on disk.
 
     numba freezes imported constants and functions into the machine code, but watches only the function's own file.
@@ -25,4 +25,9 @@ def compiled(function: Function) -> Function:
     import numba  # here, so that reading a file does not wait for it
 
     function.__qualname__ += f"_{imports_stamp(function.__module__)}"
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile into the body of each caller. Passing tuples of arrays can cost more than a short loop over them."""
+    return compiled(function, forceinline=True)

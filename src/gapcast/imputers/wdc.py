@@ -8,7 +8,8 @@ import numpy as np
 from gapcast.arrays import Bools, Floats, Ints, Seed
 from gapcast.gaps import find_runs
 from gapcast.imputers.linear import linear
-from gapcast.imputers.wdc_search import LEAST_WEIGHT, PARTS, Rule, no_matches, sweep
+from gapcast.imputers.wdc_groups import LEAST_WEIGHT, Allowed
+from gapcast.imputers.wdc_search import PARTS, Rule, no_matches, sweep
 
 FLANKS = range(2, 21)
 FILLED_WEIGHT = 0.5  # our choice: halfway between a reading and nothing
@@ -63,39 +64,58 @@ def match_gaps(
     """
     missing = np.isnan(y)
     readings = y[~missing]
+    centre, scale = readings.mean(), readings.std() or 1.0
     starts, ends = find_runs(missing)
-    straight = linear(y)
-    initial = straight.copy()
+    initial = y.astype(float)
     initial[missing] = np.random.default_rng(seed).uniform(readings.min(), readings.max(), missing.sum())
 
-    # Zero-weight margins let every window run past the ends of the series.
     margin = max(flanks) + 1
-    centre, scale = readings.mean(), readings.std() or 1.0
-    values, line = (np.pad((series - centre) / scale, margin) for series in (initial, straight))
-    weights = np.pad(np.where(missing, 0.0, 1.0), margin)  # the random values carry no weight
-    holes = np.flatnonzero(missing) + margin
-    competing = np.isin(np.arange(margin), flanks)
-    found = no_matches(len(starts))
+    competing = np.zeros(margin, bool)
+    competing[list(flanks)] = True
     candidates = count_candidates(missing, margin, separate=separate, complete=complete, reach=reach)
-    penalty = penalties(candidates, correct_for_luck)
-    floor = rounding_variance(readings / scale)
-    rule = Rule(competing, penalty, floor, separate, complete, matches, reach)
-    done, moving = 0, bool(missing.any())
+    rule = Rule(
+        allowed=Allowed(competing=competing, separate=separate, complete=complete),
+        penalty=penalties(candidates, correct_for_luck),
+        floor=rounding_variance(readings / scale),
+        matches=matches,
+        reach=reach,
+    )
+
+    # Margins of no weight let every window run past the ends of the series. The random values have none either.
+    zeros = np.zeros(margin)
+    values = np.concatenate([zeros, (initial - centre) / scale, zeros])
+    weights = np.concatenate([zeros, ~missing, zeros])
+    holes = np.flatnonzero(missing) + margin
+    line = (linear(y)[missing] - centre) / scale
+
+    found = no_matches(len(starts))
+    done = 0
+    moving = bool(missing.any())
     while moving and done < sweeps:
         before = values[holes]
         sweep(values, weights, starts + margin, ends + margin, rule, found)
-        moving = done == 0 or np.mean((values[holes] - before) ** 2) > SETTLED**2
-        unmatched = holes[np.repeat(found.flank, ends - starts) == 0]
-        values[unmatched] = line[unmatched]
-        if done == 0:
+        done += 1
+        if done == 1:
+            unmatched = np.repeat(found.flank == 0, ends - starts)
+            values[holes[unmatched]] = line[unmatched]
             weights[holes] = FILLED_WEIGHT
             found.score[:] = np.inf  # the first sweep's scores rest on other weights
-        done += 1
+        else:
+            moving = np.mean((values[holes] - before) ** 2) > SETTLED**2
 
     filled = y.copy()
     filled[missing] = centre + scale * values[holes]
-    distance, error = scale * np.sqrt(found.beta_squared), scale**2 * found.reference_mse
-    return Matches(filled, initial, done, starts, ends, found.reference - margin, found.flank, distance, error)
+    return Matches(
+        values=filled,
+        initial=initial,
+        sweeps=done,
+        start=starts,
+        end=ends,
+        reference=found.reference - margin,
+        flank=found.flank,
+        beta=scale * np.sqrt(found.beta_squared),
+        reference_mse=scale**2 * found.reference_mse,
+    )
 
 
 def count_candidates(missing: Bools, margin: int, *, separate: bool, complete: bool, reach: int) -> Floats:
