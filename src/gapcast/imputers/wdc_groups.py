@@ -238,15 +238,18 @@ def may_be_in_group(groups: Groups, q: int, flank: int) -> bool:
     return groups.deltas[flank, q] >= groups.border[flank] - SLACK
 
 
+@inlined
+def surely_in_group(groups: Groups, q: int, flank: int) -> bool:
+    return groups.deltas[flank, q] > groups.border[flank] + SLACK
+
+
 @compiled
 def in_group(series: Series, gap: Gap, groups: Groups, q: int, flank: int) -> bool:
-    """Whether candidate q is a member, exactly."""
-    deltas, border = groups.deltas[flank], groups.border[flank]
-    if abs(deltas[q] - border) > SLACK:
-        return deltas[q] > border
+    """Whether candidate q, which may be a member, is one. The truly best delta is among the roughly best."""
+    near_the_best = groups.border[flank] + ROUGH_MARGIN - SLACK
     best = -1.0
     for rival in range(gap.candidates):
-        if deltas[rival] >= border + ROUGH_MARGIN - SLACK:
+        if groups.deltas[flank, rival] >= near_the_best:
             best = max(best, _exact_delta(series, gap, rival, flank))
     return _exact_delta(series, gap, q, flank) >= best - COSINE_MARGIN - ROUNDING
 

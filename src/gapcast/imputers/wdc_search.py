@@ -23,6 +23,7 @@ from gapcast.imputers.wdc_groups import (
     in_group,
     may_be_in_group,
     rough_copy,
+    surely_in_group,
     update_steps,
     workspace,
 )
@@ -120,10 +121,13 @@ def _nearest(series: Series, gap: Gap, groups: Groups, rule: Rule, present_score
             sums = _widen(sums, series, gap, reference, flank)
             if _spread(sums) * least_factors[widest] > sums.compared * (bar + TIE):
                 break  # (c - 1) s^2 only grows with the window, so no wider one can reach the bar
-            if may_be_in_group(groups, q, flank):
-                score = _beta_squared(sums, rule, flank) * _doubt(series, reference, gap.length)
-                if score <= min(bar, match.score) + TIE and in_group(series, gap, groups, q, flank):
-                    match = Match(score=score, flank=flank, reference=reference)
+            if not may_be_in_group(groups, q, flank):
+                continue
+            score = _beta_squared(sums, rule, flank) * _doubt(series, reference, gap.length)
+            if score > min(bar, match.score) + TIE:
+                continue
+            if surely_in_group(groups, q, flank) or in_group(series, gap, groups, q, flank):
+                match = Match(score=score, flank=flank, reference=reference)
         if match.flank > 0:
             matches.append(match)
             _rank_last(matches, rule.matches)
