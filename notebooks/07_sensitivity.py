@@ -123,7 +123,9 @@ of_wdc = pd.DataFrame(row | choice for choice, chosen in data_readings for row i
 # %% [markdown]
 # Each picture has a row for the main reading and for each single change. Where it takes several changes to reverse a
 # verdict, they have a row too. The grey mark is the control in WDC's place: a random window or the previous value,
-# whichever is stronger on that series. The effects differ a little from notebook 05's, which has more runs and rates.
+# whichever is stronger on that series. With complete windows only, a gap that finds none gets a straight line, as
+# most do at 70% missing, and so it does under the control.
+# The effects differ a little from notebook 05's, which has more runs and rates.
 
 # %%
 show_readings(chapter, of_wdc)
@@ -171,7 +173,8 @@ unchanged, {kindest_count["wdc"]} are when the rivals are read most kindly to it
 # ## The claims about the ensembles
 #
 # Each change trains the networks again, on the masks and from the random starts of notebooks 03 and 04. So does the
-# control, which has as many networks on one fill, and in the ensemble's place has to beat its own networks.
+# control, which has as many networks on one fill, and in the ensemble's place has to beat its own networks. Another
+# step of Mackey-Glass gets half as many runs.
 
 
 # %%
@@ -189,14 +192,15 @@ def judged(name, chosen, choice, rule="", **changes):
     chosen = tested_on(name, chosen)
     if not chosen:
         return []
-    trained, one_fill = run_with_control(name, chosen, **design_of(name), **changes)
+    trained, one_fill = run_with_control(name, chosen, **design_of(name) | changes)
     return [row | choice for row in judge_ensemble(trained, one_fill, chosen, rule=rule)]
 
 
 # %%
 def ensemble_readings(name):
     for choice, chosen in data_readings:
-        yield from judged(name, chosen, choice)
+        fewer = {"runs": max(design_of(name)["runs"] // 2, 2)} if STEP in choice else {}
+        yield from judged(name, chosen, choice, **fewer)
     thresholds = variants.THRESHOLD_CHANGES if DESIGNS[name].rule == "GASEN" else []
     for choice, option, arguments in [*variants.TRAINING_CHANGES, *thresholds]:
         yield from judged(name, records, {choice: option}, **arguments)
@@ -237,7 +241,7 @@ chapter.table(shares, "weights_by_rate", caption, shown=shown.rename_axis(index=
 # fills may guard against that. So we give the control each of the five in turn.
 
 # %%
-at_highest_rate = {"rates": forecast_rates[-1:], "runs": forecast_runs, "seed": seed}
+at_highest_rate = {"rates": forecast_rates[-1:], "runs": max(forecast_runs // 2, 2), "seed": seed}
 
 
 def against_each_fill(name):

@@ -10,7 +10,7 @@
 # Thai, so a verdict here says nothing certain of the lost records.
 
 # %% tags=["parameters"]
-runs = 6  # masks for each series and rate
+runs = 5  # masks for each series and rate
 reading_runs = 2  # of those, for the other readings of the fills
 rates = [10, 40, 70]  # per cent hidden, for the fills
 forecast_runs = 3
