@@ -28,7 +28,7 @@ from gapcast.study import masks, rng_for, style
 from gapcast.study.dissertation import ensemble_charts, illustrations
 from gapcast.study.dissertation.ensemble_claims import against_controls, judge_ensemble
 from gapcast.study.dissertation.ensemble_trial import ensemble_trial
-from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_with_control
+from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble
 from gapcast.study.indices import relative_excess
 from gapcast.study.output import Chapter, say, show_source, verdict_sentences
 from gapcast.study.series import load_series
@@ -107,11 +107,11 @@ show_source(ensemble_trial)
 # interval of about ±0.005, half the margin of the [verdict rule](01_data.ipynb). At a single rate it is 2.4 times as
 # wide.
 #
-# Each trial is run a second time as a control, in which all five networks get one fill.
+# Each trial also trains a control, in which all five networks get one fill.
 
 # %%
 design = {"rates": rates, "runs": runs, "seed": seed, "gaps": masks.GAPS[gaps], "sizes": {"hidden": hidden}}
-trained, one_fill = run_with_control("fi-gem", records, **design)
+trained = run_ensemble("fi-gem", records, **design)
 results = against_reference(trained, records, seed)
 chapter.save(results, "runs")
 
@@ -160,14 +160,14 @@ say(
 # ## The controls: is it the fills that help?
 #
 # Networks differ by their random starts alone, so almost any ensemble beats its members. A *control* is the method with
-# one of its ideas taken out. It meets the same masks, and its networks have the same random starts.
+# one of its ideas taken out. It meets the same masks, and its networks have the same random starts and scale.
 #
 # - FI-GEM's own idea is the *different fills*. The control trains all five networks on one fill, EM with average
 #   selection, and joins them by GEM.
 # - For *GEM's weights*, the controls are a plain average of the five networks, and the one that validates best.
 
 # %%
-controls = chapter.controls(against_controls(trained, one_fill, records))
+controls = chapter.controls(against_controls(trained, records))
 
 # %% [markdown]
 # ## Verdicts
@@ -176,7 +176,7 @@ controls = chapter.controls(against_controls(trained, one_fill, records))
 # [notebook 07](07_sensitivity.ipynb) tries the other readings.
 
 # %%
-found = list(judge_ensemble(trained, one_fill, records))
+found = list(judge_ensemble(trained, records))
 for row in found:
     if row["claim"] == "fi-gem-lowest":
         row["criterion"] = f"{lowest[row['series']]} of {len(rates)} rates with the lowest mean Pd"

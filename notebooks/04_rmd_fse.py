@@ -28,7 +28,7 @@ from gapcast.networks.training import LAGS
 from gapcast.study import masks, rng_for
 from gapcast.study.dissertation import claims, ensemble_charts, illustrations
 from gapcast.study.dissertation.ensemble_claims import against_controls, explained_by_rate, judge_ensemble
-from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_with_control
+from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble
 from gapcast.study.indices import relative_excess
 from gapcast.study.output import Chapter, listing, say, verdict_sentences
 from gapcast.study.series import load_series
@@ -106,9 +106,7 @@ chapter.table(worked, "gasen", "GASEN on three made-up networks, and each one's 
 # %%
 design = {"rates": rates, "runs": runs, "seed": seed, "gaps": masks.GAPS[gaps]}
 sizes = {"hidden": hidden, "output_taps": output_taps}
-trained, one_fill = {}, {}
-for name in ["rmd-fse", "extended-rmd-fse"]:
-    trained[name], one_fill[name] = run_with_control(name, records, sizes=sizes, **design)
+trained = {name: run_ensemble(name, records, sizes=sizes, **design) for name in ["rmd-fse", "extended-rmd-fse"]}
 results = {name: against_reference(ensemble, records, seed) for name, ensemble in trained.items()}
 weights = {name: ensemble.weights() for name, ensemble in trained.items()}
 chapter.save(pd.concat(results.values()).drop_duplicates(["series", "rate", "run", "method"]), "runs")
@@ -186,7 +184,7 @@ chapter.table(shares, "weights_by_rate", caption, shown=shown.rename_axis(index=
 # the selection itself are a plain average of all the networks, and the one that validates best.
 
 # %%
-controls = chapter.controls(row for name in trained for row in against_controls(trained[name], one_fill[name], records))
+controls = chapter.controls(row for name in trained for row in against_controls(trained[name], records))
 
 # %% [markdown]
 # ## Verdicts
@@ -194,7 +192,7 @@ controls = chapter.controls(row for name in trained for row in against_controls(
 # [Notebook 01](01_data.ipynb) gives the rule, and [notebook 07](07_sensitivity.ipynb) tries the other readings.
 
 # %%
-found = [row for name in trained for row in judge_ensemble(trained[name], one_fill[name], records)]
+found = [row for name in trained for row in judge_ensemble(trained[name], records)]
 verdicts = chapter.claims(found, tried_in="07_sensitivity")
 
 # %%

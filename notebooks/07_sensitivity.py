@@ -2,7 +2,7 @@
 # # 7. Every claim under every reading, beside its control
 #
 # Much of notebooks 03 to 06 is **reconstructed**. A verdict that rests on one of our choices says more about us than
-# about the dissertation. So wherever the source is silent we try each reasonable choice, or *reading*, and judge the
+# about the dissertation. So wherever the source leaves a choice we try each reasonable one, or *reading*, and judge the
 # claims again. Beside the proposed method we judge its *control*, the same method with its idea taken out. Where a
 # reading lets the control win too, the win comes from the reading and not from the idea.
 #
@@ -13,9 +13,10 @@
 runs = 5  # for the fills, whose effects are large
 rates = [10, 40, 70]  # per cent hidden, for the fills
 lone_runs = 20  # for lone gaps and for sine waves, where a few gaps decide a run
-forecast_runs = 24  # for RMD-FSE
+forecast_runs = 16  # for RMD-FSE
 forecast_rates = [5, 10, 15]
-full_runs = 32  # for FI-GEM, whose claim about every rate needs as many to have its verdict of notebook 03
+further_runs = 12  # for the further experiments on the ensembles
+full_runs = 32  # for FI-GEM, so that its claim about every rate has its verdict of notebook 03
 full_rates = [2.5, 5, 7.5, 10, 12.5, 15]
 seed = 0
 series = ["mackey-glass", "sunspots", "gauge-height", "air-temperature"]
@@ -32,7 +33,7 @@ from gapcast.study import benchmark, masks, rng_for, style
 from gapcast.study.claim_words import intervals, standing
 from gapcast.study.dissertation import claims, fill_claims, variants
 from gapcast.study.dissertation.ensemble_claims import explained_by_rate, judge_ensemble
-from gapcast.study.dissertation.ensembles import DESIGNS, run_ensemble, run_with_control
+from gapcast.study.dissertation.ensembles import DESIGNS, run_ensemble
 from gapcast.study.dissertation.reading_pictures import show_readings
 from gapcast.study.output import Chapter, listing, say
 from gapcast.study.series import load_series, mackey_glass_every
@@ -48,10 +49,10 @@ records = load_series(series, length=length)
 #
 # | Choice | Main reading | Others |
 # |---|---|---|
-# | WDC's references | Windows at every position | Separate segments; only windows with nothing missing |
+# | WDC's references | Windows at every position | Separate segments; only windows with nothing missing; both |
 # | WDC's sizes | Corrected for luck | Only the factor 1 + 2/c |
 # | The spline's ends | Level beyond the last reading | Extrapolated |
-# | MI's answer | The mean of 20 draws | One draw |
+# | MI's answer | The mean of 20 draws in each of a value's windows | One draw |
 # | MI's windows | 12 values, at every position | Separate segments; 41 values, as far as WDC sees |
 # | OCSFCM's windows | At every position | Separate segments |
 # | EM's windows | 12 values | 41 values |
@@ -61,12 +62,19 @@ records = load_series(series, length=length)
 # | The series' length | 2,000 values | 500 |
 # | Mackey-Glass's step | 6 time units | 1, 3 or 12 |
 #
+# A short series narrows the rivals' windows, to one value for every five readings, and separate segments further.
+#
+# The abstract speaks of separate subsequences, and of copying from a complete one. Our main reading takes both words
+# loosely, which favours WDC: with 70% missing hardly any window is complete, so we count a filled one as complete. The
+# reading *separate and complete* takes them literally.
+#
 # A reading has to pass two tests, which are the same for the proposed method and for its rivals.
 #
 # 1. It contradicts nothing that the source states. The source copies from one reference and names each ensemble's
 #    rule, so a mean of ten matches or another rule would be another method.
 # 2. It gets a known answer right. On sine waves with 10% missing, its mean squared error (MSE) on the median mask is
-#    under 1% of their variance. Otherwise a verdict would rest on a fault of ours.
+#    under 1% of their variance. Otherwise a verdict would rest on a fault of ours. We chose the median after seeing
+#    that the mean would shut out OCSFCM itself.
 
 # %%
 sines = {step: np.sin(step * np.arange(length)) for step in (0.1, 0.3, 0.7)}
@@ -84,7 +92,7 @@ chapter.table(both.round(6), "sines", caption, shown=shown.rename_axis("Reading"
 # %%
 say(
     f"Readings that fail it: {listing(medians.index[medians.max(axis=1) >= 0.01])}. By the mean over masks, which a "
-    f"few bad gaps can decide, these would: {listing(means.index[means.max(axis=1) >= 0.01])}."
+    f"few bad gaps can decide, these would: {listing(map(style.label, means.index[means.max(axis=1) >= 0.01]))}."
 )
 
 # %% [markdown]
@@ -125,7 +133,8 @@ of_wdc = pd.DataFrame(row | choice for choice, chosen in data_readings for row i
 # verdict, they have a row too. The grey mark is the control in WDC's place: a random window or the previous value,
 # whichever is stronger on that series. With complete windows only, a gap that finds none gets a straight line, as
 # most do at 70% missing, and so it does under the control.
-# The effects differ a little from notebook 05's, which has more runs and rates.
+# Notebook 05 has more runs and rates, so its effects differ a little. It is also where WDC is judged against the
+# control itself.
 
 # %%
 show_readings(chapter, of_wdc)
@@ -138,7 +147,9 @@ show_readings(chapter, of_wdc)
 
 # %%
 by_series = [errors for _, errors in claims.by_series(every_fill(records), records)]
-proposals = [*(variant.name for variant in variants.variants("wdc")), *fill_claims.CONTROLS]
+of_ours = [variant.name for variant in variants.variants("wdc")]
+controls = list(fill_claims.CONTROLS | fill_claims.IF_COMPLETE)
+proposals = [*of_ours, *controls]
 counts = {}
 for rival in fill_claims.RIVALS:
     for reading in variants.variants(rival):
@@ -153,7 +164,7 @@ chapter.table(signs, "signs", caption, shown=shown)
 kindest = signs.groupby("rival", sort=False)["wdc"].idxmax()
 main_count = signs.groupby("rival").head(1).sum()
 kindest_count = signs.loc[kindest].sum()
-most = signs.drop(columns=list(fill_claims.CONTROLS)).groupby("rival").max().sum().max()
+at_best = signs.groupby("rival").max().sum()  # for each column, against the weakest reading of each rival
 
 # %%
 say(f"""
@@ -161,20 +172,20 @@ Under the main reading, {main_count["wdc"]} of the table's {len(kindest) * len(r
 unchanged, {kindest_count["wdc"]} are when the rivals are read most kindly to it
 ({listing(reading for rival, reading in kindest if reading != rival)}). Against those rivals a random window gets
 {kindest_count["random-window"]}, and the previous value {kindest_count["previous"]}. No pairing gives WDC more than
-{most}.
+{at_best[of_ours].max()}, or a control more than {at_best[controls].max()}.
 """)
 
 # %% [markdown]
 # Why should these choices matter so much? A copy of one match carries that match's noise, and so does one draw of MI.
-# Either has about twice the squared error of a mean. A comparison is won by the side that averages, unless the series
-# repeats itself so exactly that there is little noise to carry. Separate windows hurt a rival in another way: a value
-# at a window's edge is seen from one side only.
+# Either has at least twice the squared error of a mean. A comparison is won by the side that averages, unless the
+# series repeats itself so exactly that there is little noise to carry. Separate windows hurt a rival in another way: a
+# value at a window's edge is seen from one side only.
 #
 # ## The claims about the ensembles
 #
-# Each change trains the networks again, on the masks and from the random starts of notebooks 03 and 04. So does the
-# control, which has as many networks on one fill, and in the ensemble's place has to beat its own networks. Another
-# step of Mackey-Glass gets half as many runs.
+# Each change but a threshold trains the networks again, on the masks and from the random starts of notebooks 03 and
+# 04. So does the control, which has as many networks on one fill, and in the ensemble's place has to beat its own
+# networks. The effects on Mackey-Glass are larger, and it gets half as many runs.
 
 
 # %%
@@ -189,18 +200,19 @@ def design_of(name):
 
 
 def judged(name, chosen, choice, rule="", **changes):
-    chosen = tested_on(name, chosen)
-    if not chosen:
-        return []
-    trained, one_fill = run_with_control(name, chosen, **design_of(name) | changes)
-    return [row | choice for row in judge_ensemble(trained, one_fill, chosen, rule=rule)]
+    for title, record in tested_on(name, chosen).items():
+        design = design_of(name) | changes
+        if record.name == "mackey-glass":
+            design["runs"] = max(design["runs"] // 2, 2)
+        trained = run_ensemble(name, {title: record}, **design)
+        for row in judge_ensemble(trained, {title: record}, rule=rule):
+            yield row | choice
 
 
 # %%
 def ensemble_readings(name):
     for choice, chosen in data_readings:
-        fewer = {"runs": max(design_of(name)["runs"] // 2, 2)} if STEP in choice else {}
-        yield from judged(name, chosen, choice, **fewer)
+        yield from judged(name, chosen, choice)
     thresholds = variants.THRESHOLD_CHANGES if DESIGNS[name].rule == "GASEN" else []
     for choice, option, arguments in [*variants.TRAINING_CHANGES, *thresholds]:
         yield from judged(name, records, {choice: option}, **arguments)
@@ -208,6 +220,9 @@ def ensemble_readings(name):
 
 of_ensembles = pd.DataFrame(row for name in DESIGNS for row in ensemble_readings(name))
 chapter.readings(pd.concat([of_ensembles, of_wdc]))
+
+# %% [markdown]
+# Notebooks 03 and 04 judge the ensembles against the control itself.
 
 # %%
 show_readings(chapter, of_ensembles)
@@ -241,14 +256,15 @@ chapter.table(shares, "weights_by_rate", caption, shown=shown.rename_axis(index=
 # fills may guard against that. So we give the control each of the five in turn.
 
 # %%
-at_highest_rate = {"rates": forecast_rates[-1:], "runs": max(forecast_runs // 2, 2), "seed": seed}
+at_highest_rate = {"rates": forecast_rates[-1:], "runs": further_runs, "seed": seed}
 
 
 def against_each_fill(name):
     chosen = tested_on(name, records)
-    errors = run_ensemble(name, chosen, **at_highest_rate).errors()[[name]]
+    trained = run_ensemble(name, chosen, controls=FIVE_FILLS, **at_highest_rate)
+    errors = trained.errors()[[name]]
     for fill in FIVE_FILLS:
-        errors[fill] = run_ensemble(name, chosen, only=fill, **at_highest_rate).errors()[name]
+        errors[fill] = trained.control(fill).errors()[name]
     for record, same in claims.by_series(errors, chosen):
         for fill in FIVE_FILLS:
             finding = claims.beats(same, name, fill)
@@ -275,8 +291,8 @@ def under_gaps(kind):
         yield from fill_claims.judge_fills(errors, record, ["wdc-beats-spline", "wdc-beats-mi", "wdc-beats-ocsfcm"])
     for name in ["fi-gem", "rmd-fse"]:
         chosen = tested_on(name, records)
-        trained, one_fill = run_with_control(name, chosen, gaps=masks.GAPS[kind], **at_highest_rate)
-        yield from (row for row in judge_ensemble(trained, one_fill, chosen) if row["claim"].endswith("members"))
+        trained = run_ensemble(name, chosen, gaps=masks.GAPS[kind], **at_highest_rate)
+        yield from (row for row in judge_ensemble(trained, chosen) if row["claim"].endswith("members"))
 
 
 other = pd.DataFrame(

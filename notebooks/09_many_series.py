@@ -11,9 +11,9 @@
 
 # %% tags=["parameters"]
 runs = 5  # masks for each series and rate
-reading_runs = 2  # of those, for the other readings of the fills
+reading_runs = 3  # of those, for the other readings of the fills
 rates = [10, 40, 70]  # per cent hidden, for the fills
-forecast_runs = 3
+forecast_runs = 2
 forecast_rates = [5, 15]
 seed = 0
 series = ["panel"]
@@ -43,7 +43,7 @@ from gapcast.study.claim_words import intervals
 from gapcast.study.defaults import default_fill
 from gapcast.study.dissertation import claims, fill_claims, map_charts, variants
 from gapcast.study.dissertation.ensemble_claims import judge_ensemble
-from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble, run_with_control
+from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble
 from gapcast.study.dissertation.made_up import CHANGES, STATIONARY, STRETCH, lorenz, made_up
 from gapcast.study.dissertation.map_charts import OWN, TWIN
 from gapcast.study.dissertation.reading_pictures import show_readings
@@ -74,8 +74,8 @@ chapter.save(board.runs, "fill_runs")
 # %%
 def ensemble_rows(name, chosen, rule="", **changes):
     design = {"rates": forecast_rates, "runs": forecast_runs, "seed": seed}
-    trained, one_fill = run_with_control(name, chosen, **design, **changes)
-    return judge_ensemble(trained, one_fill, chosen, rule=rule, split=claims.by_kind)
+    trained = run_ensemble(name, chosen, **design, **changes)
+    return judge_ensemble(trained, chosen, rule=rule, split=claims.by_kind)
 
 
 def fill_rows(errors, chosen):
@@ -113,7 +113,8 @@ found = [row | {"claimed": (row["claim"], row["series"]) in sources_own} for row
 verdicts = chapter.claims(found, readings)
 
 # %% [markdown]
-# The pictures are those of notebook 07: a row for each change of reading, and the control in grey.
+# A claim is *true of* a series if its effect there is on the right side, however slightly. The pictures are
+# those of notebook 07: a row for each change of reading, and the control in grey.
 
 # %%
 show_readings(chapter, pd.DataFrame(readings), verdicts)
@@ -124,9 +125,9 @@ say("### Our question on FI-GEM\n\n" + verdict_sentences(verdicts[verdicts["clai
 # %% [markdown]
 # ## A map of when copying wins
 #
-# The abstracts credit WDC's wins to *non-stationarity*: a level, a size or a pattern that changes with time. A measured
-# series cannot test that, since it has everything at once. So we make series in which we set one thing at a time
-# ([source](../src/gapcast/study/dissertation/made_up.py)).
+# The abstracts say that WDC is as good as its rivals or better on *non-stationary* series, whose level, size or pattern
+# changes with time. We ask whether that is what makes it win. A measured series cannot tell, since it has everything at
+# once. So we make series in which we set one thing at a time ([source](../src/gapcast/study/dissertation/made_up.py)).
 #
 # - **The systems** are three chaotic ones: Mackey-Glass, Lorenz's equations ([1963](../docs/references.md#lorenz1963))
 #   and a laser measured in the laboratory. Each comes back, again and again, close to shapes that it has had before.
@@ -158,7 +159,8 @@ chapter.figure(figure, "made_up_series", caption)
 
 # %% [markdown]
 # A trial makes a series and then fills it, as in notebook 05. WDC's *advantage* is a rival's mean squared error (MSE)
-# over WDC's. The first rival is a good linear fill that sees as far as WDC does: EM on windows of 41 values.
+# over WDC's. The first rival is *wide EM*, on windows of 41 values. It sees as far as WDC does, and is linear: each
+# estimate is a weighted sum of the readings around the gap.
 
 
 # %%
@@ -196,7 +198,7 @@ def advantages(errors, rivals, proposed="wdc"):
 in_outages = {str(steps): partial(masks.in_runs, shortest=steps, longest=steps) for steps in gap_lengths}
 SWEEPS = {
     "noise": (noise_levels, "Noise, in standard deviations of the system"),
-    "recurrence": (recurrences, "Recurrence: the system's share of the variance, beside its twin's"),
+    "recurrence": (recurrences, "Recurrence: the system's share of the variance"),
     "rate": (map_rates, "Missing values (%)"),
     "gaps": (in_outages, "Length of every gap (steps)"),
 }
@@ -211,7 +213,7 @@ for axes, letter, (setting, (_, words)) in zip(panels, "abcd", SWEEPS.items(), s
     map_charts.sweep(axes, sweeps.loc[setting], setting)
     axes.set(title=f"({letter})", xlabel=words)
 ratio_axis(panels[0].yaxis, most=8)
-figure.supylabel("WDC's advantage: the linear fill's error over WDC's", size=9)
+figure.supylabel("WDC's advantage: wide EM's error over WDC's", size=9)
 style.legend(figure, columns=3)
 caption = f"WDC wins above the line at 1. Each point is a geometric mean over {map_runs} runs, with its 95% interval."
 chapter.figure(figure, "map", caption)
@@ -241,17 +243,17 @@ say(
 # %% [markdown]
 # ### Does non-stationarity help WDC?
 #
-# If the abstracts are right, a non-stationarity should turn a loss into a win somewhere. We try each kind on every
+# If it is what makes WDC win, a non-stationarity should turn a loss into a win somewhere. We try each kind on every
 # system and twin, at several levels of noise. The noise, the twin and the mask of a run stay the same.
 
 # %%
 entered = {name: name for name in ["wdc", *fill_claims.RIVALS]} | {"wide-em": further["wide-em"]}
 changed = map_errors(entered, change=list(CHANGES), noise=change_noise_levels)
-RIVAL_SETS = {"the linear fill": ["wide-em"], "the source's rivals": fill_claims.RIVALS}
+RIVAL_SETS = {"wide EM": ["wide-em"], "the source's rivals": fill_claims.RIVALS}
 by_change = {words: advantages(changed, rivals) for words, rivals in RIVAL_SETS.items()}
 chapter.save(pd.concat(by_change, names=["against"]).droplevel(1), "map_by_change")
-caption = "WDC's advantage over the linear fill. Blue is a win, and ★ marks one whose 95% interval lies above 1."
-chapter.figure(map_charts.by_change(by_change["the linear fill"]), "map_by_change", caption)
+caption = "WDC's advantage over wide EM. Blue is a win, and ★ marks one whose 95% interval lies above 1."
+chapter.figure(map_charts.by_change(by_change["wide EM"]), "map_by_change", caption)
 
 # %% [markdown]
 # The dissertation did not have that rival. To be fair to it, here is the advantage over the strongest of its own three:
@@ -262,42 +264,63 @@ caption = "The same against whichever of the spline, MI and OCSFCM is the strong
 chapter.figure(map_charts.by_change(by_change["the source's rivals"]), "map_by_change_against_source", caption)
 
 # %% [markdown]
-# The table pairs each non-stationary cell with its stationary one, which is at the top of the same column. It also
-# gives the factor by which non-stationarity changes the advantage, for each rival alone.
+# Now we pair each non-stationary cell with the stationary one at the top of its column. How often does a clear loss
+# become a clear win, or the reverse?
 
 
 # %%
-def turned(effects):
-    won = effects.assign(won=effects["verdict"] == REPLICATED)
-    won = won.pivot_table("won", ["system", "recurrence", "noise"], "change", "all", sort=False)
-    stationary = won.pop(STATIONARY)
+def turns(effects):
+    effects = effects.assign(result=np.select([effects["low"] > 0, effects["high"] < 0], ["win", "loss"], "unclear"))
+    stationary = effects[effects["change"] == STATIONARY]
+    others = effects[effects["change"] != STATIONARY]
+    pairs = others.merge(stationary, on=["system", "recurrence", "noise"], suffixes=("", "_before"))
+    after_loss = pairs.loc[pairs["result_before"] == "loss", "result"]
+    after_win = pairs.loc[pairs["result_before"] == "win", "result"]
     return {
-        "not_won": won[~stationary].size,
-        "turned_into_a_win": won[~stationary].sum(axis=None),
-        "won": won[stationary].size,
-        "win_lost": (~won[stationary]).sum(axis=None),
+        "losses": len(after_loss),
+        "losses_turned": (after_loss == "win").sum(),
+        "wins": len(after_win),
+        "wins_turned": (after_win == "loss").sum(),
     }
 
 
-def factor(effects):
-    wide = effects.pivot_table("effect", ["system", "recurrence", "noise"], "change", sort=False)
-    shift = wide.drop(columns=STATIONARY).sub(wide[STATIONARY], axis=0).mean(axis=1)
-    return dict(np.exp(shift.groupby("recurrence").mean()).rename({OWN: "on_systems", TWIN: "on_twins"})[::-1])
-
-
 each = by_change | {style.label(rival): advantages(changed, [rival]) for rival in fill_claims.RIVALS}
-turns = pd.DataFrame([{"against": words} | turned(effects) | factor(effects) for words, effects in each.items()])
+turned = pd.DataFrame([{"against": words} | turns(effects) for words, effects in each.items()])
+shown = {
+    "Against": turned["against"],
+    "Losses that become wins": [f"{row.losses_turned} of {row.losses}" for row in turned.itertuples()],
+    "Wins that become losses": [f"{row.wins_turned} of {row.wins}" for row in turned.itertuples()],
+}
+caption = "How often a non-stationarity turns WDC's result round. Only clear wins and losses count."
+chapter.table(turned, "turns", caption, shown=pd.DataFrame(shown))
+
+# %% [markdown]
+# A count can hide a help that is real but too small to win by. So here is the factor by which each kind changes the
+# advantage over each rival, on the same run. It is a geometric mean over the systems or their twins, and the noise.
+
 
 # %%
-shown = {
-    "Against": turns["against"],
-    "No clear win becomes one": [f"{row.turned_into_a_win} of {row.not_won}" for row in turns.itertuples()],
-    "A clear win is lost": [f"{row.win_lost} of {row.won}" for row in turns.itertuples()],
-    "Factor, on the systems": turns["on_systems"].round(2),
-    "Factor, on the twins": turns["on_twins"].round(2),
-}
-caption = "What non-stationarity does to WDC's advantage. A factor above 1 means that it helps WDC."
-chapter.table(turns, "non_stationarity", caption, shown=pd.DataFrame(shown))
+def factors_on(recurrence, rival):
+    errors = changed.xs(recurrence, level="recurrence")
+    logs = np.log(errors[rival] / errors["wdc"]).groupby(["run", "change"]).mean().unstack("change")
+    for change in CHANGES:
+        if change != STATIONARY:
+            factor, low, high = np.exp(judge(logs[change] - logs[STATIONARY])[:3])
+            yield {"change": change, "rival": rival, "factor": factor, "low": low, "high": high}
+
+
+rows = []
+for on, recurrence in {"Systems": OWN, "Twins": TWIN}.items():
+    for rival in ["wide-em", *fill_claims.RIVALS]:
+        rows += [{"on": on} | row for row in factors_on(recurrence, rival)]
+factors = pd.DataFrame(rows)
+
+# %%
+cells = [f"{row.factor:.2f} [{row.low:.2f}, {row.high:.2f}]" for row in factors.itertuples()]
+shown = factors.assign(cell=cells).pivot_table("cell", ["on", "change"], "rival", "first", sort=False)
+shown = shown.rename(columns=style.label).rename_axis(["On", "Non-stationarity"])
+caption = "The factor on WDC's advantage, with its 95% interval over the runs. Above 1, the change helps WDC."
+chapter.table(factors, "factors", caption, shown=shown)
 
 # %% [markdown]
 # ### Where the measured series lie
@@ -316,7 +339,7 @@ for record, errors in claims.by_series(board.errors, records):
 measured = pd.DataFrame(rows)
 chapter.save(measured, "advantages")
 figure = map_charts.by_series(measured, measured["kind"].unique())
-figure.supxlabel("The advantage: the linear fill's error over the method's", size=9)
+figure.supxlabel("The advantage: wide EM's error over the method's", size=9)
 caption = (
     f"The advantage on each measured series, with its 95% interval over {runs} runs. A win lies right of the line."
 )
@@ -343,7 +366,7 @@ with_drift = spearmanr([drift(records[title].values) for title in plain["series"
 
 # %%
 say(f"""
-WDC clearly beats the linear fill on {winners(plain)}. It clearly beats MI, which sees only 12 values, on
+WDC clearly beats wide EM on {winners(plain)}. It clearly beats MI, which sees only 12 values, on
 {winners(plain, "mi_")}.
 
 Do the series whose level moves most favour it? The rank correlation between the advantage and the share of the variance
@@ -365,7 +388,8 @@ COMPARED = ["wdc", "mended", "mi", "wide-em", "random-window", "previous"]
 rows = []
 for kind, errors in claims.by_kind(board.errors, records):
     for method in COMPARED:
-        ratio, low, high = np.exp(judge(claims.effects(errors, "linear", method))[:3])
+        by_series = np.log(errors[method] / errors["linear"]).groupby("run").mean()
+        ratio, low, high = np.exp(judge(by_series)[:3])
         rows.append({"kind": kind.title, "method": method, "relative_error": ratio, "low": low, "high": high})
 mended = pd.DataFrame(rows)
 cells = [f"{row.relative_error:.2f} [{row.low:.2f}, {row.high:.2f}]" for row in mended.itertuples()]
@@ -374,7 +398,7 @@ caption = "MSE relative to straight lines, as a geometric mean with its 95% inte
 chapter.table(mended, "mended", caption, shown=shown.rename(index=style.label).rename_axis("Fill"))
 
 # %%
-say(f"The mended WDC clearly beats the linear fill on {winners(measured[measured['method'] == 'mended'])}.")
+say(f"The mended WDC clearly beats wide EM on {winners(measured[measured['method'] == 'mended'])}.")
 
 # %% [markdown]
 # ## Does a better fill give a better forecast?
@@ -385,13 +409,17 @@ say(f"The mended WDC clearly beats the linear fill on {winners(measured[measured
 
 # %%
 FIVE = "The five fills"
-OTHER_FILLS = {FIVE: {}, "WDC": dict.fromkeys(SIX_FILLS, wdc), "Default fill": dict.fromkeys(SIX_FILLS, default_fill)}
+OTHER_FILLS = {
+    FIVE: {},
+    "WDC": {"fills": dict.fromkeys(SIX_FILLS, wdc), "controls": ()},
+    "Default fill": {"fills": dict.fromkeys(SIX_FILLS, default_fill), "controls": ()},
+}
 
 
 def on_other_fills(name):
     chosen, p_d = load_series(DESIGNS[name].series, length=length), {}
-    for title, fills in OTHER_FILLS.items():
-        ensemble = run_ensemble(name, chosen, fills=fills, rates=forecast_rates[-1:], runs=better_fill_runs, seed=seed)
+    for title, changes in OTHER_FILLS.items():
+        ensemble = run_ensemble(name, chosen, rates=forecast_rates[-1:], runs=better_fill_runs, seed=seed, **changes)
         scores = against_reference(ensemble, chosen, seed).query("method == @name")
         p_d[title] = scores.set_index(["series", "rate", "run"])["p_d"]
     for record, same in claims.by_series(pd.DataFrame(p_d), chosen):

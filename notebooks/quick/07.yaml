@@ -9,3 +9,4 @@ length: 200
 short_length: 120
 sampling_steps: [1]
 lone_runs: 2
+further_runs: 2

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gapcast.study import paths
-from gapcast.study.output import intervals
+from gapcast.study.claim_words import intervals
 from gapcast.study.summary import anchor
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
@@ -83,7 +83,7 @@ def assert_in_view(part):
 def test_a_verdict_on_the_front_page_leads_to_its_interval(page, site, screen):
     page.set_viewport_size(screen)
     visit(page, site / "index.html")
-    expect(page.locator("article h1")).to_contain_text("Which claims hold?")
+    expect(page.locator("article h1")).to_contain_text("What we found")
     verdicts = page.locator("article td a[href^='#']").all()
     claims = pd.read_csv(paths.result("claims.csv"))
     effects = {f"#{anchor(row)}": effect for row, effect in zip(claims.itertuples(), intervals(claims), strict=True)}
@@ -92,7 +92,7 @@ def test_a_verdict_on_the_front_page_leads_to_its_interval(page, site, screen):
         verdict.click()
         row = page.locator("tr:target")
         assert_in_view(row)
-        expect(row).to_contain_text(verdict.inner_text().rstrip("†"))
+        expect(row).to_contain_text(verdict.inner_text())
         assert effects[verdict.get_attribute("href")] in row.inner_text()
 
 

@@ -18,14 +18,14 @@ FILLS = IMPUTERS | {one.name: one.function() for method in variants.FILL_CHANGES
 FILLS |= entrants.fills(fill_claims.CONTROLS | fill_claims.IF_COMPLETE) | {
     "mended": partial(IMPUTERS["wdc"], matches=10)
 }
-ONE_FILL = {"fills": dict.fromkeys(DESIGNS["extended-rmd-fse"].members, IMPUTERS[CONTROL_FILL])}
-TRAININGS = {"main": {}, "control": ONE_FILL} | {one.choice: one.arguments for one in variants.TRAINING_CHANGES}
+TRAININGS = {"main": {}} | {one.choice: one.arguments for one in variants.TRAINING_CHANGES}
 
 
 def watch(monkeypatch, values, design, changes):
     """What the trial learned from the gappy history, and each method's forecasts."""
     trained, train_members = [], ensemble_trial.train_members
     options = {"fills": design.fills | changes.get("fills", {}), "units": changes.get("units", UNITS)}
+    options["controls"] = [CONTROL_FILL]
     with monkeypatch.context() as patch:
         patch.setattr(
             ensemble_trial, "train_members", lambda *a, **k: trained.append(train_members(*a, **k)) or trained[-1]
@@ -33,8 +33,11 @@ def watch(monkeypatch, values, design, changes):
         patch.setattr(ensemble_trial, "score", lambda forecast, test: forecast)
         series = replace(SERIES, values=values)
         row = ensemble_trial.ensemble_trial(series, 15, 0, 0, design.train, gaps=masks.scattered, **options)
-    members, evolved = trained[0], [row.pop(name) for name in list(row) if name.startswith("weights")]
-    return [members.fills, members.centre, members.scale, *(net.args[0] for net in members.networks), *evolved], row
+    row |= {f"control, {name}": value for name, value in row.pop(f"all on {CONTROL_FILL}").items()}
+    learned = [row.pop(name) for name in list(row) if "weights" in name]
+    for members in trained[0], trained[-1]:  # the ensemble and its control
+        learned += [members.fills, members.centre, members.scale, *(net.args[0] for net in members.networks)]
+    return learned, row
 
 
 @pytest.mark.parametrize("changes", TRAININGS.values(), ids=TRAININGS)

@@ -60,15 +60,26 @@ def test_every_table_and_figure_of_the_dissertation_is_committed_once():
     assert numbers(paths.FIGURES, "fig") == expected(c2=1, c3=6, c4=44, c5=1)
 
 
-def test_every_claim_has_its_rows_and_the_readme_shows_them():
+def test_every_claim_has_its_rows_and_the_readme_its_findings():
     claims = pd.read_csv(paths.result("claims.csv"))
     assert set(CLAIMS) <= set(claims["claim"])
-    assert set(CLAIMS) == set(pd.read_csv(paths.result("07_sensitivity_readings.csv"), usecols=["claim"])["claim"])
-    assert set(claims["outcome"]) <= {"holds", "fails", "depends", "open"}
-    assert claims.loc[claims["outcome"] == "depends", "decided_by"].notna().all()
     assert not claims.duplicated(["claim", "series"]).any()
-    assert claims.groupby("claim")["notebook"].nunique().max() == 1
-    assert README_SECTION.search((paths.ROOT / "README.md").read_text("utf-8"))[0] == readme_section(claims)
+    assert claims.groupby("claim")["source"].nunique().max() == 1
+    own = claims[claims["claimed"] & claims["claim"].isin(CLAIMS)]
+    assert own[["control", "control_effect", "control_low", "control_high"]].notna().all(axis=None)
+    # Empty where the readings' smaller design does not give the main study's verdict.
+    assert own["readings"].gt(0).all()
+    assert README_SECTION.search((paths.ROOT / "README.md").read_text("utf-8"))[0] == readme_section()
+
+
+def test_there_are_at_most_four_findings_each_with_a_number_a_link_and_no_abbreviation():
+    lines = readme_section().strip().splitlines()
+    assert 1 <= len(lines) <= 4
+    for line in lines:
+        text, notebook = re.fullmatch(r"\d\. (.*) \(\[Evidence\]\((.*)\)\)", line).groups()
+        assert (paths.ROOT / notebook).exists()
+        assert re.search(r"\d", text)
+        assert not re.search(r"[A-Z]{2}", text)
 
 
 def test_verify_passes_on_a_copy_and_names_whatever_differs(tmp_path):

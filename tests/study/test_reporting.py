@@ -11,7 +11,7 @@ from gapcast.study.claim_words import three_parts
 from gapcast.study.dissertation import claims, fill_claims, variants
 from gapcast.study.dissertation.ensemble_claims import against_controls, explained_by_rate, judge_ensemble
 from gapcast.study.dissertation.ensemble_trial import combinations
-from gapcast.study.dissertation.ensembles import DESIGNS, Trained, run_with_control
+from gapcast.study.dissertation.ensembles import BASELINES, DESIGNS, Trained, run_ensemble
 from gapcast.study.output import Chapter
 from gapcast.study.reading_chart import reading_chart
 from gapcast.study.readings import KEY, with_reversals
@@ -113,22 +113,23 @@ def test_every_single_change_that_reverses_is_named_with_what_the_control_then_d
 def test_two_changes_are_named_and_drawn_only_where_one_is_not_enough():
     rows = fills_with(wdc_at(2.0) | {"WDC's references: complete windows only": 1.3, "MI's answer: one draw": 1.6})
     both = ["WDC's references: complete windows only", "MI's answer: one draw"]
-    assert reported(rows).loc["wdc-beats-mi", "reverses_if"] == " and ".join(both)
+    assert reported(rows).loc["wdc-beats-mi", "reverses_if"] == ", together with ".join(both)
     (axes,) = reading_chart(pd.DataFrame(rows).query("claim == 'wdc-beats-mi'")).axes
     labels = [label.get_text() for label in axes.get_yticklabels()]
-    assert (labels[0], len(labels), labels[-1]) == ("Main reading", 1 + 3 + 3 + 1, "\nand ".join(both))
+    assert (labels[0], len(labels), labels[-1]) == ("Main reading", 1 + 4 + 3 + 1, "\nand ".join(both))
 
 
 def test_the_control_meets_the_reading_of_complete_windows_too():
     rows = pd.DataFrame(fills_with({"complete-random-window": 0.5})).query("claim == 'wdc-beats-mi'")
-    complete = rows["WDC's references"] == "complete windows only"
+    complete = rows["WDC's references"].str.contains("complete", na=False)
     assert complete.any()
     assert (rows["swapped_verdict"] == "replicated").equals(complete)
 
 
 def test_readings_with_another_main_verdict_reverse_nothing():
     main = pd.DataFrame(fills_with(wdc_at(0.5))).drop_duplicates(KEY)
-    assert not with_reversals(main, pd.DataFrame(fills_with(wdc_at(2.0))))["readings"].any()
+    words = three_parts(with_reversals(main, pd.DataFrame(fills_with(wdc_at(2.0)))))
+    assert words["Reverses if"].str.startswith("not known").all()
 
 
 def test_the_words_are_the_same_after_the_table_has_been_stored(tmp_path, monkeypatch):
@@ -144,12 +145,17 @@ def test_the_words_are_the_same_after_the_table_has_been_stored(tmp_path, monkey
     assert words.equals(three_parts(pd.read_csv(tmp_path / "data/results/20_mine_claims.csv")))
 
 
-def trained_with(name, joined, *, average=1.0):
+def trained_with(name, own, one_fill, *, average=1.0):
     design = DESIGNS[name]
-    errors = dict.fromkeys([*design.members, "autoregression", "last-value"], 1.0)
-    rules = {design.rule: joined, "plain average": average, "best network": 1.0}
-    errors |= {f"{rule} of {len(design.members)}": error for rule, error in rules.items()}
-    return Trained(name, design.train, made_up_errors(errors))
+
+    def scores(joined):
+        rules = {design.rule: joined, "plain average": average, "best network": 1.0}
+        errors = {f"{rule} of {len(design.members)}": error for rule, error in rules.items()}
+        return made_up_errors(dict.fromkeys(design.members, 1.0) | errors)
+
+    trials = scores(own).assign(**dict.fromkeys(BASELINES, 1.0))
+    trials["all on em"] = scores(one_fill).to_dict("records")
+    return Trained(name, design.train, trials)
 
 
 @pytest.mark.parametrize("name", DESIGNS)
@@ -162,13 +168,13 @@ def trained_with(name, joined, *, average=1.0):
     ],
 )
 def test_an_ensemble_is_reported_beside_its_networks_on_one_fill(name, own, one_fill, verdict, control):
-    rows = reported(judge_ensemble(trained_with(name, own), trained_with(name, one_fill), SUNSPOTS))
+    rows = reported(judge_ensemble(trained_with(name, own, one_fill), SUNSPOTS))
     assert (set(rows["Verdict"]), set(rows["The control"])) == ({verdict}, {control})
     np.testing.assert_allclose(rows["effect"], -np.log(own), atol=0.05)
 
 
 def test_each_control_of_an_ensemble_is_its_own_column():
-    rows = against_controls(trained_with("fi-gem", 0.5, average=0.25), trained_with("fi-gem", 2.0), SUNSPOTS)
+    rows = against_controls(trained_with("fi-gem", 0.5, 2.0, average=0.25), SUNSPOTS)
     assert [np.exp(row["effect"]) for row in rows] == pytest.approx([4, 0.5, 2], rel=0.03)
 
 
@@ -178,10 +184,12 @@ def test_the_plainer_rules_by_hand():
     assert rules["plain average"].tolist() == [1 / 3] * 3
 
 
-def test_the_one_fill_control_meets_the_same_masks_and_random_starts(own_cache):
-    trained, control = run_with_control("fi-gem", SUNSPOTS, rates=[10], runs=2, seed=0, units=[2])
-    same = (trained.errors() == control.errors()).all()
-    assert same.index[same].tolist() == ["em", "autoregression", "last-value"]
+@pytest.mark.parametrize("fill", ["em", "em-random"])
+def test_a_one_fill_control_differs_from_the_ensemble_in_its_fills_alone(fill, own_cache):
+    records = load_series("mackey-glass", length=300)
+    trained = run_ensemble("fi-gem", records, rates=[15], runs=3, seed=0, controls=[fill])
+    same = (trained.errors() == trained.control(fill).errors()).all()
+    assert same.index[same].tolist() == [fill, *BASELINES]
 
 
 def by_run_and_rate(cube):

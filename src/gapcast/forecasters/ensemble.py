@@ -36,6 +36,7 @@ class Members:
     fills: Floats
     centre: float
     scale: float
+    unit: float  # the scale, in standard deviations of the readings
     history: Floats
     validation_times: Ints  # the readings of the validation part: filled values are never scored
 
@@ -100,10 +101,11 @@ def train_members(
         _, error = trained((fills[0] - centre) / (unit * scale), pilot)
         return unit**2 * error
 
-    scale *= min(units, key=pilot_error) if len(units) > 1 else units[0]
+    unit = min(units, key=pilot_error) if len(units) > 1 else units[0]
+    scale *= unit
     standardised = (np.array(fills) - centre) / scale
     networks = [trained(z, start)[0] for z, start in zip(standardised, starts, strict=True)]
-    return Members(networks, standardised, centre, scale, history, times)
+    return Members(networks, standardised, centre, scale, unit, history=history, validation_times=times)
 
 
 @dataclass(frozen=True)

@@ -32,13 +32,15 @@ def intervals(table: pd.DataFrame, prefix: str = "") -> list[str]:
 def _verdict(row: Any) -> str:
     notes = [row.why] if row.why else []
     if row.won:
-        notes.append(f"wins on {row.won} series")
+        notes.append(f"true of {row.won} series")
     return f"{row.verdict} ({'; '.join(notes)})" if notes else row.verdict
 
 
 def _reverses_if(row: Any) -> str:
     if row.verdict == INCONCLUSIVE:
         return "no verdict to reverse"
+    if np.isnan(row.readings):
+        return "not known: the runs on which the readings were tried give another verdict"
     if not row.readings:
         return "no other reading was tried"
     if not row.reverses_if:

@@ -187,11 +187,14 @@ def claims_as_shown(claims: pd.DataFrame) -> pd.DataFrame:
     return shown.loc[:, shown.ne("").any()].set_index(["Claim", "Series"])
 
 
-def parts_table(claims: pd.DataFrame, link: Callable[[Any], str] | None = None) -> str:
+def parts_table(claims: pd.DataFrame, link: Callable[[Any], str] | None = None, *, control: bool = True) -> str:
     """A Markdown table of one claim's three parts, by series. `link(row)` is where a series' name leads."""
     series = [f'<a href="{link(row)}">{row.series}</a>' if link else row.series for row in claims.itertuples()]
     parts = three_parts(claims)
-    lines = [["Series", *parts.columns], ["---"] * 4]
+    if not control:
+        del parts["The control"]
+    headings = ["Series", *parts.columns]
+    lines = [headings, ["---"] * len(headings)]
     lines += [[name, *texts] for name, texts in zip(series, parts.to_numpy(), strict=True)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from gapcast.study import style
 from gapcast.study.ratio_axis import ratio_axis
-from gapcast.study.readings import BOTH, changes, least_reversals
+from gapcast.study.readings import changes, least_reversals
 from gapcast.study.verdicts import INCONCLUSIVE, NOT_REPLICATED, REPLICATED
 
 MAIN = "Main reading"
@@ -29,7 +29,7 @@ def reading_chart(readings: pd.DataFrame, *, margin: float = 0.0) -> Figure:
         _draw(axes, rows.assign(place=rows.index.map(labels.index)))
         axes.axvline(margin, color=style.INK, lw=0.8)
         axes.set_title(str(title).replace(" (", "\n("), size=9)
-        ratio_axis(axes.xaxis, most=12 // len(shown) + 1)
+        ratio_axis(axes.xaxis, most=12 // len(shown) + 2)
     panels[0].set_yticks(range(len(labels)), [label[0].upper() + label[1:] for label in labels], size=8)
     panels[0].set_ylim(len(labels) - 0.4, -0.6)
     figure.supxlabel("The rival's error over the method's. The claim needs an interval right of the line.", size=9)
@@ -46,7 +46,7 @@ def _rows_shown(readings: pd.DataFrame) -> pd.DataFrame:
     """By label: the main reading, every single change and, if it takes more to reverse the verdict, that reading."""
     changed = changes(readings)
     wanted = (changed.map(len) <= 1) | readings.index.isin(least_reversals(readings).index)
-    return readings[wanted].set_axis([f"\n{BOTH.lstrip()}".join(listed) or MAIN for listed in changed[wanted]])
+    return readings[wanted].set_axis(["\nand ".join(listed) or MAIN for listed in changed[wanted]])
 
 
 def _draw(axes: Axes, rows: pd.DataFrame) -> None:

@@ -7,6 +7,7 @@ For each claim and series, the main reading comes first.
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gapcast.study.verdicts import NOT_REPLICATED, REPLICATED, UNDECIDED, claim_row
@@ -14,7 +15,7 @@ from gapcast.study.verdicts import NOT_REPLICATED, REPLICATED, UNDECIDED, claim_
 KEY = ["claim", "series"]
 NOT_CHOICES = list(claim_row("", UNDECIDED, statement="", source="", series=""))
 OPPOSITE = {REPLICATED: NOT_REPLICATED, NOT_REPLICATED: REPLICATED}
-EITHER, BOTH = "; or ", " and "
+EITHER, BOTH = "; or ", ", together with "
 
 
 def changes(readings: pd.DataFrame) -> pd.Series:
@@ -39,14 +40,16 @@ def least_reversals(readings: pd.DataFrame) -> pd.DataFrame:
 def with_reversals(claims: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
     """The claims with `reverses_if`, `control_then` and the number of other `readings` that were tried.
 
-    Readings may rest on fewer runs. They say nothing of a claim unless their main reading has its verdict.
+    Readings may rest on fewer runs. Unless their main reading has the claim's verdict, `readings` is left empty.
     """
     tried = dict(iter(readings.groupby(KEY))) if len(readings) else {}
     rows = []
     for claim in claims.itertuples():
         own = tried.get((claim.claim, claim.series))
-        if own is None or own["verdict"].iloc[0] != claim.verdict:
+        if own is None:
             rows.append({"reverses_if": "", "control_then": "", "readings": 0})
+        elif own["verdict"].iloc[0] != claim.verdict:
+            rows.append({"reverses_if": "", "control_then": "", "readings": np.nan})
         else:
             rows.append(_reversal(own))
     return claims.join(pd.DataFrame(rows, claims.index))

@@ -18,7 +18,6 @@ RESAMPLES = 999
 
 def judge_ensemble(
     trained: Trained,
-    control: Trained,
     records: Mapping[str, Record],
     *,
     rule: str = "",
@@ -26,7 +25,7 @@ def judge_ensemble(
 ) -> Iterator[claims.Row]:
     """An ensemble's claims on each series or, with `split=by_kind`, over each kind. `rule` joins both ensembles."""
     name, members = trained.name, DESIGNS[trained.name].members
-    pairs = zip(split(trained.errors(rule), records), split(control.errors(rule), records), strict=True)
+    pairs = zip(split(trained.errors(rule), records), split(trained.control().errors(rule), records), strict=True)
     for (series, errors), (_, one_fill) in pairs:
         against = claims.beats(errors.assign(control=one_fill[name]), name, "control")
         # In the ensemble's place, the control has to beat its own networks.
@@ -47,11 +46,11 @@ def judge_ensemble(
             )
 
 
-def against_controls(trained: Trained, control: Trained, records: Mapping[str, Record]) -> Iterator[dict[str, Any]]:
+def against_controls(trained: Trained, records: Mapping[str, Record]) -> Iterator[dict[str, Any]]:
     """The ensemble against each of its controls: one fill for the fills, and two plainer rules for its rule."""
     name = trained.name
     controls = {
-        ONE_FILL: control.errors()[name],
+        ONE_FILL: trained.control().errors()[name],
         "a plain average": trained.errors("plain average")[name],
         "the network that validates best": trained.errors("best network")[name],
     }

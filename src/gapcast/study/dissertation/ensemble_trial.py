@@ -32,25 +32,41 @@ def ensemble_trial(
     fills: Mapping[str, Callable[..., Floats]],
     gaps: Callable[..., Floats],
     units: Sequence[float],
+    controls: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """The test MSE of each network, of the first five and of all joined by each rule, and of two baselines."""
+    """The test MSE of each network, of the ensemble under each rule, and of two baselines.
+
+    For each member in `controls`, the same for an ensemble whose networks all get that member's fill.
+    """
     key = (seed, series.name, rate, run)
     history, test = split(series.values)
     gappy = hide_readings(history, gaps, rate, rng_for("mask", *key))
     names = {fill: name for name, fill in fills.items()}  # members that share a fill compute it once
     fits: Fits = {}
     filled = {fill: sharing(fill, fits)(gappy, seed=rng_for(name, *key)) for fill, name in names.items()}
+
     inputs = [filled[fill] for fill in fills.values()]
     members = train_members(gappy, inputs, train, seed=rng_for("networks", *key), units=units)
+    row = ensemble_scores(members, list(fills), test, key)
+    row |= {name: score(forecast, test) for name, forecast in baselines(gappy, test).items()}
+    for name in controls:
+        # Only the fills differ: the networks have the ensemble's random starts and its scale.
+        inputs = [filled[fills[name]]] * len(fills)
+        on_one_fill = train_members(gappy, inputs, train, seed=rng_for("networks", *key), units=[members.unit])
+        row[f"all on {name}"] = ensemble_scores(on_one_fill, list(fills), test, key)
+    return row
 
-    each = one_step(members, test)
-    forecasts, evolved = dict(zip(fills, each.T, strict=True)), {}
-    for size in sorted({len(FIVE_FILLS), len(fills)}):
-        errors = members.errors[:, :size]
-        evolved[f"weights of {size}"] = weights = evolve(errors, seed=rng_for("gasen", *key))
-        forecasts |= {f"{rule} of {size}": each[:, :size] @ w for rule, w in combinations(errors, weights).items()}
-    forecasts |= baselines(gappy, test)
-    return {name: score(forecast, test) for name, forecast in forecasts.items()} | evolved
+
+def ensemble_scores(members: Members, names: list[str], test: Floats, key: tuple[Any, ...]) -> dict[str, Any]:
+    """Each network's test MSE; and for the first five and for all, GASEN's weights and the MSE under each rule."""
+    each, errors = one_step(members, test), members.errors
+    scores: dict[str, Any] = {name: score(forecast, test) for name, forecast in zip(names, each.T, strict=True)}
+    for size in sorted({len(FIVE_FILLS), len(names)}):
+        evolved = evolve(errors[:, :size], seed=rng_for("gasen", *key))
+        scores[f"weights of {size}"] = evolved
+        for rule, weights in combinations(errors[:, :size], evolved).items():
+            scores[f"{rule} of {size}"] = score(each[:, :size] @ weights, test)
+    return scores
 
 
 def reference_trial(series: Record, run: int, seed: int, train: Trainer) -> dict[str, float]:

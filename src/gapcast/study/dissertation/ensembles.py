@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -53,6 +53,11 @@ class Trained(NamedTuple):
         errors = pd.concat([self.trials[design.members], joined, self.trials[BASELINES]], axis=1)
         return errors.rename_axis(columns="method")
 
+    def control(self, fill: str = CONTROL_FILL) -> "Trained":
+        """As many networks on this one fill, from the same trials."""
+        scores = pd.DataFrame(self.trials[f"all on {fill}"].tolist(), self.trials.index)
+        return self._replace(trials=scores.join(self.trials[BASELINES]))
+
     def weights(self) -> pd.DataFrame:
         """GASEN's evolved weights, a column for each member."""
         members = pd.Index(DESIGNS[self.name].members, name="method")
@@ -68,7 +73,7 @@ def run_ensemble(
     seed: int,
     sizes: Mapping[str, int] | None = None,
     fills: Fills | None = None,
-    only: str = "",
+    controls: Iterable[str] = (CONTROL_FILL,),
     gaps: Callable[..., Floats] = scattered,
     units: Sequence[float] = UNITS,
 ) -> Trained:
@@ -76,21 +81,15 @@ def run_ensemble(
 
     sizes: the networks' sizes, as keywords of their trainer.
     fills: replaces the fills of the members that it names.
-    only: every network gets this member's fill. The masks and the networks' random starts stay the same.
+    controls: the members on whose one fill all the networks are trained again.
     """
     design = DESIGNS[name]
     train = partial(design.train, **(sizes or {}))
     used = {member: (fills or {}).get(member, fill) for member, fill in design.fills.items()}
-    if only:
-        used = dict.fromkeys(used, used[only])
     grid = {"series": records, "rate": rates, "run": range(runs)}
-    trials = run_trials(ensemble_trial, grid, seed=seed, train=train, fills=used, gaps=gaps, units=units)
+    fixed = {"train": train, "fills": used, "gaps": gaps, "units": units, "controls": list(controls)}
+    trials = run_trials(ensemble_trial, grid, seed=seed, **fixed)
     return Trained(name, train, trials.set_index(list(grid)))
-
-
-def run_with_control(name: str, records: Mapping[str, Record], **design: Any) -> tuple[Trained, Trained]:
-    """The ensemble, and its control: as many networks on one fill. `design` goes to `run_ensemble`."""
-    return run_ensemble(name, records, **design), run_ensemble(name, records, only=CONTROL_FILL, **design)
 
 
 def against_reference(trained: Trained, records: Mapping[str, Record], seed: int) -> pd.DataFrame:

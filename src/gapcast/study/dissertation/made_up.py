@@ -92,7 +92,7 @@ def _standardised(values: Floats) -> Floats:
     return (values - values.mean()) / values.std()
 
 
-STATIONARY = "None"
+STATIONARY = "Stationary"
 CHANGES: dict[str, Callable[[Floats, np.random.Generator], Floats]] = {
     STATIONARY: lambda values, rng: values,
     "Wandering level": _wandering_level,

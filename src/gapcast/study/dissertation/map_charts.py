@@ -44,7 +44,6 @@ def by_change(effects: pd.DataFrame) -> Figure:
         _coloured_table(axes, effects[(effects["system"] == system) & (effects["recurrence"] == recurrence)])
         axes.set_title(system if recurrence == OWN else f"{system}'s linear twin")
     figure.supxlabel("Noise, in standard deviations of the system", size=9)
-    figure.supylabel("Non-stationarity", size=9)
     return figure
 
 

@@ -9,12 +9,14 @@ from gapcast.study.readings import KEY, with_reversals
 
 
 def show_readings(chapter: Chapter, readings: pd.DataFrame, verdicts: pd.DataFrame | None = None) -> None:
-    """`verdicts` are the claims as a larger design judged them. By default the main reading's rows serve."""
-    if verdicts is None:
-        verdicts = with_reversals(readings.drop_duplicates(KEY), readings)
+    """`verdicts` are the claims of the main study. Without them, how the method stands to its control is left to it."""
+    judged = with_reversals(readings.drop_duplicates(KEY), readings) if verdicts is None else verdicts
     for claim, own in readings.groupby("claim", sort=False):
         statement = own["statement"].iloc[0]
-        say(f"### {statement}\n\n{parts_table(verdicts[verdicts['claim'] == claim])}")
+        table = parts_table(judged[judged["claim"] == claim], control=verdicts is not None)
+        say(f"### {statement}\n\n{table}")
         margin = TESTS[claim].threshold.to_replicate if claim in TESTS else 0.0
         caption = f"{statement}: the 95% interval under each change of reading, with the control's beneath it."
+        if own["part"].any():
+            caption += " The weakest part is shown before Holm's correction, which can leave the verdict inconclusive."
         chapter.figure(reading_chart(own, margin=margin), f"readings_{claim.replace('-', '_')}", caption)

@@ -32,6 +32,7 @@ FILL_CHANGES = {
     "wdc": [
         Change("WDC's references", "separate segments", {"separate": True}),
         Change("WDC's references", "complete windows only", {"complete": True}),
+        Change("WDC's references", "separate and complete", {"separate": True, "complete": True}),
         Change("WDC's sizes", "not corrected for luck", {"correct_for_luck": False}),
     ],
     "spline": [Change("the spline's ends", "extrapolated", {"extrapolate": True})],
