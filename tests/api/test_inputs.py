@@ -52,8 +52,8 @@ def test_every_kind_of_missing_value(y):
         (pd.Series([1, np.inf, 2, 3], DAYS, name="flow"), "column 'flow' holds an infinite value at 2020-01-02"),
         (pd.Series(["1", "2", "dry", None], DAYS), "text at 2020-01-03: 'dry'"),
         ([1, "2", 3], "number written as text at position 1: '2'"),
-        (pd.DataFrame({"when": DAYS, "a": 1}), "column 'when' holds something other than a number"),
-        (np.array([True, False]), "other than a number at position 0"),
+        (pd.DataFrame({"when": DAYS, "a": 1}, DAYS), "column 'when' holds something other than a number"),
+        (pd.DataFrame({"from": DAYS, "to": DAYS, "a": 1}), "'from' and 'to' both hold times"),
         (np.array([1, 2j]), "other than a number"),
         (np.array([1, 2**53 + 1]), "too large"),
         (pd.Series([1, 2, 3], DAYS[[0, 1, 1]]), "two different readings for 2020-01-02: 2.0 and 3.0"),
@@ -109,9 +109,26 @@ def test_every_public_name_resolves():
     assert not hasattr(gapcast, "fil")
 
 
-@pytest.mark.parametrize("stations", [["a", "b"], [7, 9]])
-@pytest.mark.parametrize("indexed", [False, True])
-def test_a_long_frame_is_told_to_pivot(stations, indexed):
-    long = pd.DataFrame({"day": DAYS.repeat(2), "flow": np.arange(8.0), "station": stations * 4})
-    with pytest.raises(ValueError, match=r"frame\.pivot\(.*columns='station'"):
-        gapcast.fill(long.set_index("day") if indexed else long)
+@pytest.mark.parametrize(
+    "y",
+    [
+        [True, True, None, True, False, False],
+        pd.Series([True, True, None, True, False, False], dtype="boolean"),
+        pd.Series([np.True_, np.True_, np.nan, np.True_, np.False_, np.False_]),
+        pd.Series([True, True, True, False, False], [0, 1, 3, 4, 5]),
+    ],
+)
+def test_true_and_false_are_one_and_zero(y):
+    assert gapcast.fill(y, method="linear").values.tolist() == [1, 1, 1, 1, 0, 0]
+
+
+@pytest.mark.parametrize(("given", "works"), [("auto", True), ("", True), ("1", True), ("many", False), ("0", False)])
+def test_the_count_of_workers(given, works, monkeypatch):
+    monkeypatch.setenv("GAPCAST_WORKERS", given)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)
+    frame = pd.DataFrame(np.tile([[1.0], [np.nan], [3.0]], 8))
+    if works:
+        assert (gapcast.fill(frame, method="linear").values.loc[1] == 2).all()
+    else:
+        with pytest.raises(ValueError, match=f"GAPCAST_WORKERS must be .* not '{given}'"):
+            gapcast.fill(frame, method="linear")

@@ -41,8 +41,8 @@ def compare(
     else:
         scores = each_column(compare_methods, table, methods=list(methods), seed=seed)
     rankings = list(map(ranked, scores))
-    if isinstance(y, pd.DataFrame):
-        return pd.concat(rankings, keys=y.columns.to_flat_index(), names=["column"])
+    if isinstance(table.given, pd.DataFrame):
+        return pd.concat(rankings, keys=table.given.columns.to_flat_index(), names=["column"])
     return rankings[0]
 
 

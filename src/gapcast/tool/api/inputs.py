@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from gapcast.arrays import Floats
 from gapcast.tool.api.bounds import Bounds, Kinds, by_column, given_limits
+from gapcast.tool.api.frames import as_pandas
 from gapcast.tool.api.grid import as_labels
 from gapcast.tool.auto.quantities.level import Quantity
 from gapcast.tool.auto.quantities.recognise import check_quantity, recognise
@@ -51,6 +52,7 @@ class Table:
 
 
 def prepare(y: Any, *, step: GivenStep | None, quantity: Kinds = "auto", bounds: Bounds = None) -> Table:
+    y = as_pandas(y)
     given = [column for _, column in y.items()] if isinstance(y, pd.DataFrame) else [as_series(y)]
     names = pd.Index([column.name for column in given], dtype=object, tupleize_cols=False)
     if names.empty:
@@ -59,8 +61,6 @@ def prepare(y: Any, *, step: GivenStep | None, quantity: Kinds = "auto", bounds:
         raise ValueError(f"two columns are named {names[names.duplicated()][0]!r}")
     if all(column.isna().all() for column in given):
         raise ValueError(f"{'the frame' if len(given) > 1 else subject_of(given[0])} has no readings")
-    if len(given) > 1:
-        refuse_long_frame(y)
     kinds = [check_quantity(kind) for kind in by_column("quantity", quantity, list(names))]
     limits = [None if pair is None else given_limits(pair) for pair in by_column("bounds", bounds, list(names))]
     frame = pd.DataFrame(np.column_stack([as_floats(column) for column in given]), as_labels(given[0].index), names)
@@ -71,22 +71,6 @@ def prepare(y: Any, *, step: GivenStep | None, quantity: Kinds = "auto", bounds:
         for name, row, kind, limit in zip(names, rows, kinds, limits, strict=True)
     }
     return Table(columns, index, grid, moved, y)
-
-
-def refuse_long_frame(frame: pd.DataFrame) -> None:
-    """A row for each time and station: the times repeat, and a column of labels tells the repeats apart."""
-    texts = [name for name, column in frame.items() if column.dtype.kind not in "fiub"]
-    for time in texts if frame.index.is_unique else [None]:
-        times = (frame.index if time is None else frame[time]).factorize()[0]
-        count = times.max() + 1
-        for name in frame.columns if count <= 2 / 3 * len(frame) else ():
-            labels, distinct = frame[name].factorize()
-            if labels.min() >= 0 and len(distinct) <= count and pd.Index(times * len(distinct) + labels).is_unique:
-                index = "" if time is None else f"index={time!r}, "
-                raise ValueError(
-                    f"the frame has a row for each time and {name!r}; "
-                    f"give each series its own column with frame.pivot({index}columns={name!r}, values=...)"
-                )
 
 
 def naming_faults(work: Callable[..., Result], name: Hashable, *arguments: Any, **options: Any) -> Result:
@@ -127,13 +111,13 @@ def as_floats(series: pd.Series) -> Floats:
     present = series.notna().to_numpy()
     if not present.any():
         return np.full(len(series), np.nan)
-    if series.dtype.kind not in "fiu":
+    if series.dtype.kind not in "fiub":
         series = series.astype(object)
         is_text = np.array([isinstance(value, str) for value in series])
         # Of a column read as text, the cell to show is the one that spoilt it.
         refuse(is_text & pd.to_numeric(series.where(is_text), errors="coerce").isna().to_numpy(), "text")
         refuse(is_text, "a number written as text")
-        is_number = np.array([isinstance(value, Real | Decimal) and not isinstance(value, bool) for value in series])
+        is_number = np.array([isinstance(value, Real | Decimal | np.bool_) for value in series])
         refuse(present & ~is_number, "something other than a number")
     floats = series.to_numpy(dtype=np.float64, na_value=np.nan)
     refuse(np.isinf(floats), "an infinite value")
