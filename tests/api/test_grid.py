@@ -220,13 +220,22 @@ def test_offsets_that_change_with_the_clocks():
     stamps = ["2021-10-31T01:00+02:00", "2021-10-31T02:00+02:00", "2021-10-31T02:00+01:00", "2021-10-31T04:00+01:00"]
     regular = regularise(series(pd.Index([dt.datetime.fromisoformat(stamp) for stamp in stamps])))
     np.testing.assert_array_equal(regular, [0, 1, 2, np.nan, 3])
+    assert list(regular.index.hour) == [1, 2, 2, 3, 4]
 
 
-@pytest.mark.parametrize("zone", ["Europe/Berlin", "Europe/London", "America/New_York"])
-def test_local_days_told_in_utc(zone):
-    days = pd.date_range("2021-03-01", periods=300, tz=zone).tz_convert("UTC")
-    regular, grid, _ = lay_out(series(days[:-2].delete(3)))
-    assert list(regular.index) + list(future_labels(regular.index, grid, 2)) == list(days)
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "Europe/London", "America/Los_Angeles", "Pacific/Auckland"])
+@pytest.mark.parametrize(
+    ("freq", "absent"), [("D", [3, *range(10, 32), *range(100, 120)]), ("W", [3, 30]), ("MS", [2, 3, 9, 10])]
+)
+def test_local_days_told_in_utc(zone, freq, absent):
+    days = pd.date_range("2021-03-01", periods=400 if freq == "D" else 70, freq=freq, tz=zone).tz_convert("UTC")
+    regular, grid, _ = lay_out(series(days[:-30].delete(absent)))
+    assert list(regular.index) + list(future_labels(regular.index, grid, 30)) == list(days)
+
+
+def test_local_days_in_utc_of_a_zone_that_skips_midnight():
+    days = local_days("2022-08-01", "America/Santiago").tz_convert("UTC")
+    assert list(regularise(series(days.delete([3, 60]))).index) == list(days)
 
 
 def test_repeated_rows_that_agree_are_merged():

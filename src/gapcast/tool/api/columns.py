@@ -58,8 +58,16 @@ def share_out(shape: tuple[int, int], jobs: Iterable[Callable[[], Result]]) -> l
     if count == 1:
         return [job() for job in jobs]
     repays = count >= MANY_COLUMNS or count * steps >= MANY_VALUES
-    workers = min(count, int(os.environ.get("GAPCAST_WORKERS") or joblib.cpu_count())) if repays else 1
+    workers = min(count, _most_workers()) if repays else 1
     results = joblib.Parallel(n_jobs=workers, return_as="generator", max_nbytes=None)(
         joblib.delayed(_do)(job) for job in jobs
     )
     return list(tqdm(results, total=count, unit="column", delay=QUIET_SECONDS, leave=False))
+
+
+def _most_workers() -> int:
+    given = os.environ.get("GAPCAST_WORKERS") or "auto"
+    try:
+        return joblib.cpu_count() if given == "auto" else joblib.effective_n_jobs(int(given))
+    except ValueError:
+        raise ValueError(f"GAPCAST_WORKERS must be a number of processes or auto, not {given!r}") from None

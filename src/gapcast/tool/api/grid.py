@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from gapcast.tool.grid.clocks import zone_with_offsets
 from gapcast.tool.grid.layout import GridError, with_freq
 from gapcast.tool.grid.rules import Grid
+
+OFFSET = r"(?<=[T ]\d\d)([\d:.]*) ?(?:Z|[-+]\d\d:?\d{0,2})$"  # with the minutes and seconds before it
 
 
 def as_labels(index: pd.Index) -> pd.Index:
@@ -35,7 +38,8 @@ def as_labels(index: pd.Index) -> pd.Index:
             "convert the index with pandas.to_datetime, or drop it with reset_index(drop=True)",
             position,
         )
-    return times
+    wall = pd.to_datetime(written.str.replace(OFFSET, r"\1", regex=True), format="ISO8601")
+    return times.tz_convert(zone_with_offsets(times, wall) or "UTC")
 
 
 def future_labels(index: pd.Index, grid: Grid, horizon: int) -> pd.Index:

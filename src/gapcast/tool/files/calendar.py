@@ -25,13 +25,13 @@ def calendar_dates(year: Floats, month: Floats | int, day: Floats | int) -> Time
     valid &= (year + month + day) % 1 == 0
     months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("M8[M]")
     dates = months.astype("M8[D]") + np.where(valid, day - 1, 0).astype("m8[D]")
-    return np.where(valid & (dates.astype("M8[M]") == months), dates, np.datetime64("NaT")).astype("M8[us]")
+    return np.where(valid & (dates.astype("M8[M]") == months), dates, NO_TIME)
 
 
 def ordinal_dates(year: Floats, yday: Floats) -> Times:
     first = calendar_dates(year, 1, 1)
     dates = add_seconds(first, np.round((yday - 1) * 1440) * 60)
-    return np.where(dates.astype("M8[Y]") == first.astype("M8[Y]"), dates, np.datetime64("NaT"))
+    return np.where(dates.astype("M8[Y]") == first.astype("M8[Y]"), dates, NO_TIME)
 
 
 def week_dates(year: Floats, week: Floats) -> Times:
@@ -44,7 +44,7 @@ def week_dates(year: Floats, week: Floats) -> Times:
 def add_seconds(times: Times, seconds: Floats) -> Times:
     known = np.abs(seconds) < 1e12
     shift = np.round(np.where(known, seconds, 0) * 1e6).astype("m8[us]")
-    return np.where(known, times + shift, np.datetime64("NaT"))
+    return np.where(known, times + shift, NO_TIME)
 
 
 def clock_seconds(hour: Floats, minute: Floats, second: Floats) -> Floats:

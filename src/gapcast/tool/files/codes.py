@@ -12,6 +12,7 @@ CODE = re.compile(
     r"-?9{2,}(\.9+)?|-?9\.99+|-9(\.9)?|-?9{2,}[0-8]|-999\.25|-?([78])\3{2,}(\.\3+)?|-([1-6])\5{3,}|-?[67]999"
     r"|-?3276[5-8]|-?3276\.[78]|-?327\.6[78]|6553[45]|6553\.5|655\.35|-?214748364[78]|4294967295"
 )
+PERCENT = re.compile(r"%|pct|per ?cent|prozent", re.IGNORECASE)
 HIGHEST_PEAK = 100  # times the next largest reading; set high, since below it the user is asked
 HUGE, LEAP = 1e20, 1e6  # a fill value such as 9.97e36 is at least so large, and so many times any reading
 
@@ -22,7 +23,7 @@ def written(value: float) -> str:
 
 
 def find_codes(
-    values: Floats, *, keep: tuple[float, ...] = (), known: Collection[float] = ()
+    values: Floats, name: str, *, keep: tuple[float, ...] = (), known: Collection[float] = ()
 ) -> tuple[list[float], list[float]]:
     """The values that are surely codes, and those that may be codes or readings. Other columns use those `known`."""
     values = values[~np.isnan(values)]
@@ -35,8 +36,10 @@ def find_codes(
     if readings.empty:
         sure = [code for code in suspects if code <= -99 or code >= 999 or code in known]
         return sure, [code for code in suspects if code >= 99 and len(suspects) == 1 and not sure]
-    far = [code for code in suspects if _is_far(code, counts[code], readings.index.to_numpy())]
-    sure = [code for code in far if code in known or not _may_be_peak(code, counts[code], readings.index.to_numpy())]
+    others = readings.index.to_numpy()
+    far = [code for code in suspects if _is_far(code, counts[code], others)]
+    possible = [code for code in far if _may_be_peak(code, counts[code], others) or _may_be_share(code, others, name)]
+    sure = [code for code in far if code in known or code not in possible]
     values = values[~np.isin(values, sure)]
     unsure = [code for code in suspects if code not in sure]
     doubtful = [code for code in unsure if code in far or _stands_out(code, values, counts[code], readings)]
@@ -55,6 +58,12 @@ def _may_be_peak(code: float, count: int, readings: Floats) -> bool:
     """Counts, and amounts that fall to near zero, do leap now and then: to 99 mm of rain, or to 999 orders."""
     leaps = readings[0] >= 0 and ((readings % 1 == 0).all() or readings[0] < readings[-1] / 2)
     return bool(0 < code <= min(999, HIGHEST_PEAK * readings[-1]) and code != 99.99 and count < 3 and leaps)
+
+
+def _may_be_share(code: float, readings: Floats, name: str) -> bool:
+    """A percentage, such as cloud cover, may be 99 again and again. Finer readings would not meet on a whole number."""
+    whole = code % 1 == 0 and (readings % 1 == 0).all()
+    return bool(0 < code < 100 and readings[0] >= 0 and (whole or PERCENT.search(name)))
 
 
 def _distance(code: float, readings: Floats) -> float:

@@ -12,7 +12,9 @@ from gapcast.tool.files.reshape import is_site, series_labels
 from gapcast.tool.files.shapes import kind
 from gapcast.tool.files.table import Table
 from gapcast.tool.files.time_columns import Roles, restates_time
-from gapcast.tool.files.words import ID_NAME, NOTE_NAME, fold, listing, plain, quote
+from gapcast.tool.files.words import ID_NAME, NOTE_NAME, are_truths, fold, listing, plain, quote
+
+DURATION = re.compile(r"\s*[1-9]\d* ?(ms|s|secs?|m|mins?|h|hrs?|d|days?)\.?\s*", re.IGNORECASE)
 
 
 class Choice(NamedTuple):
@@ -38,6 +40,8 @@ def _is_label(table: Table, column: int, sample: list[str], *, before_time: bool
     name, distinct = plain(table.names[column]), len(set(sample))
     whole = all(cell.strip().lstrip("-").isdecimal() for cell in sample)
     steady = distinct <= max(1, len(sample) / 10)
+    if steady and all(DURATION.fullmatch(cell) for cell in sample) and distinct <= 3:
+        return True  # the length of each row's interval
     if table.names[column] and ID_NAME.fullmatch(name):
         return whole or steady
     if NOTE_NAME.search(name):
@@ -106,6 +110,8 @@ def choose_columns(
         columns = [column for column, reason in reasons.items() if reason is None]
         # A lone column of numbers is the reading, whatever its name suggests.
         columns = columns or [c for c, reason in reasons.items() if reason == "label" and not is_site(table, c)][-1:]
+        # Beside numbers, true and false are flags.
+        columns = columns or [c for c in reasons if are_truths(table.sample(c))]
         if not wanted:
             shown = [c for c in reasons if c not in columns and (table.names[c] or reasons[c] != "empty")]
             left_out = [f"{quote(table.label(c))} ({reasons[c]})" for c in shown]

@@ -44,7 +44,7 @@ def _density(times: Times) -> float:
     if len(times) < 2:
         return 0.0
     months = times.astype("M8[M]")
-    steps = np.diff(months if np.ptp(times - months) == np.timedelta64(0) else times).astype(np.float64)
+    steps = np.diff(months if np.ptp(times - months) == np.timedelta64(0, "D") else times).astype(np.float64)
     return float(np.quantile(steps, 0.25, method="lower") / steps.mean())
 
 

@@ -38,10 +38,28 @@ def load_table(
     content = texts.load_bytes(path)
     if content.startswith(b"PK\x03\x04"):
         return _from_workbook(content, sheet, wanted, skip)
+    if content.startswith(b"PAR1") and b"\0" in content:
+        return _from_parquet(content, wanted)
     text, notes = texts.decode(content, encoding=encoding)
     del content
     table = _from_text("".join(text.split("\n", skip)[skip:]), separator, wanted, skip)
     table.notes += notes
+    return table
+
+
+def _from_parquet(content: bytes, wanted: tuple[str, ...]) -> Table:
+    """By way of text, so that the time, the stations and the missing codes are found as in any other file."""
+    try:
+        frame = pd.read_parquet(io.BytesIO(content))
+    except ImportError:
+        raise ValueError(
+            "pandas needs pyarrow to read a Parquet file; install it, or export the table as CSV"
+        ) from None
+    except OSError:
+        raise ValueError("the Parquet file is damaged; save it again") from None
+    only_counts_rows = frame.index.name is None and frame.index.dtype.kind == "i"
+    table = _from_text(frame.to_csv(index=not only_counts_rows, lineterminator="\n"), ",", wanted, 0)
+    table.notes[0] = "Parquet"
     return table
 
 

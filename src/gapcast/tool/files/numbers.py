@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gapcast.arrays import Floats
 from gapcast.tool.files.table import WORKBOOK, Table
-from gapcast.tool.files.words import fold, is_missing, quote
+from gapcast.tool.files.words import TRUTHS, are_truths, fold, is_missing, quote
 
 CENSORED = {"limit": 1.0, "half": 0.5, "missing": np.nan}
 
@@ -78,6 +78,8 @@ def _convert(cells: NDArray[np.object_], table: Table, rules: NumberRules) -> tu
     """The value of each distinct cell, and which cells needed which treatment."""
     values = np.full(len(cells), np.nan)
     treatments: dict[str, set[int]] = defaultdict(set)
+    if are_truths(cells):
+        return np.array([TRUTHS.get(fold(cell), np.nan) for cell in cells]), treatments
     declared = {fold(code) for code in rules.missing}
     simple = np.fromiter(map(bool, map(SIMPLE.fullmatch, cells)), dtype=bool, count=len(cells))
     others: dict[int, re.Match[str]] = {}

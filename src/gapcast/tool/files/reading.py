@@ -178,13 +178,16 @@ def _read_choices(
         read_numbers(table if rows is None else replace(table, cells=table.cells.iloc[rows]), column, rules)
         for _, column, rows in choices
     ]
-    codes = [find_codes(values, keep=kept) if coded else ([], []) for values, _, _ in numbers]
+    codes = [
+        find_codes(values, choice.name, keep=kept) if coded else ([], [])
+        for choice, (values, _, _) in zip(choices, numbers, strict=True)
+    ]
     known = {code for sure, _ in codes for code in sure}
     readings, accounts = {}, {}
     for (name, column, rows), (values, taken, remarks), (sure, doubtful) in zip(choices, numbers, codes, strict=True):
         place = slice(None) if rows is None else rows
         if doubtful:
-            sure, doubtful = find_codes(values, keep=kept, known=known)
+            sure, doubtful = find_codes(values, name, keep=kept, known=known)
         if doubtful:
             code = doubtful[0]
             row = table.cells.index[place][(values == code).argmax()]

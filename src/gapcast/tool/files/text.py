@@ -19,7 +19,6 @@ OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
     b"\xd0\xcf\x11\xe0": "an .xls workbook or a locked one; save it as .xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip; unpack it first",
     b"%PDF": "a PDF; export the table as CSV",
-    b"PAR1": "a Parquet file; load it with pandas and call gapcast.fill",
     (b"\x89HDF", b"CDF\x01", b"CDF\x02"): "a NetCDF or HDF file; load it with xarray and call gapcast.fill",
     (b"\x89PNG", b"\xff\xd8\xff"): "a picture, not a table",
     (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"): "a web page or XML, not a table; export the table as CSV",

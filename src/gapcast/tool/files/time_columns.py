@@ -15,6 +15,7 @@ from gapcast.tool.files.words import DOUBTFUL_NAMES, ID_NAME, month_number, name
 Roles = dict[str, int]  # "stamp", "clock", "zone" or a part such as "month" -> column
 
 HEAD = 5000  # rows, enough to see how a column behaves
+MILLISECOND_NAMES = ("ms", "msec", "millis", "millisecond", "milliseconds")
 RANGES = {
     "quarter": (1, 4), "month": (1, 12), "week": (1, 53), "yday": (1, 367), "day": (1, 31),
     "hour": (0, 2400), "minute": (0, 59), "second": (0, 60),
@@ -136,6 +137,8 @@ def given_time_columns(table: Table, wanted: list[str]) -> Roles:
             role = "year" if role == "year" or (len(columns) > 1 and _are_years(table, column)) else "stamp"
         elif found == "clock":
             role = "clock"
+        elif _holds_milliseconds(table, column):
+            role = "millisecond"
         elif role not in (*RANGES, "zone"):
             fitting = [part for part in FINER.get(finest, ()) if _fits(table, column, part)]
             role = fitting[0] if fitting else "zone" if found == "word" else None
@@ -184,7 +187,32 @@ def _add_finer(table: Table, roles: Roles, kinds: list[str]) -> Roles:
             break
         finest, last = found[0]
         roles[finest] = last
-    return roles | _zone_role(table)
+    return roles | _millisecond_role(table, roles) | _zone_role(table)
+
+
+def _millisecond_role(table: Table, roles: Roles) -> Roles:
+    """A column "ms" just after the time is part of it if it never varies, or if the seconds repeat without it.
+
+    Otherwise it holds readings, such as a response time.
+    """
+    column = max(roles.values()) + 1
+    if column + 1 >= len(table.names) or not _holds_milliseconds(table, column):
+        return {}
+    head = table.cells.head(HEAD)
+    repeats = head.duplicated(list(roles.values())).mean()
+    repeats_with_it = head.duplicated([*roles.values(), column]).mean()
+    tells_rows_apart = repeats > 0.2 and repeats_with_it < repeats / 20 and not _names_series(table)
+    return {"millisecond": column} if tells_rows_apart or head[column].nunique() == 1 else {}
+
+
+def _holds_milliseconds(table: Table, column: int) -> bool:
+    named = plain(table.names[column]) in MILLISECOND_NAMES
+    return named and all(re.fullmatch(r"\s*\d{1,3}\s*", cell) for cell in table.sample(column))
+
+
+def _names_series(table: Table) -> bool:
+    """Whether a column of words may be what tells rows of one time apart."""
+    return any(table.kind(column) == "word" and len(set(table.sample(column))) > 1 for column in table.cells)
 
 
 def _names_part(table: Table, column: int, part: str, *, repeats: bool, follows: bool) -> bool:

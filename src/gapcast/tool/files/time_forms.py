@@ -34,6 +34,8 @@ WEEKDAYS = (
     "sonntag lundi mardi mercredi jeudi vendredi samedi dimanche lunes martes miercoles jueves viernes sabado domingo"
 )
 FILLER = re.compile("t|h|st|nd|rd|th|er|of|at|de|um|uhr|น\\.?|[年月日년월일]")
+# Between the ends of a span. ISO 8601 has a slash, and a bare hyphen after a clock may start an offset instead.
+UNTIL = re.compile(r"\s+(?:[-—~/]|(?i:to|until|till|bis|tot|au|al|a|à))\s+|\s*–\s*|/(?=0000-00-00)")
 
 # The formats of a date as `tidy_date` spells it, and the finest part that each gives.
 GRAINS = {
@@ -79,9 +81,10 @@ def shape_of(cell: str) -> str:
 @lru_cache(maxsize=2**14)
 def form_of(shape: str) -> Form | None:
     """None if the shape is no time."""
-    if "0" not in shape or len(shape) > 70:
+    if "0" not in shape or len(shape) > 90:
         return None
-    shape = re.sub(r"(?<=0:00)\s+[-–]\s+.*0:00.*", "", shape)
+    if start := _start_of_span(shape):
+        return start
     form = Form("", (len(shape), len(shape)), len(shape), {}, "", False, "")
     if clock := next(filter(None, (pattern.search(shape) for pattern in CLOCKS)), None):
         groups = clock.groupdict("")
@@ -95,6 +98,19 @@ def form_of(shape: str) -> Form | None:
         with suppress(ValueError):
             datetime.strptime(date, date_format)
             return form._replace(date_format=date_format)
+    return None
+
+
+def _start_of_span(shape: str) -> Form | None:
+    """The first of two times, as in "08:00 to 09:00". Both have a clock, or both are days or months."""
+    for mark in UNTIL.finditer(shape):
+        start, end = form_of(shape[: mark.start()]), form_of(shape[mark.end() :])
+        if not (start and end):
+            continue
+        if start.fields and end.fields and ":" in shape[: mark.start()]:
+            return start
+        if start.grain == end.grain and start.grain in ("day", "month"):
+            return start
     return None
 
 

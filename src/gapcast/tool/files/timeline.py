@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from gapcast.arrays import Ints
 from gapcast.tool.files.columns import value_columns
 from gapcast.tool.files.mending import mend_times
 from gapcast.tool.files.shapes import kind
@@ -52,7 +53,19 @@ def timed_rows(
         _refuse_untimed_readings(table, known, columns, sorted(wanted) or value_columns(table, roles), form)
         table, times = replace(table, cells=table.cells[known]), times[known]
         offsets = None if offsets is None else offsets[known]
-    times = place_in_zone(table, roles, times, offsets, zone)
+    placed = place_in_zone(table, roles, times, offsets, zone)
+    if placed.hasnans:
+        skipped = np.asarray(placed.isna())
+        holding = _rows_with_readings(table, skipped, sorted(wanted) or value_columns(table, roles))
+        if not len(holding):
+            table, placed = replace(table, cells=table.cells[~skipped]), placed[~skipped]
+        elif zone:
+            raise ValueError(
+                f"row {table.cells.index[holding[0]]}: the clocks of {quote(zone)} skipped {times[holding[0]]}"
+            )
+        else:  # the file names a zone, but keeps its standard time
+            placed = times
+    times = placed
     names = ", ".join(quote(table.label(column)) for column in columns)
     return table, times, f"{names}, read as {form}: {quote(_written(table, 0, columns))} is {show_label(times[0])}"
 
@@ -64,15 +77,29 @@ def _written(table: Table, position: int, columns: list[int]) -> str:
 def _refuse_untimed_readings(
     table: Table, known: NDArray[np.bool_], columns: list[int], readings: list[int], form: str
 ) -> None:
-    last = np.flatnonzero(known)[-1]
-    holding = table.cells.loc[~known, readings].map(_is_reading).any(axis=1).to_numpy()
-    for position in np.flatnonzero(~known)[holding]:
+    first, last = np.flatnonzero(known)[[0, -1]]
+    for position in _rows_with_readings(table, ~known, readings):
         row, text = table.cells.index[position], _written(table, position, columns)
-        if text or position < last:
+        if not text and position < first and _has_own_label(table, position, known):
+            what = "settings"
+        elif not text and position > last:
+            what = "totals"
+        else:
             cause = f"{quote(text)} is not a time (read as {form})" if text else "the time is missing"
             raise ValueError(f"{table.place(row, columns[0])}: {cause}; correct it or remove the row")
-        if not table.notes[-1].endswith("without a time"):
-            table.notes.append(f"left out the totals from row {row}, without a time")
+        if not table.notes[-1].startswith(f"left out the {what}"):
+            table.notes.append(f"left out the {what} from row {row}, without a time")
+
+
+def _rows_with_readings(table: Table, among: NDArray[np.bool_], readings: list[int]) -> Ints:
+    holding = table.cells.loc[among, readings].map(_is_reading).any(axis=1).to_numpy(dtype=bool)
+    return np.flatnonzero(among)[holding]
+
+
+def _has_own_label(table: Table, position: int, timed: NDArray[np.bool_]) -> bool:
+    """A setting has a word, such as "upper alarm", that no timed row has. A reading that lost its time has none."""
+    row = table.cells.iloc[position]
+    return any(kind(cell) == "word" and not table.cells[column][timed].eq(cell).any() for column, cell in row.items())
 
 
 def _is_reading(cell: str) -> bool:

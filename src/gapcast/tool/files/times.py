@@ -11,7 +11,7 @@ from gapcast.tool.files import calendar, dates, serials
 from gapcast.tool.files.dates import Stamps
 from gapcast.tool.files.table import Table
 from gapcast.tool.files.time_columns import Roles, part_numbers
-from gapcast.tool.files.words import is_missing, quote, time_role
+from gapcast.tool.files.words import is_missing, time_role
 from gapcast.tool.files.zones import in_zone, with_offsets, zone_offsets
 
 ELAPSED = re.compile(r"(?i)(?<![a-z])(elapsed|since|m?s|sec(onds)?|min(utes)?|h|hours)(?![a-z])")
@@ -45,6 +45,9 @@ def read_times(table: Table, roles: Roles, *, date_format: str | None) -> tuple[
             stamps.offsets = clocks.offsets
     elif "hour" in cells:
         stamps.times = calendar.add_seconds(stamps.times, _seconds_from_parts(cells))
+    if "millisecond" in roles:
+        milliseconds = np.nan_to_num(serials.as_numbers(table.cells[roles["millisecond"]]))
+        stamps.times = calendar.add_seconds(stamps.times, milliseconds / 1000)
     if "zone" in roles and stamps.offsets is None:
         labels = table.cells[roles["zone"]]
         if offsets := zone_offsets({label for label in labels.unique() if not is_missing(label)}):
@@ -64,7 +67,7 @@ def _without_drift(times: pd.DatetimeIndex) -> pd.DatetimeIndex:
 
 
 def place_in_zone(table: Table, roles: Roles, times: pd.Index, offsets: Floats | None, zone: str | None) -> pd.Index:
-    """`times`, all readable, as instants, where the file or the user gives their zone."""
+    """`times`, all readable, as instants, where the file or the user gives their zone. NaT where it skipped."""
     if not isinstance(times, pd.DatetimeIndex):
         return times.astype(np.int64) if (times % 1 == 0).all() and abs(times).max() < 2**53 else times
     if offsets is not None:
@@ -73,21 +76,16 @@ def place_in_zone(table: Table, roles: Roles, times: pd.Index, offsets: Floats |
             raise ValueError(f"row {row}: the time has no valid offset from UTC, although other rows have one")
         times = with_offsets(times, offsets)
     if zone:
-        placed = in_zone(times, zone)
-        if placed.hasnans:
-            first = placed.isna().argmax()
-            raise ValueError(f"row {table.cells.index[first]}: the clocks of {quote(zone)} skipped {times[first]}")
-        return placed
+        return in_zone(times, zone)
     if "zone" in roles and times.tz is None:
         with suppress(ValueError):  # a label that is no zone's name leaves the wall clock as it is
-            placed = in_zone(times, table.cells[roles["zone"]].iloc[0].strip())
-            return times if placed.hasnans else placed
+            return in_zone(times, table.cells[roles["zone"]].iloc[0].strip())
     return times
 
 
 def _carry_down(table: Table, roles: Roles) -> dict[str, pd.Series]:
     """Spreadsheets give a year or a date once, in a merged cell, for all the months or hours beside it."""
-    cells = {role: table.cells[column] for role, column in roles.items() if role != "zone"}
+    cells = {role: table.cells[column] for role, column in roles.items() if role not in ("zone", "millisecond")}
     *coarser, finest = cells
     for role in coarser:
         if (empty := (cells[role] == "") & (cells[finest] != "")).mean() > 0.4:

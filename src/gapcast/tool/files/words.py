@@ -63,6 +63,7 @@ MISSING = re.compile(
     r"|[-+]?inf(inity)?|-?∞|-?1\.#\w+|#[a-z/0]+[!?]?|err(or)?|err:\d+",
     re.IGNORECASE,
 )
+TRUTHS = {"false": 0.0, "true": 1.0}
 
 
 def fold(text: str) -> str:
@@ -107,6 +108,12 @@ def month_number(word: str) -> int | None:
 
 def is_missing(cell: str) -> bool:
     return MISSING.fullmatch(cell.strip()) is not None
+
+
+def are_truths(cells: Iterable[str]) -> bool:
+    """Whether there are cells, and each is true, false or missing."""
+    present = (fold(cell) for cell in cells if not is_missing(cell))
+    return next(present, None) in TRUTHS and all(word in TRUTHS for word in present)
 
 
 def quote(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import os
+from collections.abc import Iterator
 from typing import TextIO
 
 import numpy as np
@@ -15,9 +16,17 @@ BLOCK = 200_000
 def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write `frame` as UTF-8 CSV, with its index first and times in ISO 8601."""
     # Excel reads names outside ASCII rightly only after a byte-order mark.
-    encoding = "utf-8" if all(str(name).isascii() for name in frame.columns) else "utf-8-sig"
+    encoding = "utf-8" if all(text.isascii() for text in _texts(frame)) else "utf-8-sig"
     with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
         print_csv(frame, file)
+
+
+def _texts(frame: pd.DataFrame) -> Iterator[str]:
+    """The header and the cells of text. A table of totals or of gaps has the series' names in its rows."""
+    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    for column in [frame.columns, *levels, *(column for _, column in frame.items())]:
+        if column.dtype.kind == "O":
+            yield from map(str, column.unique())
 
 
 def print_csv(frame: pd.DataFrame, file: TextIO) -> None:

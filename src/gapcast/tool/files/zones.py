@@ -9,6 +9,7 @@ import pandas as pd
 
 from gapcast.arrays import Floats
 from gapcast.tool.files.words import quote
+from gapcast.tool.grid.clocks import times_of_day, zone_with_offsets
 
 HOURS_EAST = {
     -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT", -4: "AST EDT", -3.5: "NST",
@@ -35,12 +36,15 @@ def zone_offsets(labels: set[str]) -> dict[str, float]:
 
 
 def with_offsets(times: pd.DatetimeIndex, offsets: Floats) -> pd.DatetimeIndex:
-    """The same instants at one offset, the standard time's."""
+    """The instants in a zone whose clocks change as the offsets do, or else at one offset, the standard time's."""
     standard = offsets.min()
-    if standard < offsets.max() and (times - times.normalize()).nunique() == 1:
+    changing = standard < offsets.max()
+    if changing and len(times_of_day(times)) == 1:
         return times  # daily readings by the wall clock are a day apart, even when it has 23 hours
     steady = times - ((offsets - standard) * 60).astype(np.int64).astype("m8[s]")
-    return steady.tz_localize(timezone(timedelta(minutes=standard)))
+    instants = steady.tz_localize(timezone(timedelta(minutes=standard)))
+    zone = zone_with_offsets(instants, times) if changing else None
+    return instants.tz_convert(zone) if zone else instants
 
 
 def in_zone(times: pd.DatetimeIndex, name: str) -> pd.DatetimeIndex:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from gapcast.arrays import Bools, Ints
 from gapcast.tool.grid import rules
+from gapcast.tool.grid.clocks import times_of_day, zone_of_one_hour
 from gapcast.tool.grid.rules import DAY, Grid, Roll, commonest, ticks_in
 from gapcast.tool.grid.words import duration_in_words, months_in_words
 
@@ -29,7 +30,7 @@ class OffGrid(Exception):
 
 def find_grid(index: pd.Index) -> Grid:
     """The grid of distinct, sorted labels: the first kind that fits. Raises OffGrid if they have none."""
-    for kind in (numbers, periods, declared, months, same_days, wall_clock, days_of_another_clock):
+    for kind in (numbers, periods, declared, days_of_another_clock, months, same_days, wall_clock):
         if grid := kind(index):
             return grid
     return rules.even_grid(index, _even_step(index))
@@ -176,16 +177,20 @@ def wall_clock(times: pd.Index) -> Grid | None:
 
 
 def days_of_another_clock(times: pd.Index) -> Grid | None:
-    """Local days told in another zone, such as UTC, shift by exactly an hour when the local clocks change."""
-    if getattr(times, "tz", None) is None:
+    """Local days or months told in another zone, such as UTC, shift by an hour when the local clocks change."""
+    hour = DAY / 24
+    if getattr(times, "tz", None) is None or np.diff(times.asi8).min() < ticks_in(DAY - hour, times):
         return None
-    hour, ticks = ticks_in(DAY / 24, times), times.asi8
-    shifts = (ticks - ticks[-1] + hour) % (24 * hour) - hour
-    if np.ptp(shifts) != hour or (shifts % hour).any() or np.diff(ticks).min() < 23 * hour:
+    if (wall := _wall_times(times)) is None:
         return None
-    steady = times - pd.TimedeltaIndex(shifts.astype(f"m8[{times.unit}]"))
-    grid = find_grid(steady.tz_convert("UTC"))
-    return replace(grid, label=lambda positions: grid.label(positions).tz_convert(times.tz))
+    hours = times_of_day(wall)
+    if len(hours) != 2 or abs(hours[1] - hours[0]) not in (hour, DAY - hour):
+        return None
+    zone = zone_of_one_hour(times)
+    if zone in (None, str(times.tz)):
+        return None
+    grid = find_grid(times.tz_convert(zone))
+    return replace(grid, label=lambda positions: grid.label(positions).tz_convert(times.tz), freq=None)
 
 
 def _wall_times(times: pd.Index) -> pd.DatetimeIndex | None:

@@ -99,7 +99,8 @@ def month_numbers(times: pd.DatetimeIndex) -> Ints:
 def days_of_months(months: Ints, day: int | Ints, roll: Roll = None) -> pd.DatetimeIndex:
     """That day of each month, or the last day of a shorter one. `roll` moves it onto certain weekdays."""
     first, following = (numbers.astype("M8[M]").astype("M8[D]") for numbers in (months, months + 1))
-    days = np.minimum(first + (day - 1), following - 1)
+    one_day = np.timedelta64(1, "D")
+    days = np.minimum(first + (day - 1) * one_day, following - one_day)
     return pd.DatetimeIndex(np.busday_offset(days, 0, *roll) if roll else days)
 
 
