@@ -32,6 +32,7 @@ from gapcast.study.dissertation.window_charts import SIZE_LABEL
 from gapcast.study.indices import appropriate_range, goodness
 from gapcast.study.output import Chapter, number, say
 from gapcast.tool.api.totals import fitting_period
+from gapcast.tool.auto.quantities.resets import could_be_counter
 from gapcast.tool.files.writing import write_csv
 from gapcast.tool.grid.words import show_label
 
@@ -48,6 +49,7 @@ if not file:
     file, reading = paths.raw("gauge_network_daily.csv"), {"columns": "stage_ft_02233500"}
 frame = gapcast.read(file, **reading)
 y = frame.iloc[:, 0]
+quantity = reading.get("quantity", "auto")
 print(frame.attrs["understood"])
 print(f"Studied: {y.name!r}" + " (--column chooses another)" * (frame.shape[1] > 1))
 
@@ -57,7 +59,7 @@ print(f"Studied: {y.name!r}" + " (--column chooses another)" * (frame.shape[1] >
 # Short, scattered gaps are easy to fill. Long outages are where methods differ, and where the intervals matter.
 
 # %%
-result = gapcast.fill(y, level=level, bounds=bounds, seed=seed)
+result = gapcast.fill(y, level=level, quantity=quantity, bounds=bounds, seed=seed)
 chapter.figure(result.plot_gaps(), "gaps", "The share of values missing over time, and the gaps by length.")
 
 # %%
@@ -71,7 +73,7 @@ say(f"{y.isna().sum():,} of the {len(y):,} values are missing." if y.hasnans els
 # gapcast's own blend; the dissertation's methods are reconstructed from its text.
 
 # %%
-scores = gapcast.compare(y, bounds=bounds, seed=seed).dropna()
+scores = gapcast.compare(y, quantity=quantity, bounds=bounds, seed=seed).dropna()
 shown = scores.assign(name=scores.index.map(style.label))[["name", "rmse", "mae"]].reset_index()
 shown.columns = ["Name in gapcast", "Method", "RMSE", "MAE"]
 chapter.table(scores, "methods", "Errors on the hidden readings, best first.", shown=shown)
@@ -174,13 +176,17 @@ else:
 # %% [markdown]
 # ## Totals
 #
-# A total adds up the readings and the filled values of a period; for a counter, it is what was counted. Errors inside
-# a gap move together, so the interval comes from the totals of the draws. The first and last periods may be
-# incomplete. For a level, such as a temperature, a total divided by its steps is the period's mean.
+# A total adds up the readings and the filled values of a period; with `--quantity counter`, it is how much they rose.
+# Errors inside a gap move together, so the interval comes from the totals of the draws. The first and last periods may
+# be incomplete. For a level, such as a temperature, a total divided by its steps is the period's mean.
 
 # %%
 period = totals_by or fitting_period(y.index, most_rows)
-if period and result.quantity not in ("angle", "class"):
+if not period or quantity in ("angle", "class"):
+    say("There are no totals, since they need dates and readings that can be summed.")
+elif quantity == "auto" and could_be_counter(y.to_numpy()):
+    say("These readings could be a meter's. Give `--quantity counter` for their rises, or `--quantity level` for sums.")
+else:
     totals = result.totals(period)
     places = max(0, 4 - int(np.log10(totals["total"].abs().max() or 1)))  # five digits in the greatest
     sums = totals[["total", "lower", "upper"]].map(f"{{:,.{places}f}}".format).rename(columns=str.capitalize)
@@ -188,8 +194,6 @@ if period and result.quantity not in ("angle", "class"):
     shown.insert(0, "Steps", totals["steps"])
     shown = shown.rename(index=show_label).rename_axis("Period")
     chapter.table(totals, "totals", f"Totals by {period}, with {100 * level:g}% intervals.", shown=shown)
-else:
-    say("There are no totals, since they need dates and readings that can be summed.")
 
 # %% [markdown]
 # ## A forecast
@@ -197,7 +201,7 @@ else:
 # The forecast starts from the readings, gaps and all. Its intervals come from its own errors on the series' past.
 
 # %%
-outlook = gapcast.forecast(y, horizon, level=level, bounds=bounds, seed=seed)
+outlook = gapcast.forecast(y, horizon, level=level, quantity=quantity, bounds=bounds, seed=seed)
 print(outlook)
 chapter.figure(outlook.plot(), "forecast", "The latest readings, and the forecast with its intervals.")
 

@@ -161,14 +161,57 @@ def test_a_period_with_a_gap_left_empty_has_no_total(gappy):
 
 def test_a_counters_total_is_what_it_counted():
     used = daily(rain(np.random.default_rng(0))[:366])
-    used.iloc[0] = 0
-    meter = used.groupby(used.index >= "2020-07-10").cumsum() + 500 * (used.index < "2020-07-10")
+    used.iloc[-1] = 0
+    # The meter is read at midnight, so it shows a day's use on the next day.
+    meter = used.shift(fill_value=0).groupby(used.index >= "2020-07-10").cumsum() + 500 * (used.index < "2020-07-10")
     meter["2020-02-20":"2020-03-10"] = meter["2020-05-05":"2020-05-20"] = np.nan
     totals, true = gapcast.fill(meter, quantity="counter").totals("MS"), used.resample("MS").sum()
     for part in ("total", "lower", "upper"):
         assert totals[part].to_numpy()[3:] == pytest.approx(true[3:])
     assert totals["total"].iloc[1:3].sum() == pytest.approx(true.iloc[1:3].sum())
     assert totals["lower"].iloc[1] < totals["total"].iloc[1] < totals["upper"].iloc[1]
+
+
+@pytest.mark.parametrize("period", ["W", "MS", "ME", "QS"])
+@pytest.mark.parametrize("step", ["6h", "D", "5D"])
+def test_a_meters_period_runs_from_midnight_to_midnight(period, step):
+    times = pd.date_range("2021-01-01 03:00", "2021-12-31", freq=step, tz="Europe/Berlin")
+    hours = pd.date_range(times[0], times[-1], freq="h", inclusive="left")
+    meter = pd.Series(900 + 2 * (times - times[0]) / pd.Timedelta("1h"), times)
+    totals = gapcast.fill(meter, quantity="counter").totals(period)
+    np.testing.assert_allclose(totals["total"], pd.Series(2, hours).resample(period).sum())
+
+
+def test_a_count_from_midnight_totals_its_last_reading_of_the_day():
+    counts = np.random.default_rng(0).poisson(5, (10, 24)).cumsum(axis=1)
+    y = pd.Series(counts.ravel(), pd.date_range("2020-01-01", periods=240, freq="h"))
+    assert gapcast.fill(y, quantity="counter").totals("day")["total"].tolist()[1:] == counts[1:, -1].tolist()
+
+
+@pytest.mark.parametrize("restart", [3, 120, 5000])
+def test_a_new_meter_counts_from_where_it_starts(restart):
+    used = np.random.default_rng(0).gamma(4, 1, 200)
+    meter = np.append(7000 + used[:100].cumsum(), restart + used[100:].cumsum())
+    result = gapcast.fill(daily(meter).mask(OUTAGES[:200] & (STEPS[:200] < 190)), quantity="counter")
+    assert result.totals("year")["total"].item() == pytest.approx(used[1:].sum(), abs=8)
+
+
+@pytest.mark.parametrize("months", [8, 96])
+def test_readings_that_never_fall_are_totalled_only_as_the_user_says(months):
+    growth = np.random.default_rng(0).normal(1.02, 0.005, months)
+    revenue = pd.Series(1000 * growth.cumprod(), pd.date_range("2015", periods=months, freq="MS"), name="revenue")
+    with pytest.raises(ValueError, match=r"'revenue' hardly ever fall.*quantity 'counter'"):
+        gapcast.fill(revenue).totals("year")
+    sums, rises = (gapcast.fill(revenue, quantity=kind).totals("year")["total"] for kind in ("level", "counter"))
+    np.testing.assert_allclose(sums, revenue.resample("YS").sum())
+    assert rises.sum() == pytest.approx(revenue.iloc[-1] - revenue.iloc[0])
+
+
+@pytest.mark.parametrize(("name", "kind"), [("wind", "angle"), ("weather", "class"), ("pump", "class")])
+def test_a_guessed_kind_is_summed(name, kind):
+    result = gapcast.fill(daily(PROCESSES[name](np.random.default_rng(0))[:400]).mask(OUTAGES[:400]))
+    assert result.quantity == kind
+    np.testing.assert_allclose(result.totals("MS")["total"], result.values.resample("MS").sum())
 
 
 def test_angles_have_no_totals(gappy):

@@ -101,11 +101,11 @@ def test_a_peak_that_the_neighbours_confirm_is_no_glitch(stations):
 
 
 def test_an_angle_takes_the_short_way():
-    result = gapcast.fill([352, 356, None, 4, 8])
+    result = gapcast.fill([352, 356, None, 4, 8], quantity="angle")
     assert round_the_dial(result.values[2]) < 1
     assert result.lower[2] > 300 and result.upper[2] < 60
-    assert "angle (the readings pass from 360 to 0" in str(result)
-    assert gapcast.fill([352, 356, None, 4, 8], quantity="level").values[2] == 180
+    assert "clockwise from lower to upper" in str(result)
+    assert gapcast.fill([352, 356, None, 4, 8]).values[2] == 180  # one crossing is no evidence
     assert gapcast.fill([340, None, 20], quantity="angle").values[1] == 0
 
 
@@ -234,11 +234,13 @@ def test_a_week_is_found_without_a_calendar(rng):
     assert np.abs(gapcast.forecast(load[:504], 168).values - load[504:]).mean() < 3.5
 
 
-def test_readings_that_meet_are_merged_as_their_kind_demands(tmp_path):
+def test_readings_that_meet_are_merged_as_their_kind_demands(tmp_path, rng):
+    gusts = rng.normal(0, 6, (2, 12)).round()
+    gusts = rng.permuted(np.hstack([gusts, -gusts]), axis=1).ravel()  # each day's mean is due north
     frame = pd.DataFrame(
         {
             "rain": [10.0] + [0] * 47,
-            "wind": [352.0, 356, 0, 4, 8, 4, 0, 356] * 6,
+            "wind": gusts % 360,
             "sky": [1.0, 1, 14, 3] * 12,
             "t": T[:48] % 9,
         },
@@ -255,6 +257,46 @@ def test_readings_that_meet_are_merged_as_their_kind_demands(tmp_path):
     read = gapcast.read(tmp_path / "station.csv", step="1D")
     np.testing.assert_array_equal(read, gapcast.fill(frame, step="1D").values)
     assert "In 'wind', readings that met were averaged round the circle" in read.attrs["understood"]
+
+
+def test_guessed_classes_that_meet_are_averaged(rng):
+    power = hourly(np.repeat(rng.choice([0.0, 500, 1500, 2000], 96), 5))
+    assert gapcast.fill(power).quantity == "class"
+    np.testing.assert_allclose(gapcast.fill(power, step="1D").values, power.resample("D").mean())
+
+
+def test_a_shop_with_a_quiet_day_goes_on_selling(rng):
+    sales = (np.where(T % 7, 290 + T / 8, 25) * rng.normal(1, 0.03, 480)).round()
+    assert np.abs(gapcast.forecast(sales[:466], 14).values - sales[466:]).mean() < 15
+
+
+def test_orders_in_packs_are_filled_with_their_mean(rng):
+    orders = rng.choice([0.0, 10, 20, 50, 100], 480, p=[0.6, 0.15, 0.1, 0.1, 0.05])
+    result = gapcast.fill(holed(orders))
+    assert result.values[result.filled].mean() == pytest.approx(orders.mean(), rel=0.25)
+
+
+def test_days_with_and_without_an_event_keep_between_no_and_yes(rng):
+    result = gapcast.fill(holed(1.0 * (rng.random(480) < 0.4)))
+    assert result.values[result.filled].mean() == pytest.approx(0.4, abs=0.08)
+    assert set(result.draws(20).ravel()) == {0, 1}
+
+
+def test_a_winter_does_not_make_spring_mornings_certainly_dark(rng):
+    hours = np.arange(24 * 100)
+    sun = 700 * np.maximum(0, np.sin(hours * np.pi / 12) - 0.6 + (hours / 2400) ** 2) * rng.uniform(0.6, 1, 2400)
+    result = gapcast.fill(hourly(np.where(hours < 24 * 60, sun.round(), np.nan)))
+    assert result.upper[sun > 50].min() > 0
+    assert result.values[hours % 24 == 18].max() == 0
+
+
+@pytest.mark.parametrize("low", [7015.87, 7014.5])
+def test_a_dip_is_no_reset(low, rng):
+    rises = rng.gamma(2, 0.5, 100).round(2)
+    meter = np.concatenate([7015.94 - rises.cumsum()[::-1], [7015.94, np.nan, low], low + rises.cumsum()])
+    result = gapcast.fill(hourly(meter), quantity="counter")
+    assert low <= result.lower.iloc[101] <= result.upper.iloc[101] <= 7015.94 + rises[:3].sum()
+    assert result.totals("year")["total"].item() == pytest.approx(meter[-1] - meter[0])
 
 
 @pytest.mark.parametrize("quantity", ["level", "amount", "counter", "angle", "class"])

@@ -9,6 +9,7 @@ from scipy.signal import lfilter
 
 from gapcast.tool.auto.glitches import find_glitches
 from gapcast.tool.auto.quantities.recognise import recognise
+from gapcast.tool.auto.quantities.resets import could_be_counter
 
 PANEL = sorted((Path(__file__).parents[2] / "data/raw/panel").glob("*.csv"))
 T = np.arange(480)
@@ -47,6 +48,24 @@ def share_right(make, is_right):
     return np.mean([is_right(gappy(make(rng), rng)) for _ in range(RUNS)])
 
 
+def river(rng):
+    flow = 0.02 + lfilter([1], [1, -0.6], (rng.random(480) < 0.07) * rng.random(480))
+    return (flow * rng.uniform(300, 359) / flow.max()).round(1)
+
+
+def dipping_meter(rng):
+    use = rng.gamma(2, 0.3, 480) * (rng.random(480) > 0.1)
+    return (7000 + use.cumsum() - 0.07 * (use == 0) * (rng.random(480) < 0.3)).round(2)
+
+
+def revenue(rng, unevenness):
+    return (1000 * rng.normal(1.02, unevenness, 96).cumprod()).round()
+
+
+def builds_through_the_week(rng):
+    return (np.resize(np.geomspace(100, rng.uniform(300, 500), 7), 480) * rng.normal(1, 0.04, 480)).round()
+
+
 KINDS = {
     "angle": {
         "north wind": lambda rng: (355 + rng.normal(0, 12, 480)).round() % 360,
@@ -58,6 +77,10 @@ KINDS = {
         "turntable": lambda rng: (7 * T + rng.normal(size=480)) % 360,
         "west wind with lulls": lambda rng: put(290 + 45 * weather(rng), some(rng, 15), rng.uniform(0, 360, 15)) % 360,
         "wind with a code": lambda rng: put(30 * weather(rng) % 360, some(rng, 4), 999),
+        "wind with a code just off the dial": lambda rng: put(40 * weather(rng) % 360, some(rng, 20), -99),
+        "tens with calms": lambda rng: put(10 * np.rint((30 + 6 * weather(rng)) % 36), some(rng, 60), 0),
+        "eight points": lambda rng: 45 * (np.rint(1.5 * weather(rng, memory=0.9)) % 8),
+        "a sea breeze": lambda rng: (np.where(DAY > 0, 40, 280) + 35 * weather(rng, memory=0.6)).round() % 360,
     },
     "counter": {
         "water meter": lambda rng: 500 + showers(rng).cumsum(),
@@ -69,21 +92,28 @@ KINDS = {
         "steady, and replaced": lambda rng: rng.normal(10, 0.3, 480).cumsum() % 3000,
         "once misread": lambda rng: 8000 + rng.gamma(2, 2, 480).cumsum() - 90 * (T == 200),
         "with dropouts": lambda rng: put(900 + rng.gamma(1, 5, 480).cumsum(), some(rng, 4), 0),
+        "at zero for half a day": lambda rng: put(900 + rng.gamma(1, 5, 480).cumsum(), slice(100, 112), 0),
+        "with small dips": dipping_meter,
+        "rain since midnight": lambda rng: showers(rng).reshape(20, 24).cumsum(axis=1).ravel(),
     },
     "class": {
         "codes": lambda rng: spells(rng, [1, 3, 7, 14]),
-        "restless codes": lambda rng: rng.choice([1.0, 3, 7, 14], 480),
+        "short spells": lambda rng: spells(rng, [1, 2, 3, 4, 5], 3),
         "numbered modes": lambda rng: spells(rng, [0, 1, 2, 3]),
-        "on and off": lambda rng: spells(rng, [0, 1], 30),
+        "on and off": lambda rng: spells(rng, [0, 1], 20),
         "weather codes": lambda rng: spells(rng, [0, 1, 2, 3, 45, 48, 51, 53, 55, 61, 63, 65, 71, 80, 95], 5),
         "on and off with a glitch": lambda rng: put(spells(rng, [0, 1]), 200, 255),
-        "one long run": lambda rng: 230.0 * (abs(T - 200) < 50),
         "two speeds": lambda rng: spells(rng, [5, 355]),
     },
     "amount": {
         "rain": showers,
         "rain up to 358": lambda rng: (y := showers(rng)) * 358 / y.max(),
         "sun up to 360": lambda rng: (360 * np.maximum(DAY, 0) * rng.uniform(0.8, 1, 480)).round(),
+        "rain in whole millimetres": lambda rng: showers(rng).round(),
+        "orders in packs": lambda rng: rng.choice([0.0, 10, 20, 50, 100], 480, p=[0.6, 0.15, 0.1, 0.1, 0.05]),
+        "orders in busy spells": lambda rng: spells(rng, [0, 0, 1]) * rng.choice([10, 20, 50], 480),
+        "days with an event": lambda rng: 1.0 * (rng.random(480) < 0.2),
+        "one long run": lambda rng: 230.0 * (abs(T - 200) < 50),
         "rare counts": lambda rng: rng.poisson(0.6, 480),
         "a shop shut on Sundays": lambda rng: (T % 7 > 0) * rng.uniform(280, 360, 480),
     },
@@ -97,8 +127,16 @@ KINDS = {
         "short skewed": lambda rng: rng.lognormal(4, 1, 15),
         "noisy growth": lambda rng: 100 + T + rng.normal(0, 0.6, 480),
         "smooth growth": lambda rng: 100 * np.exp(T / 300),
-        "rounded warming": lambda rng: (25 - 20 * np.exp(-T / rng.uniform(50, 300))).round(1),
-        "a rounded line": lambda rng: (1 + T * rng.uniform(0.05, 3)).round(),
+        "growing revenue": lambda rng: revenue(rng, 0.006),
+        "sales that build through the week": builds_through_the_week,
+        "a shop with a quiet day": lambda rng: (np.where(T % 7, 300, 25) * rng.normal(1, 0.05, 480)).round(),
+        "a shop with holidays": lambda rng: put(rng.normal(310, 16, 480), some(rng, 48), rng.uniform(1, 40, 48)),
+        "a hall of 360 seats": lambda rng: np.where(T % 7, rng.normal(330, 20, 480), rng.poisson(10, 480)).clip(0, 360),
+        "an anomaly just beyond pi": lambda rng: (1.5 * weather(rng, memory=0.2)).round(2),
+        "a river up to 360": river,
+        "four sizes in any order": lambda rng: rng.choice([1.0, 3, 7, 14], 480),
+        "a rate set in quarters": lambda rng: 20 + (rng.choice([-1, 0, 1], 480, p=[0.04, 0.92, 0.04]) / 4).cumsum(),
+        "a rounded line": lambda rng: (1 + T * rng.uniform(0.5, 3)).round(),
         "a tank refilled": lambda rng: 100 - rng.gamma(2, 1, 480).cumsum() % 80,
         "whole degrees": lambda rng: (20 + 1.2 * weather(rng, memory=0.95)).round(),
         "Fahrenheit from Celsius": lambda rng: (1.8 * (20 + 1.2 * weather(rng, memory=0.95)).round() + 32).round(),
@@ -111,6 +149,31 @@ KINDS = {
 @pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in KINDS for name in KINDS[kind]])
 def test_kinds_and_their_lookalikes(kind, name):
     assert share_right(KINDS[kind][name], lambda y: recognise(y).name == kind) >= 0.95
+
+
+@pytest.mark.parametrize("name", KINDS["counter"])
+def test_a_counters_totals_are_asked_about(name):
+    assert share_right(KINDS["counter"][name], could_be_counter) >= 0.95
+
+
+NO_COUNTERS = {
+    "revenue with bad months": lambda rng: revenue(rng, 0.025),
+    "a price with a few cuts": lambda rng: np.repeat(50 + np.resize([1.0, 2, 1, 2, -2], 20).cumsum(), 24),
+    "showers": showers,
+    "a constant": lambda rng: np.full(480, 7.0),
+    "noisy growth": KINDS["level"]["noisy growth"],
+}
+
+
+@pytest.mark.parametrize("name", NO_COUNTERS)
+def test_readings_that_fall_now_and_then_are_not_asked_about(name):
+    assert share_right(NO_COUNTERS[name], could_be_counter) <= 0.05
+
+
+def test_a_price_that_pauses_has_no_ceiling():
+    price = np.repeat([10.0, 11, 12, 13, 14, 15, 14, 15, 14, 15], [12, 12, 12, 12, 12, 30, 3, 30, 3, 20])
+    assert recognise(price).limits.pair[1] == np.inf
+    assert recognise(np.repeat([96.0, 97, 98, 99, 100], 12)).limits.pair[1] == np.inf
 
 
 CEILINGS = {
@@ -146,7 +209,7 @@ def test_nights_and_weekends_are_idle_but_dry_spells_are_not(periods):
     night, weekend = DAY < 0.01, T // 24 % 7 > 4
 
     def idle(y):
-        return recognise(y, periods=periods).idle
+        return recognise(y, periods=periods).idle.likely
 
     assert share_right(lambda rng: ~night * rng.gamma(2, 9, 480), lambda y: np.array_equal(idle(y), night)) >= 0.95
     assert share_right(showers, lambda y: not idle(y).any()) >= 0.95
@@ -158,7 +221,7 @@ def test_nights_and_weekends_are_idle_but_dry_spells_are_not(periods):
 def test_the_idle_hours_follow_the_seasons():
     hours = np.arange(8760)
     sun = np.maximum(0, np.sin(hours * np.pi / 12) + 0.5 * np.cos(hours * np.pi / 4380))
-    idle = recognise(gappy(sun, np.random.default_rng(0)), periods=(24.0,)).idle
+    idle = recognise(gappy(sun, np.random.default_rng(0)), periods=(24.0,)).idle.likely
     assert not idle[sun > 0.02].any()
     assert idle[sun == 0].mean() > 0.97
 

@@ -22,7 +22,7 @@ from gapcast.tool.api.summary import (
     tell_set_aside,
     tell_span,
 )
-from gapcast.tool.api.totals import check_summable, column_totals, count_by_period, count_draws
+from gapcast.tool.api.totals import check_summable, column_totals, count_by_period, count_draws, period_edges
 from gapcast.tool.grid.words import counted
 
 if TYPE_CHECKING:
@@ -129,14 +129,18 @@ class Filled(Result[Like]):
     def totals(self, period: str, *, rounded: bool = False) -> pd.DataFrame:
         """Sums by calendar period: `total`, `lower`, `upper`, `share_filled`, and the count of `steps`.
 
-        `period` is "day", "week", "month", "quarter", "year" or a pandas frequency such as "MS". A counter's total is
-        what it counted. A period with a value left empty has no total. For a frame, the rows are indexed by column and
-        time. `rounded` is as in `to_frame`.
+        `period` is "day", "week", "month", "quarter", "year" or a pandas frequency such as "MS". A period with a value
+        left empty has no total. For a frame, the rows are indexed by column and time. `rounded` is as in `to_frame`.
+
+        After a fill with `quantity="counter"`, a total is what was counted from the period's start to its end.
+        Readings that could be a counter's raise a ValueError, unless the fill was given their `quantity`.
         """
         counts = count_by_period(self._index, period)
-        check_summable([column.quantity for column in self._columns])
+        edges = period_edges(self._index, counts.index, period)
+        check_summable(self._columns)
         draws = self._draws(count_draws(self.level), self._seed)
-        tables = share_out(self._shape, (partial(column_totals, each, counts, rounded=rounded) for each in draws))
+        jobs = (partial(column_totals, each, counts, edges, rounded=rounded) for each in draws)
+        tables = share_out(self._shape, jobs)
         if isinstance(self.values, pd.DataFrame):
             return pd.concat(tables, keys=self.values.columns.to_flat_index(), names=["column"])
         return tables[0]

@@ -91,6 +91,7 @@ def tell_model(column: Column, measure: str, index: pd.Index) -> dict[str, str]:
         measured += f"; linear interpolation has {estimate.linear_error:.4g}"
     return {
         "quantity": f"{quantity.name} ({quantity.sign})" if quantity.sign else quantity.name,
+        "intervals": "run clockwise from lower to upper" if quantity.name == "angle" else "",
         "set aside": tell_set_aside(column, index),
         "methods": ", ".join(f"{name} {weight:.0%}" for name, weight in heaviest_first if weight >= 0.005),
         "periods": ", ".join(f"{period:.5g}" for period in estimate.periods) + " steps" if estimate.periods else "",

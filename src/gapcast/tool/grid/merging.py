@@ -46,7 +46,7 @@ def _merge(given: pd.Series, kind: str, step: GivenStep | None, means: Floats) -
         sines, cosines = averaged(np.column_stack([np.sin(radians), np.cos(radians)])).T
         angles = quantity.from_model(np.arctan2(sines, cosines) * quantity.dial.turn / (2 * np.pi))
         return np.where(quantity.distance(angles, means) < 1e-9, means, angles), "were averaged round the circle"
-    if isinstance(quantity, Classes) and (kind == "class" or len(quantity.codes) > 2):  # two have a mean: a share
+    if isinstance(quantity, Classes) and not quantity.guessed:  # a guess never turns a mean into something else
         commonest = quantity.codes[averaged(1.0 * (y[:, None] == quantity.codes)).argmax(axis=1)]
         return np.where(np.isnan(means), np.nan, commonest), "gave their commonest code"
     return means, ""

@@ -1,22 +1,26 @@
 """An angle, such as the wind's direction, whose greatest and least values are neighbours."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
-from scipy.special import bdtrc
+from scipy import special
+from scipy.ndimage import convolve1d, uniform_filter1d
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Bools, Floats, Ints
 from gapcast.tool.auto.estimate import UNBOUNDED, Band, Bounds
+from gapcast.tool.auto.periods import find_periods
+from gapcast.tool.auto.quantities.evidence import CLEAR_GAIN, FEWEST_EVENTS
 from gapcast.tool.auto.quantities.level import Quantity
+from gapcast.tool.auto.sampling import typical_stretch
 
-ARC = 1 / 8  # of a turn: this near to the seam is beside it
-STRAY_SHARE = 0.03  # of readings, such as 999 for a variable wind, may lie off the dial
 WIDEST_REACH = 0.499  # of a turn; at a half, an interval's ends would meet
-CHANCE = 1e-3  # that shuffled readings would join the ends of the dial as closely
 GUIDE_READINGS, DETOUR = 9, 1.15  # see `Angle.unwound`
+# Both kinds try each of these, and are judged by their best.
+MEMORIES = (0, 0.25, 0.5, 0.75)  # how much of a reading's distance from its usual value carries over to the next
+SMOOTHING = (1, 2, 4, 8, 16, 32)  # of the errors' histogram, in degrees
 
 
 class Dial(NamedTuple):
@@ -75,9 +79,13 @@ class Angle(Quantity):
         return self.dial.turn * _short_way((values - others) / self.dial.turn)
 
 
-def evident_dial(readings: Floats) -> Dial | None:
-    dials = DEGREES if np.all(readings == np.rint(readings)) else DEGREES + RADIANS
-    return next((dial for dial in dials if _crosses_seam(dial.turns(readings), strict=dial in RADIANS)), None)
+def evident_dial(y: Floats, periods: Sequence[float]) -> Dial | None:
+    """The dial, if any, on which the readings are foretold clearly better than as a level."""
+    readings = y[~np.isnan(y)]
+    for dial in DEGREES if np.all(readings == np.rint(readings)) else DEGREES + RADIANS:
+        if _could_turn(readings, dial) and _earns_its_place(y[typical_stretch(y)], dial, periods):
+            return dial
+    return None
 
 
 def likeliest_dial(readings: Floats) -> Dial:
@@ -94,36 +102,90 @@ def _short_way(turns: Floats) -> Floats:
     return np.abs(turns - np.rint(turns))
 
 
-def _ends_are_neighbours(turns: Floats) -> bool:
-    """Steps join the first and last quarters of the dial more readily than opposite ones. A level's do less readily."""
-    quarters = (4 * turns[turns > 0]).astype(np.int64).clip(0, 3)  # a calm is often written as zero
-    apart, (first, second, third, last) = np.abs(np.diff(quarters)), np.bincount(quarters, minlength=4)
-    share = first * last / (first * last + first * third + second * last)
-    stays, _, opposite, across = np.bincount(apart, minlength=4)
-    return bool(stays > across and bdtrc(across - 1, across + opposite, share) < CHANCE)
+def _could_turn(readings: Floats, dial: Dial) -> bool:
+    """The short way leads across the seam several times, and no value but one code lies just off the dial."""
+    turns = dial.turns(readings)
+    off = np.isnan(turns)
+    crossings = np.count_nonzero(np.abs(np.diff(turns[~off & (readings != 0)])) > 0.5)
+    if crossings < FEWEST_EVENTS or len(np.unique(readings[~off])) <= FEWEST_EVENTS:
+        return False
+    middle = dial.start + dial.turn / 2
+    just_off = readings[off & (np.abs(readings - middle) < dial.turn)]
+    return len(np.unique(just_off)) <= 1 and 2 * off.sum() < len(readings)
 
 
-def _crosses_seam(turns: Floats, *, strict: bool) -> bool:
-    """The series passes from one end of the dial to the other as it passes any other point."""
-    if np.isnan(turns).mean() > STRAY_SHARE:
+def _earns_its_place(y: Floats, dial: Dial, periods: Sequence[float]) -> bool:
+    if not _could_turn(y[~np.isnan(y)], dial):  # the stretch of a long series may lack the crossings
         return False
-    turns = turns[~np.isnan(turns)]
-    low, high = (turns > 0) & (turns <= ARC), (turns < 1) & (turns >= 1 - ARC)
-    fewest = min(low.sum(), high.sum())
-    if not fewest:
-        return False
-    steps = np.abs(np.diff(turns))
-    crossing, short = steps >= 1 - 2 * ARC, _short_way(steps)
-    count, ordinary = crossing.sum(), short[~crossing]
-    if count < (1 if fewest > 1 else 2) or not ordinary.any():
-        return False
-    # A steady series seldom leaps across the dial, and crosses by steps like its others: a long step crosses oftener.
-    alike = short[crossing].mean() <= (1.5 + 1.5 / np.sqrt(count)) * (ordinary @ ordinary) / ordinary.sum()
-    steady = count > np.count_nonzero(ordinary > 2 * ARC) or _ends_are_neighbours(turns)
-    if alike and steady and (len(turns) >= 30 or not strict):
-        return True
-    # A restless one is dense right up to both ends, and crosses at least half as often as it would if shuffled.
-    values = np.unique(turns)
-    tight = 1 - np.ptp(values) <= max(1.01 * np.diff(values).min(), min(5 * ARC / fewest, ARC / 8))
-    ends = np.count_nonzero(steps[(low | high)[1:] & (low | high)[:-1]] > 0.5)
-    return bool(tight and fewest >= max(8, len(turns) / 50) and ends >= max(3, low.sum() * high.sum() / len(turns)))
+    whole = {1, *(round(period) for period in periods or find_periods(y) if period == round(period))}
+    without_calms = np.where(y == 0, np.nan, y)  # zero may be north, or stand for no wind
+    return any(_gain_on_dial(dial.turns(each), whole) > CLEAR_GAIN for each in (without_calms, y))
+
+
+def _gain_on_dial(turns: Floats, periods: set[int]) -> float:
+    """How much less the readings surprise on a circle than on a line. The two get the same ways to foretell them.
+
+    A level may also switch between a high and a low state, as a shop does on its quiet days, or vary more where
+    it is high, as a river does.
+    """
+    time = np.flatnonzero(~np.isnan(turns))
+    high = turns[time] > 0.5
+    # A rounded reading stands for any angle that rounds to it.
+    rounding = np.diff(np.unique(turns[time])).min()
+    degrees = 360 * (turns[time] + rounding * np.random.default_rng(0).uniform(-0.5, 0.5, len(time)))
+    # Square roots stretch the low readings. A chance on their scale is one on the readings' own, times that stretch.
+    roots = np.sqrt(360 * (degrees - degrees.min() + 1))
+    stretch = np.log(180 / roots).sum()
+
+    as_angle, as_level = [], []
+    for period in periods:
+        phases = time % period
+        as_angle.append(_least_surprise(degrees, phases, on_circle=True))
+        as_level.append(_least_surprise(degrees, phases, on_circle=False))
+        as_level.append(_least_surprise(roots, phases, on_circle=False) - stretch)
+        in_states = [_least_surprise(degrees[state], phases[state], on_circle=False) for state in (high, ~high)]
+        as_level.append(_surprise_of_states(high, phases) + sum(in_states))
+    return min(as_level) - min(as_angle)
+
+
+def _least_surprise(degrees: Floats, phases: Ints, *, on_circle: bool) -> float:
+    """Each reading is foretold by the others at its phase, and by the one before it. Or by that one alone."""
+    if on_circle:
+        radians = np.radians(degrees)
+        usual = np.degrees(np.arctan2(_usual(np.sin(radians), phases), _usual(np.cos(radians), phases)))
+        apart = (degrees - usual + 180) % 360 - 180
+    else:
+        apart = degrees - _usual(degrees, phases)
+    before = np.append(0, apart[:-1])
+    tries = [apart - memory * before for memory in MEMORIES]
+    tries.append(np.diff(degrees, prepend=degrees[0]))
+    return min(_surprise(errors, on_circle=on_circle) for errors in tries)
+
+
+def _usual(values: Floats, groups: Ints) -> Floats:
+    """For each value, the mean of the others in its group, or of all values if it is alone there."""
+    others = np.bincount(groups)[groups] - 1
+    sums = np.bincount(groups, values)[groups] - values
+    return np.where(others > 0, sums / np.maximum(others, 1), values.mean())
+
+
+def _surprise(errors: Floats, *, on_circle: bool) -> float:
+    """Minus the logarithm of the errors' probability, each held out from a smoothed histogram of the others."""
+    cells = np.rint(errors - np.median(errors)).astype(np.int64)
+    counts = 1.0 * (np.bincount(cells % 360, minlength=360) if on_circle else np.bincount(cells - cells.min()))
+    taken = counts > 0
+    surprises = [len(errors) * np.log(max(len(counts), 180))]  # a flat histogram, over half the dial at least
+    for width in SMOOTHING:
+        kernel = special.softmax(-(np.linspace(-4, 4, 8 * width + 1) ** 2) / 2)
+        others = convolve1d(counts, kernel, mode="wrap" if on_circle else "constant") - kernel.max()
+        chances = (others[taken] + 1 / 360) / len(errors)  # one more error is spread over the whole dial
+        surprises.append(-counts[taken] @ np.log(chances))
+    return float(min(surprises))
+
+
+def _surprise_of_states(high: Bools, phases: Ints) -> float:
+    """The same for each reading's state, given its phase and the state before."""
+    situations = 2 * phases[1:] + high[:-1]
+    outcomes = 2 * situations + high[1:]
+    chances = (np.bincount(outcomes)[outcomes] - 0.5) / np.bincount(situations)[situations]
+    return float(-np.log(chances).sum())

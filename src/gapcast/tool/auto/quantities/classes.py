@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Floats, Ints
+from gapcast.tool.auto.quantities.evidence import CHANCE, CLEAR_GAIN, FEWEST_EVENTS
 from gapcast.tool.auto.quantities.level import Quantity
 
-FEW_CODES, MOST_EVIDENT_CODES, MOST_CODES = 12, 30, 60
-COMMON, COMMON_SHARE = 4, 0.95  # a common code has this many readings, and such codes make up this share
-UNEVEN = 2.1  # widest over narrowest spacing; whole degrees Celsius are 1 or 2 whole degrees Fahrenheit apart
-STAYING = 0.7  # the share of steps that keep a class
-SKIPPING, SKIPPING_AMONG_MANY = 0.2, 0.6  # the share of changes that pass one by
+MOST_CODES = 60
+STICKINESS = np.arange(0, 12, 0.25)  # how fast a chance falls with distance; the rate that foretells best is taken
 
 
 @dataclass(frozen=True)
@@ -30,21 +29,35 @@ class Classes(Quantity):
 
 
 def are_classes(readings: Floats) -> bool:
-    """A few values recur, and they behave unlike a rounded level or a small count."""
-    if len(np.unique(readings[:1000])) > MOST_EVIDENT_CODES:
+    """A few codes come in spells, and return. Their order does not help to foretell them, as a level's would."""
+    changes = np.count_nonzero(np.diff(readings))
+    if changes < FEWEST_EVENTS or 2 * changes > len(readings):
         return False
     codes, ranks, counts = np.unique(readings, return_inverse=True, return_counts=True)
-    changes = np.diff(ranks)[np.diff(ranks) != 0]
-    common, few = counts >= COMMON, len(codes) <= FEW_CODES
-    if len(codes) == 2:
-        return len(changes) >= 3 or codes.tolist() == [0, 1] or bool(common.all() and (len(changes) > 1 or 0 in codes))
-    if len(codes) > MOST_EVIDENT_CODES or counts[common].sum() < COMMON_SHARE * len(readings):
+    if len(codes) > MOST_CODES or changes + 1 < 2 * len(codes):
         return False
-    if len(changes) < (max(len(codes) + 1, 5) if few else 2 * len(codes)):
-        return False
-    spacings = np.diff(codes[common])
-    if few and len(spacings) > 1 and spacings.max() > UNEVEN * spacings.min():
-        return True
-    # Other codes stay, and then leap. Dry spells stay too, so the commonest value does not count.
+    # An amount stays at zero too, so the commonest value does not count.
     stays = (np.diff(ranks) == 0)[ranks[:-1] != counts.argmax()]
-    return bool(stays.mean() >= STAYING and np.mean(np.abs(changes) > 1) >= (SKIPPING if few else SKIPPING_AMONG_MANY))
+    if special.bdtr(np.count_nonzero(~stays), len(stays), 0.5) > CHANCE:  # a coin could stay as often
+        return False
+    if len(codes) == 2:  # these have no order to test
+        return True
+    apart = np.abs(codes[:, None] - codes) / np.median(np.diff(codes))
+    return _surprise(ranks, apart) - _surprise(ranks, np.sign(apart)) > CLEAR_GAIN
+
+
+def _surprise(ranks: Ints, distances: Floats) -> float:
+    """Minus the logarithm of the readings' probability, where each is likelier the nearer it is to the one before.
+
+    Each half of the record is held out in turn, and the other says how common each code is, and how sticky.
+    """
+    size = len(distances)
+    halves = np.array_split(size * ranks[:-1] + ranks[1:], 2)
+    first, second = (np.bincount(half, minlength=size**2).reshape(size, size) for half in halves)
+    surprise = 0.0
+    for known, held_out in ((first, second), (second, first)):
+        arrivals = known.sum(axis=0) - known.diagonal() + 1
+        log_chances = special.log_softmax(np.log(arrivals) - np.multiply.outer(STICKINESS, distances), axis=2)
+        best = np.sum(known * log_chances, axis=(1, 2)).argmax()
+        surprise -= np.sum(held_out * log_chances[best])
+    return float(surprise)

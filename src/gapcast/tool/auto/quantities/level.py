@@ -9,6 +9,8 @@ from gapcast.arrays import Floats, Ints
 from gapcast.tool.auto.estimate import Band, Bounds, Estimate
 from gapcast.tool.auto.quantities.limits import Limits
 
+GIVEN = "as given"
+
 
 @dataclass(frozen=True)
 class Quantity:
@@ -22,7 +24,12 @@ class Quantity:
     readings: Floats
     limits: Limits
     periods: tuple[float, ...]  # the calendar's
-    sign: str  # what showed the kind
+    sign: str  # what showed the kind, or GIVEN
+
+    @property
+    def guessed(self) -> bool:
+        """A guess may choose between fills, but never changes what a number means."""
+        return self.sign != GIVEN
 
     @property
     def model_bounds(self) -> Bounds:

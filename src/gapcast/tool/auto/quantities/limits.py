@@ -8,11 +8,9 @@ from gapcast.arrays import Floats
 from gapcast.gaps import find_runs
 from gapcast.imputers.linear import linear
 from gapcast.tool.auto.estimate import Bounds
+from gapcast.tool.auto.quantities.evidence import CHANCE, FEWEST_EVENTS
 
-# Were zero no floor, a series due to cross it this often would fail to about once in twenty (e^-3).
-CROSSINGS_DUE = 3.0
 NEIGHBOURS = 10  # on each side
-FEWEST_IN_PILE = 3
 FEWEST_VALUES = 5  # with fewer, rounding alone can make the last one the commonest
 STEADY_DESCENT = 0.9  # its correlation with time
 BEYOND_ZERO = 1.05  # a decay toward zero itself must not seem to pass it
@@ -43,7 +41,7 @@ def find_floor(y: Floats) -> Limits:
     if piles_up_at_zero(readings):
         return Limits((0.0, np.inf), "zero is a floor (the readings pile up at it)")
     shrinks = grow_with((readings[1:] + readings[:-1]) / 2, np.abs(np.diff(readings)))
-    if (shrinks or crossings_due(readings) >= CROSSINGS_DUE) and not heads_through_zero(y):
+    if (shrinks or crossings_due(readings) >= FEWEST_EVENTS) and not heads_through_zero(y):
         return Limits((0.0, np.inf), "zero is a floor (the readings' spread shrinks toward it)")
     return Limits((-np.inf, np.inf), "no floor at zero (no reading is negative, but nothing shows that none can be)")
 
@@ -53,21 +51,25 @@ def piles_up_at_zero(readings: Floats) -> bool:
     values, counts = np.unique(readings, return_counts=True)
     returns = np.count_nonzero((readings[1:] == 0) & (readings[:-1] > 0))
     commonest = counts[0] > counts[1:].max(initial=0)
-    return bool(values[0] == 0 and (commonest or (returns >= 3 and counts[0] >= 0.1 * len(readings))))
+    return bool(values[0] == 0 and (commonest or (returns >= FEWEST_EVENTS and counts[0] >= 0.1 * len(readings))))
 
 
 def piles_up_at_top(readings: Floats) -> bool:
-    """The series keeps meeting its greatest value, far more often than any just under it. 100 needs less evidence."""
-    at_top = readings == readings.max()
-    if at_top.sum() < FEWEST_IN_PILE:
+    """The series keeps returning to its greatest value, and is there far more than just under it. 100 needs less."""
+    returns, _ = find_runs(readings == readings.max())
+    if len(returns) < FEWEST_EVENTS:
         return False
     values, counts = np.unique(readings, return_counts=True)
+    if len(values) == 2:  # such as no and yes; a level would go further on about half of its returns
+        return 0.5 ** len(returns) < CHANCE
     if len(values) < FEWEST_VALUES:
         return False
     if values[-1] == 100 and values[0] >= 0:
         return bool(counts[-1] >= counts[-4:-1].mean())
-    under = counts[-4:-1].max()
-    return bool(len(find_runs(at_top)[0]) > 1 and counts[-1] > 2 * under + 3 * np.sqrt(under))
+    # A price stays wherever it is, so the readings are counted in stays of the mean length.
+    stay = len(readings) / (1 + np.count_nonzero(np.diff(readings)))
+    top, under = counts[-1] / stay, counts[-4:-1].max() / stay
+    return bool(top > 2 * under + 3 * np.sqrt(under))
 
 
 def heads_through_zero(y: Floats) -> bool:
