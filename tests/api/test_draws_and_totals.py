@@ -182,6 +182,12 @@ def test_a_meters_period_runs_from_midnight_to_midnight(period, step):
     np.testing.assert_allclose(totals["total"], pd.Series(2, hours).resample(period).sum())
 
 
+def test_a_meters_week_may_begin_at_a_midnight_that_the_clocks_skip():
+    hours = pd.date_range("2024-04-20", periods=400, freq="h", tz="Africa/Cairo")
+    totals = gapcast.fill(pd.Series(np.arange(400.0), hours), quantity="counter").totals("W-THU")
+    assert totals["total"].tolist() == [144, 167, 88]
+
+
 def test_a_count_from_midnight_totals_its_last_reading_of_the_day():
     counts = np.random.default_rng(0).poisson(5, (10, 24)).cumsum(axis=1)
     y = pd.Series(counts.ravel(), pd.date_range("2020-01-01", periods=240, freq="h"))

@@ -69,7 +69,8 @@ def period_edges(index: pd.Index, labels: pd.Index, period: str) -> Floats:
     times, offset = _as_times(index), _as_offset(period)
     starts = pd.DatetimeIndex(labels[1:])
     if pd.Grouper(freq=offset).closed == "right":  # a week is labelled by its last day
-        starts = starts - offset + pd.DateOffset(days=1)
+        on_the_wall = starts.tz_localize(None) - offset + pd.Timedelta(days=1)
+        starts = on_the_wall.tz_localize(times.tz, nonexistent="shift_forward", ambiguous=np.ones(len(starts), bool))
     steps = np.arange(len(times))
     inner = np.interp((starts - times[0]).total_seconds(), (times - times[0]).total_seconds(), steps)
     return np.concatenate([[0], inner, steps[-1:]])

@@ -86,10 +86,10 @@ class Counter(Quantity):
         values, resets = values.copy(), self.resets
         values[self.strays] = self._misread_as
         rises = np.diff(values)
-        since_reset = values[resets.steps] - resets.restarts
-        # What a count from midnight shows at midnight is the new day's.
         rises[resets.steps - 1] = 0
-        rises[np.minimum(resets.steps - 1 + bool(resets.period), len(rises) - 1)] += since_reset
+        # What a count from midnight shows at midnight is the new day's.
+        counted_at = np.minimum(resets.steps, len(rises) - 1) if resets.period else resets.steps - 1
+        rises[counted_at] += values[resets.steps] - resets.restarts
         return rises
 
     @cached_property
