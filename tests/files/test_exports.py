@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import gapcast
 from gapcast.tool.files.writing import write_csv
 
 SPRING = pd.date_range("2021-03-28", periods=6, freq="h")
@@ -123,3 +124,35 @@ def test_names_in_the_rows_get_a_byte_order_mark_too(name, marked, tmp_path):
     for frame in (table, table.set_index("column"), table.set_index(["column", "time"])):
         write_csv(frame, tmp_path / "totals.csv")
         assert (tmp_path / "totals.csv").read_bytes().startswith(b"\xef\xbb\xbf") == marked
+
+
+QUARTERS = pd.date_range("2021-06-01", periods=192, freq="15min")
+
+
+def two_rates(empty):
+    hourly = np.where(QUARTERS.minute == 0, (2 + np.arange(192) % 7).astype(str), empty)
+    return text("start,hourly,quarterly", QUARTERS, hourly, np.arange(192) % 5)
+
+
+@pytest.mark.parametrize("empty", ["", "-", "NA"])
+def test_an_hourly_column_is_hourly_however_it_is_chosen(empty, read_text):
+    assert list(read_text(two_rates(empty), columns="hourly").index) == list(QUARTERS[::4])
+    frame = read_text(two_rates(empty))
+    assert "its own steps: 1 hour" in frame.attrs["understood"]
+    assert not gapcast.fill(frame["hourly"]).filled.any()
+
+
+@pytest.mark.parametrize(("empty", "options"), [("-999", {}), ("-1", {"missing": -1}), ("", {"step": "15min"})])
+def test_a_missing_code_or_a_given_step_makes_gaps_of_the_other_rows(empty, options, read_text):
+    for columns in (None, "hourly"):
+        frame = read_text(two_rates(empty), columns=columns, **options)
+        assert gapcast.fill(frame, method="linear").filled["hourly"].sum() == 144
+
+
+def test_registers_of_day_and_night(read_text):
+    hours = pd.date_range("2021-10-04", periods=24 * 21, freq="h")
+    by_day = (hours.hour >= 7) & (hours.hour < 22) & (hours.day_of_week < 5)
+    content = text("start,register,kwh", hours, np.where(by_day, "day", "night"), np.arange(len(hours)) % 9)
+    assert list(read_text(content, by="register", columns="day").index) == list(hours[by_day])
+    for columns in (None, "night"):
+        assert not gapcast.fill(read_text(content, by="register", columns=columns)).filled.any(axis=None)

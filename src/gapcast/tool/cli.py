@@ -70,9 +70,9 @@ class Job:
     high: Annotated[float | None, option("VALUE", "No estimate goes above this.", "--max")] = None
     seed: Annotated[int, option("N", "The same seed gives the same answer.")] = 0
 
-    def read(self, plot: Path | None = None, gaps: Path | None = None) -> "pd.DataFrame":
+    def read(self, plot: Path | None = None, gaps: Path | None = None, *, latest: bool = False) -> "pd.DataFrame":
         check_outputs(self.file, self.output, plot, gaps)
-        frame = gapcast.read(self.file, **self.reading)
+        frame = gapcast.read(self.file, **self.reading, latest=latest)
         tell(frame.attrs["understood"] + "\n")
         return frame
 
@@ -145,7 +145,7 @@ def command(*usage: str) -> Callable[[Callable[..., None]], None]:
 def fill(
     job: Job,
     plot: Plot = None,
-    method: Annotated[str, option("NAME", "auto, or one that 'compare' lists, such as linear or wdc.")] = "auto",
+    method: Annotated[str, option("NAME", "auto, zero, previous, or another that 'compare' lists.")] = "auto",
     max_gap: Annotated[str | None, option("N", "Leave gaps longer than N steps, or a time such as 6h, empty.")] = None,
     no_ends: Annotated[bool, Option("--no-ends", help="Fill only between a column's first and last reading.")] = False,
     together: Together = False,
@@ -161,7 +161,7 @@ def fill(
     from gapcast.tool.api.totals import count_by_period
 
     longest = gap_limit(max_gap)
-    frame = job.read(plot, gaps)
+    frame = job.read(plot, gaps, latest=method == "previous")
     if totals is not None:
         count_by_period(frame.index, totals)  # refuse a wrong period before the work
     result = gapcast.fill(

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -44,10 +44,15 @@ event.register("numba:compile", _Compiling())
 
 def each_column(work: Callable[..., Result], table: Table, **options: Any) -> list[Result]:
     """`work(quantity, **options)` for each column alone, so that its company changes nothing."""
+    return each_its_own([partial(work, **options)] * len(table.columns), table)
+
+
+def each_its_own(works: Sequence[Callable[..., Result]], table: Table) -> list[Result]:
+    """Likewise, with a function for each column."""
     alone = len(table.columns) == 1
     jobs = (
-        partial(naming_faults, work, None if alone else name, quantity, **options)
-        for name, quantity in table.columns.items()
+        partial(naming_faults, work, None if alone else name, quantity)
+        for work, (name, quantity) in zip(works, table.columns.items(), strict=True)
     )
     return share_out(table.shape, jobs)
 

@@ -34,7 +34,7 @@ def compare(
     check_methods(methods)
     if together and "auto" not in methods:
         raise ValueError("only the method 'auto' fills columns together, so methods must list it")
-    table = prepare(y, step=step, quantity=quantity, bounds=bounds)
+    table = prepare(y, step=step, quantity=quantity, bounds=bounds, together=together)
     quantities = list(table.columns.values())
     if together and len(quantities) > 1:
         scores = compare_together(quantities, methods=list(methods), seed=seed, run=partial(share_out, table.shape))

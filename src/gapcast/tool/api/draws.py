@@ -24,13 +24,20 @@ class Draws:
     refill_seed: int | None  # if another method made the column's fill
 
     def __iter__(self) -> Iterator[Floats]:
-        quantity, estimate = self.column.quantity, self.column.estimate
-        if not self.column.filled.any():
-            yield from [quantity.readings] * self.count
+        column = self.column
+        if column.certain or not column.filled.any():
+            yield from [column.estimate.values] * self.count
             return
-        empty, rng = np.isnan(estimate.values), np.random.default_rng(self.seeds)
+        filled = column.filled
+        for path in self._on_the_models_steps():
+            yield np.where(filled, path if column.places is None else path[column.places], column.readings)
+
+    def _on_the_models_steps(self) -> Iterator[Floats]:
+        column = self.column.modelled or self.column
+        quantity, estimate = column.quantity, column.estimate
         if self.refill_seed is not None:
             estimate = fill_quantity(quantity, level=self.level, seed=self.refill_seed)
-        others = [Neighbour(other.estimate.as_modelled.values, ~np.isnan(other.readings)) for other in self.neighbours]
-        for path in draw_quantity(quantity, estimate, self.count, level=self.level, rng=rng, neighbours=others):
-            yield np.where(empty, np.nan, path)
+        neighbours = [other.modelled or other for other in self.neighbours]
+        others = [Neighbour(other.estimate.as_modelled.values, ~np.isnan(other.readings)) for other in neighbours]
+        rng = np.random.default_rng(self.seeds)
+        return draw_quantity(quantity, estimate, self.count, level=self.level, rng=rng, neighbours=others)

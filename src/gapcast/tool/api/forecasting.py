@@ -1,16 +1,19 @@
 """`gapcast.forecast`."""
 
+from functools import partial
 from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
 from gapcast.tool.api.bounds import Bounds, Kinds
-from gapcast.tool.api.columns import each_column
+from gapcast.tool.api.columns import each_its_own
 from gapcast.tool.api.grid import future_labels
 from gapcast.tool.api.inputs import Values, check_count, check_level, prepare
+from gapcast.tool.api.order import in_order
+from gapcast.tool.api.placing import placed_columns, steps_ahead
 from gapcast.tool.api.results import Forecast
-from gapcast.tool.api.summary import Column
+from gapcast.tool.auto.fill.methods import Method
 from gapcast.tool.auto.quantities.estimating import forecast_quantity
 from gapcast.tool.grid.layout import Data
 from gapcast.tool.grid.moving import GivenStep
@@ -24,7 +27,7 @@ def forecast(
     y: Values,
     horizon: int,
     *,
-    method: str = ...,
+    method: Method = ...,
     level: float = ...,
     quantity: Kinds = ...,
     bounds: Bounds = ...,
@@ -36,7 +39,7 @@ def forecast(
     y: Data,
     horizon: int,
     *,
-    method: str = ...,
+    method: Method = ...,
     level: float = ...,
     quantity: Kinds = ...,
     bounds: Bounds = ...,
@@ -47,7 +50,7 @@ def forecast(
     y: pd.Series | pd.DataFrame | Values,
     horizon: int,
     *,
-    method: str = "auto",
+    method: Method = "auto",
     level: float = 0.9,
     quantity: Kinds = "auto",
     bounds: Bounds = None,
@@ -61,14 +64,19 @@ def forecast(
     Args:
         horizon: How many steps to forecast. They follow the last row, even if that row is empty.
         method: "auto" measures the candidates on the series' own past and combines them. "fi-gem" and "rmd-fse" run
-            the dissertation's ensembles.
+            the dissertation's ensembles. A function gets the history, as an array with NaN, and the horizon, and
+            returns that many values. It gets `seed` if it takes one.
     """
     check_count("horizon", horizon, least=1, most=MAX_HORIZON)
     check_level(level)
     check_count("seed", seed, least=0)
-    table = prepare(y, step=step, quantity=quantity, bounds=bounds)
-    future = future_labels(table.index, table.grid, horizon)
+    table = prepare(y, step=step, quantity=quantity, bounds=bounds, method=method, horizon=int(horizon))
     levels = [level, *(inner for inner in FAN_LEVELS if inner < level)]
-    estimates = each_column(forecast_quantity, table, horizon=int(horizon), levels=levels, method=method, seed=seed)
-    columns = list(map(Column, table.columns, table.columns.values(), estimates))
-    return Forecast(table, columns, future, level)
+    works = [
+        partial(forecast_quantity, horizon=steps_ahead(axis, each), levels=levels, method=method, seed=seed)
+        for axis, each in zip(table.axes, table.columns.values(), strict=True)
+    ]
+    columns = placed_columns(table, each_its_own(works, table), level)
+    if method == "auto":
+        columns = in_order(columns, forecasting=True)
+    return Forecast(table, columns, future_labels(table.index, table.grid, horizon), level)

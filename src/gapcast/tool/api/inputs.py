@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Bools, Floats
 from gapcast.tool.api.bounds import Bounds, Kinds, by_column, given_limits
 from gapcast.tool.api.frames import as_pandas
-from gapcast.tool.api.grid import as_labels
+from gapcast.tool.api.grid import as_labels, future_labels
+from gapcast.tool.auto.fill.methods import STATED
 from gapcast.tool.auto.quantities.level import Quantity
 from gapcast.tool.auto.quantities.recognise import check_quantity, recognise
+from gapcast.tool.grid.axis import Axis, find_axes
 from gapcast.tool.grid.merging import lay_out_kinds
 from gapcast.tool.grid.moving import GivenStep, parse_step
 from gapcast.tool.grid.rules import DAY, Grid
@@ -32,7 +34,9 @@ LONGEST_MONTH = 31 * DAY
 class Table:
     """A user's series, as named columns."""
 
-    columns: dict[Hashable, Quantity]
+    columns: dict[Hashable, Quantity]  # on the models' steps
+    axes: list[Axis]  # where each column's rows lie among those
+    readings: Floats  # a row for each column, along `index`
     index: pd.Index
     grid: Grid
     moved: str  # what `step=` did
@@ -51,7 +55,16 @@ class Table:
         return columns[0]
 
 
-def prepare(y: Any, *, step: GivenStep | None, quantity: Kinds = "auto", bounds: Bounds = None) -> Table:
+def prepare(
+    y: Any,
+    *,
+    step: GivenStep | None,
+    quantity: Kinds = "auto",
+    bounds: Bounds = None,
+    method: Any = "auto",
+    together: bool = False,
+    horizon: int = 0,
+) -> Table:
     y = as_pandas(y)
     given = [column for _, column in y.items()] if isinstance(y, pd.DataFrame) else [as_series(y)]
     names = pd.Index([column.name for column in given], dtype=object, tupleize_cols=False)
@@ -64,13 +77,33 @@ def prepare(y: Any, *, step: GivenStep | None, quantity: Kinds = "auto", bounds:
     kinds = [check_quantity(kind) for kind in by_column("quantity", quantity, list(names))]
     limits = [None if pair is None else given_limits(pair) for pair in by_column("bounds", bounds, list(names))]
     frame = pd.DataFrame(np.column_stack([as_floats(column) for column in given]), as_labels(given[0].index), names)
-    rows, index, grid, moved = lay_out_kinds(frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0], kinds, step)
-    periods = tuple(period for period in grid.periods if period <= len(index))
-    columns = {
-        name: naming_faults(recognise, name if len(names) > 1 else None, row, kind, limits=limit, periods=periods)
-        for name, row, kind, limit in zip(names, rows, kinds, limits, strict=True)
-    }
-    return Table(columns, index, grid, moved, y)
+    data = frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0]
+    rows, index, grid, moved = lay_out_kinds(data, kinds, step, latest=method == "previous")
+
+    times = index.append(future_labels(index, grid, horizon)) if horizon else index
+    dues = None
+    if step is None and method not in STATED:
+        dues = _due_rows(frame, index, rows, getattr(y, "attrs", {}).get("own_steps", {}))
+    axes = find_axes(times, grid.periods, rows, dues, together=together and len(names) > 1, daily=method == "auto")
+
+    columns = {}
+    for name, row, axis, kind, limit in zip(names, rows, axes, kinds, limits, strict=True):
+        readings = axis.of_readings(row)
+        periods = tuple(period for period in axis.periods if period <= len(readings))
+        culprit = name if len(names) > 1 else None
+        columns[name] = naming_faults(recognise, culprit, readings, kind, limits=limit, periods=periods)
+    return Table(columns, axes, rows, index, grid, moved, y)
+
+
+def _due_rows(given: pd.DataFrame, index: pd.Index, rows: Floats, has_own_steps: dict[Hashable, bool]) -> list[Bools]:
+    """For each column, the rows that were given to be filled, and are not there for the sake of another column.
+
+    `gapcast.read` knows better, since it saw the file, and says which columns have steps of their own.
+    """
+    asked = np.count_nonzero(~np.isnan(rows), axis=0) == 0
+    if not index.equals(given.index):
+        asked &= index.isin(given.index)
+    return [np.full(len(index), not has_own_steps[name]) if name in has_own_steps else asked for name in given]
 
 
 def naming_faults(work: Callable[..., Result], name: Hashable, *arguments: Any, **options: Any) -> Result:

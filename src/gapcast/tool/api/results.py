@@ -1,6 +1,7 @@
 """What `fill` and `forecast` return."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from numbers import Integral
@@ -16,9 +17,9 @@ from gapcast.tool.api.inputs import Table, check_count
 from gapcast.tool.api.summary import (
     Column,
     paragraph,
-    tell_gaps,
     tell_left_empty,
     tell_model,
+    tell_own_gaps,
     tell_set_aside,
     tell_span,
 )
@@ -135,11 +136,13 @@ class Filled(Result[Like]):
         After a fill with `quantity="counter"`, a total is what was counted from the period's start to its end.
         Readings that could be a counter's raise a ValueError, unless the fill was given their `quantity`.
         """
-        counts = count_by_period(self._index, period)
-        edges = period_edges(self._index, counts.index, period)
+        count_by_period(self._index, period)  # a wrong period is the first thing to tell
         check_summable(self._columns)
-        draws = self._draws(count_draws(self.level), self._seed)
-        jobs = (partial(column_totals, each, counts, edges, rounded=rounded) for each in draws)
+        jobs = []
+        for draws, times in self._own_draws(count_draws(self.level)):
+            counts = count_by_period(times, period)
+            edges = period_edges(times, counts.index, period)
+            jobs.append(partial(column_totals, draws, counts, edges, rounded=rounded))
         tables = share_out(self._shape, jobs)
         if isinstance(self.values, pd.DataFrame):
             return pd.concat(tables, keys=self.values.columns.to_flat_index(), names=["column"])
@@ -148,8 +151,15 @@ class Filled(Result[Like]):
     @cached_property
     def gaps(self) -> pd.DataFrame:
         """A row for each gap: `column`, `start`, `end`, `length`, `expected_error`, `tested` and what it `rests_on`."""
-        jobs = (partial(column_gaps, each, self._index) for each in self._draws(GAP_DRAWS, self._seed))
+        jobs = (partial(column_gaps, *pair) for pair in self._own_draws(GAP_DRAWS))
         return pd.concat(share_out(self._shape, jobs), ignore_index=True)
+
+    def _own_draws(self, count: int) -> Iterator[tuple[Draws, pd.Index]]:
+        """Each column's draws at its own rows only, and the times of those."""
+        for draws in self._draws(count, self._seed):
+            column = draws.column
+            neighbours = [replace(other, rows=column.rows).own for other in draws.neighbours]
+            yield replace(draws, column=column.own, neighbours=neighbours), column.at_own_rows(self._index)
 
     def _draws(self, count: int, seed: int) -> list[Draws]:
         columns, refill_seed = self._columns, None if self._by_default else self._seed
@@ -161,11 +171,11 @@ class Filled(Result[Like]):
 
     def __repr__(self) -> str:
         def facts(column: Column) -> dict[str, str]:
-            gaps = tell_gaps(column.readings, self._index)
-            if gaps == "none":
-                return {"gaps": gaps, "set aside": tell_set_aside(column, self._index)}
-            empty = tell_left_empty(column.estimate.values)
-            return {"gaps": gaps, "left empty": empty, **tell_model(column, "RMSE", self._index)}
+            gaps = tell_own_gaps(column, self._index)
+            if gaps["gaps"] == "none":
+                return {**gaps, "set aside": tell_set_aside(column, self._index)}
+            empty = tell_left_empty(column.own.estimate.values)
+            return {**gaps, "left empty": empty, **tell_model(column, "RMSE", self._index)}
 
         return self._tell("Fill of", facts, ".")
 
@@ -191,7 +201,7 @@ class Forecast(Result[Like]):
 
     def __repr__(self) -> str:
         def facts(column: Column) -> dict[str, str]:
-            history = {"history": tell_span(self._history), "gaps": tell_gaps(column.readings, self._history)}
+            history = {"history": tell_span(self._history), **tell_own_gaps(column, self._history)}
             return history | tell_model(column, "MAE", self._history)
 
         return self._tell("Forecast of", facts, ",\nand that the series goes on behaving as it has.")

@@ -2,18 +2,21 @@
 
 import textwrap
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from gapcast.arrays import Bools, Floats
+from gapcast.arrays import Bools, Floats, Ints
 from gapcast.gaps import find_runs
 from gapcast.tool.auto.estimate import Estimate
 from gapcast.tool.auto.precision import decimals
 from gapcast.tool.auto.quantities.level import Quantity
 from gapcast.tool.grid.words import counted, show_label
+
+Along = TypeVar("Along", Floats, pd.Index)
 
 MOST_LISTED = 3
 EXTRA_DECIMALS = 2  # of a written estimate, beyond those of the readings
@@ -24,6 +27,27 @@ class Column:
     name: Hashable
     quantity: Quantity
     estimate: Estimate
+    rows: Bools | None = None  # those of the table that are its own, unless all are
+    own_steps: str = ""  # the same in words
+    modelled: "Column | None" = None  # the column on the models' steps, where those are not the table's rows
+    places: Ints | None = None  # of the rows among those steps
+    certain: bool = False  # the user has said what the gaps hold
+
+    @cached_property
+    def own(self) -> "Column":
+        """A filled column at its own rows only."""
+        if self.rows is None:
+            return self
+        quantity = replace(self.quantity, readings=self.readings[self.rows])
+        parts = {part: getattr(self.estimate, part)[self.rows] for part in ("values", "lower", "upper")}
+        estimate = replace(self.estimate, **parts)
+        places = np.flatnonzero(self.rows) if self.places is None else self.places[self.rows]
+        return replace(
+            self, quantity=quantity, estimate=estimate, rows=None, modelled=self.modelled or self, places=places
+        )
+
+    def at_own_rows(self, along_table: Along) -> Along:
+        return along_table if self.rows is None else along_table[self.rows]
 
     @property
     def readings(self) -> Floats:
@@ -65,6 +89,11 @@ def tell_gaps(readings: Floats, index: pd.Index) -> str:
     )
 
 
+def tell_own_gaps(column: Column, index: pd.Index) -> dict[str, str]:
+    steps = column.own_steps and f"{column.own_steps}; the other rows stay empty, unless you give the step"
+    return {"own steps": steps, "gaps": tell_gaps(column.at_own_rows(column.readings), column.at_own_rows(index))}
+
+
 def tell_left_empty(values: Floats) -> str:
     starts, ends = find_runs(np.isnan(values))
     if not len(starts):
@@ -85,6 +114,8 @@ def tell_model(column: Column, measure: str, index: pd.Index) -> dict[str, str]:
     estimate, quantity = column.estimate, column.quantity
     if np.isnan(column.readings).all():
         return {"left empty": "the column has no readings"}
+    if column.certain:
+        return {"methods": f"{', '.join(estimate.weights)}, as given, so there is no interval"}
     heaviest_first = sorted(estimate.weights.items(), key=lambda item: -item[1])
     measured = f"{measure} {estimate.error:.4g} on held-out readings"
     if not np.isnan(estimate.linear_error) and list(estimate.weights) != ["linear"]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Bools, Floats
 from gapcast.tool.files.table import WORKBOOK, Table
 from gapcast.tool.files.words import TRUTHS, are_truths, fold, is_missing, quote
 
@@ -48,8 +48,9 @@ class BadCell(ValueError):
         self.cell = cell
 
 
-def read_numbers(table: Table, column: int, rules: NumberRules) -> tuple[Floats, Counter[str], list[str]]:
-    """The readings, how many cells each spelling of a missing value took, and remarks for the user."""
+def read_numbers(table: Table, column: int, rules: NumberRules) -> tuple[Floats, Bools, Counter[str], list[str]]:
+    """The readings, the rows that hold a number given as missing, how many cells each spelling of a missing value
+    took, and remarks for the user."""
     codes, cells = pd.factorize(table.cells[column].to_numpy())
     counts = np.bincount(codes)
     try:
@@ -57,6 +58,7 @@ def read_numbers(table: Table, column: int, rules: NumberRules) -> tuple[Floats,
     except BadCell as bad:
         row = (table.cells[column] == bad.cell).idxmax()
         raise ValueError(f"{table.place(row, column)}: {quote(bad.cell)} {bad}") from None
+    were_numbers = ~np.isnan(values)
     for code in map(_normalise, rules.missing):
         with suppress(ValueError):  # a word
             values[values == float(code.replace(",", "."))] = np.nan
@@ -71,7 +73,7 @@ def read_numbers(table: Table, column: int, rules: NumberRules) -> tuple[Floats,
     remarks = ["decimal comma"] if treatments.pop("comma", None) else []
     told = {"limits": f"limits taken as {rules.censored}", "flags": "flags dropped", "traces": "traces taken as 0"}
     remarks += [f"{told[what]}: {counts[list(which)].sum():,}" for what, which in treatments.items() if which]
-    return values[codes], missing, remarks
+    return values[codes], (were_numbers & np.isnan(values))[codes], missing, remarks
 
 
 def _convert(cells: NDArray[np.object_], table: Table, rules: NumberRules) -> tuple[Floats, dict[str, set[int]]]:

@@ -11,13 +11,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gapcast.arrays import Bools
 from gapcast.tool.auto.quantities.recognise import check_quantity
 from gapcast.tool.files.codes import find_codes, written
-from gapcast.tool.files.columns import Choice, choose_columns, refuse_split_decimals
+from gapcast.tool.files.columns import Choice, choose_columns, refuse_split_decimals, value_columns
 from gapcast.tool.files.loading import load_table
 from gapcast.tool.files.numbers import CENSORED, NumberRules, read_numbers
 from gapcast.tool.files.own_output import own_series, undo_fill
 from gapcast.tool.files.reshape import find_series_keys, unfold_calendar
+from gapcast.tool.files.schedules import on_own_steps
 from gapcast.tool.files.serials import as_numbers
 from gapcast.tool.files.shapes import kind
 from gapcast.tool.files.table import Table
@@ -54,6 +56,7 @@ def read(
     sheet: str | None = None,
     skip: int | None = None,
     quantity: str | None = None,
+    latest: bool = False,
 ) -> pd.DataFrame:
     """The readings in a text file or an .xlsx workbook, on a regular time grid with NaN where one is missing.
 
@@ -77,6 +80,7 @@ def read(
         sheet: The workbook's sheet.
         skip: How many lines at the top to pass over.
         quantity: As in `fill`. It decides how readings are merged where `step` makes them meet.
+        latest: Of readings that `step` makes meet, keep the last, as suits values that are logged when they change.
     """
     path = Path(path).expanduser()
     wanted, time_names = _listed(columns), _listed(time)
@@ -105,13 +109,25 @@ def read(
             keys = find_series_keys(table, times, [c for c in table.cells if c not in {*roles.values(), *named}])
         choices, left_out = choose_columns(table, wanted, roles, keys, own)
         rules = NumberRules(tuple(_listed(missing)), decimal, censored)
-        frame, accounts = _read_choices(table, choices, rules, _listed(keep), required=bool(wanted), coded=not own)
-        frame = _on_grid(table, frame.set_axis(times.rename("time")), step, quantity)
+        frame, coded, accounts = _read_choices(
+            table, choices, rules, _listed(keep), required=bool(wanted), coded=not own
+        )
+        frame = _on_grid(table, frame.set_axis(times.rename("time")), step, quantity, latest)
+        schedules: dict[str, str] = {}
+        if step is not None:
+            frame.attrs["own_steps"] = dict.fromkeys(frame, False)
+        elif not own:
+            shared = bool(keys) or len(choices) > 1 or len(value_columns(table, roles)) > 1
+            # A missing code says that a reading was due. So does an empty row, unless it is there for another series.
+            due = {name: times[coded[name]] if shared else times for name in frame}
+            frame, schedules = on_own_steps(frame, due)
     except ValueError as error:
         message = f"{quote(path.name)}: {error}"
         if ASSUMED in notes and not str(error).isascii():  # the letters that it quotes may be garbled
             message += f"; {ASSUMED}"
         raise ValueError(message) from None
+    for name, words in schedules.items():
+        accounts[name][1].append(f"its own steps: {words}")
     frame.attrs["understood"] = _account(path, table, frame, form, keys, accounts, left_out)
     return frame
 
@@ -148,7 +164,10 @@ def _account(
     for name in frame:
         taken, remarks = accounts[name]
         gaps = int(frame[name].isna().sum())
-        taken["absent rows"] = 0 if moved else gaps - taken.total()
+        if taken.total() > gaps and not moved:  # some of its empty cells were in rows that are no steps
+            taken.clear()
+        elif not moved:
+            taken["absent rows"] = gaps - taken.total()
         causes = ", ".join(f"{cause}: {count:,}" for cause, count in (+taken).items())
         counts = f"{counted(len(frame) - gaps, 'reading')}, {gaps:,} missing"
         if causes:
@@ -167,8 +186,11 @@ def _listed(names: Names) -> list[str]:
 
 def _read_choices(
     table: Table, choices: list[Choice], rules: NumberRules, keep: list[str], *, required: bool, coded: bool
-) -> tuple[pd.DataFrame, Accounts]:
-    """The readings of each choice, row by row, and its account. Only a `coded` table may hold missing codes."""
+) -> tuple[pd.DataFrame, dict[str, Bools], Accounts]:
+    """The readings of each choice, row by row, the rows with a missing code, and its account.
+
+    Only a `coded` table may hold missing codes.
+    """
     if len(choices) * len(table.cells) > MAX_VALUES:
         raise ValueError(f"{len(choices):,} series of this length are too many at once; choose some with --column")
     kept = tuple(as_numbers(pd.Series(keep, dtype=object)))
@@ -180,11 +202,13 @@ def _read_choices(
     ]
     codes = [
         find_codes(values, choice.name, keep=kept) if coded else ([], [])
-        for choice, (values, _, _) in zip(choices, numbers, strict=True)
+        for choice, (values, *_) in zip(choices, numbers, strict=True)
     ]
     known = {code for sure, _ in codes for code in sure}
-    readings, accounts = {}, {}
-    for (name, column, rows), (values, taken, remarks), (sure, doubtful) in zip(choices, numbers, codes, strict=True):
+    readings, with_code, accounts = {}, {}, {}
+    for (name, column, rows), (values, declared, taken, remarks), (sure, doubtful) in zip(
+        choices, numbers, codes, strict=True
+    ):
         place = slice(None) if rows is None else rows
         if doubtful:
             sure, doubtful = find_codes(values, name, keep=kept, known=known)
@@ -195,6 +219,8 @@ def _read_choices(
                 f"{table.place(row, column)}: {written(code)} may be a code for no reading; "
                 f"give --missing={code:.15g} if it is, or --keep={code:.15g} if it is a reading"
             )
+        with_code[name] = np.zeros(len(table.cells), dtype=bool)
+        with_code[name][place] = np.isin(values, sure) | declared
         for code in sure:
             taken[f"code {written(code)}"] = int((values == code).sum())
             values[values == code] = np.nan
@@ -206,12 +232,12 @@ def _read_choices(
             raise ValueError(f"column {quote(name)} has no readings")
     if not readings:
         raise ValueError("no column holds readings; if one does, name it with --column")
-    return pd.DataFrame(readings), accounts
+    return pd.DataFrame(readings), with_code, accounts
 
 
-def _on_grid(table: Table, frame: pd.DataFrame, step: GivenStep | None, quantity: str) -> pd.DataFrame:
+def _on_grid(table: Table, frame: pd.DataFrame, step: GivenStep | None, quantity: str, latest: bool) -> pd.DataFrame:
     try:
-        columns, index, _, moved = lay_out_kinds(frame, [quantity] * frame.shape[1], step)
+        columns, index, _, moved = lay_out_kinds(frame, [quantity] * frame.shape[1], step, latest=latest)
     except GridError as error:
         message = str(error)
         if isinstance(error, Clash) and frame.index.duplicated().mean() > 0.2:

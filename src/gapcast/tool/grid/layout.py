@@ -1,7 +1,7 @@
 """Put a series or a frame on a regular, sorted grid, on which every absent row is a gap."""
 
 from contextlib import suppress
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from gapcast.tool.grid.words import counted, show_label
 MAX_STEPS = 10_000_000  # ten years of minutes are 5.3 million
 
 Data = TypeVar("Data", pd.Series, pd.DataFrame)
+Join = Literal["mean", "sum", "last"]
+JOINED = {"mean": "averaged", "sum": "summed", "last": "replaced by the last"}
 
 
 class GridError(ValueError):
@@ -36,10 +38,10 @@ def describe_step(index: pd.Index) -> str:
     return find_grid(index).step
 
 
-def lay_out(data: Data, *, step: GivenStep | None = None, summed: bool = False) -> tuple[Data, Grid, str]:
+def lay_out(data: Data, *, step: GivenStep | None = None, join: Join = "mean") -> tuple[Data, Grid, str]:
     """`data` on its grid, the grid, and a sentence on what `step` moved (empty if nothing).
 
-    Readings that `step` puts together are averaged, or else `summed`.
+    Readings that `step` puts together give their mean, their sum or the last of them.
     """
     if len(data) == 0:
         raise GridError("there are no readings: the series is empty")
@@ -52,10 +54,10 @@ def lay_out(data: Data, *, step: GivenStep | None = None, summed: bool = False) 
     else:
         places, grid = move(data.index, step)
         if not places.equals(data.index):
-            note = tell_moves(data, places, grid, "summed" if summed else "averaged")
+            note = tell_moves(data, places, grid, JOINED[join])
             rows = rows[~places.duplicated()]
             met = data.groupby(places.rename(data.index.name))
-            data = met.sum(min_count=1) if summed else met.mean()
+            data = met.sum(min_count=1) if join == "sum" else met.agg(join)
     refuse_long_grid(data.index, rows, grid)
     return spread(data, grid), grid, note
 

@@ -9,19 +9,24 @@ from gapcast.arrays import Floats
 from gapcast.tool.auto.quantities.angle import Angle
 from gapcast.tool.auto.quantities.classes import Classes
 from gapcast.tool.auto.quantities.recognise import recognise
-from gapcast.tool.grid.layout import lay_out
+from gapcast.tool.grid.layout import Join, lay_out
 from gapcast.tool.grid.moving import GivenStep
 from gapcast.tool.grid.rules import Grid
 
 
 def lay_out_kinds(
-    data: pd.Series | pd.DataFrame, kinds: Sequence[str], step: GivenStep | None
+    data: pd.Series | pd.DataFrame, kinds: Sequence[str], step: GivenStep | None, *, latest: bool = False
 ) -> tuple[Floats, pd.Index, Grid, str]:
-    """A row of values for each column, their labels, the grid, and a sentence on what `step` moved."""
-    summed = set(kinds) == {"amount"}
-    regular, grid, moved = lay_out(data, step=step, summed=summed)
+    """A row of values for each column, their labels, the grid, and a sentence on what `step` moved.
+
+    With `latest`, a reading holds until the next, so of those that meet only the last counts.
+    """
+    join: Join = "sum" if set(kinds) == {"amount"} else "mean"
+    if latest:
+        join = "last"
+    regular, grid, moved = lay_out(data, step=step, join=join)
     columns = np.array(regular.to_numpy().T, order="C", ndmin=2)
-    if not moved or summed:
+    if not moved or join != "mean":
         return columns, regular.index, grid, moved
     for row, (name, given), kind in zip(columns, pd.DataFrame(data).sort_index().items(), kinds, strict=True):
         merged, how = _merge(given, kind, step, row)
@@ -34,7 +39,7 @@ def lay_out_kinds(
 
 def _merge(given: pd.Series, kind: str, step: GivenStep | None, means: Floats) -> tuple[Floats, str]:
     if kind == "amount":
-        return lay_out(given, step=step, summed=True)[0].to_numpy(), "were summed"
+        return lay_out(given, step=step, join="sum")[0].to_numpy(), "were summed"
     y = given.to_numpy(float)
     quantity = recognise(y, kind)
 

@@ -3,12 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from gapcast.arrays import Floats
+import numpy as np
+
+from gapcast.arrays import Floats, Seed
 from gapcast.imputers import IMPUTERS
 from gapcast.imputers.guard import guarded
 
 Method = str | Callable[..., Any]
 METHODS = ("auto", *IMPUTERS)
+STATED = ("zero", "previous")  # these say what a missing value is, so no guess about the series may alter them
+
+
+def zero(y: Floats, *, seed: Seed = 0) -> Floats:
+    """For records that leave out what was nothing, such as days with no sale. It is no rival to the other methods."""
+    return np.where(np.isnan(y), 0.0, y)
 
 
 def name_of(method: Method) -> str:
@@ -21,6 +29,8 @@ def imputer_for(method: Method) -> Callable[..., Floats] | None:
     """None stands for the default."""
     if callable(method):
         return guarded(method, name_of(method))
+    if method == "zero":
+        return zero
     if method not in METHODS:
-        raise ValueError(f"unknown method {method!r}; give a function, or choose from {', '.join(METHODS)}")
+        raise ValueError(f"unknown method {method!r}; give a function, or choose from {', '.join(METHODS)}, zero")
     return IMPUTERS.get(method)

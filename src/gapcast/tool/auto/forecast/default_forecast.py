@@ -8,8 +8,10 @@ import numpy as np
 from gapcast.arrays import Floats, Ints
 from gapcast.tool.auto import random_walk
 from gapcast.tool.auto.estimate import UNBOUNDED, Bounds, Estimate
+from gapcast.tool.auto.fill.methods import Method
 from gapcast.tool.auto.forecast.combination import combine
 from gapcast.tool.auto.forecast.dissertation import ENSEMBLES, run_ensemble
+from gapcast.tool.auto.forecast.own_method import run_own_method
 from gapcast.tool.auto.forecast.shifts import at_present_level
 
 
@@ -21,15 +23,17 @@ def forecast_series(
     other_levels: Sequence[float] = (),
     bounds: Bounds = UNBOUNDED,
     periods: Sequence[float] = (),
-    method: str = "auto",
+    method: Method = "auto",
     seed: int = 0,
 ) -> Estimate:
     """The median of the `horizon` steps after the end of y. A gap at the end only lengthens the lead.
 
     `periods` are hints, in steps, that are tested before use.
     """
+    if callable(method):
+        return run_own_method(y, horizon, method, levels=(level, *other_levels), bounds=bounds, seed=seed)
     if method != "auto" and method not in ENSEMBLES:
-        raise ValueError(f"unknown method {method!r}; choose from auto, {', '.join(ENSEMBLES)}")
+        raise ValueError(f"unknown method {method!r}; give a function, or choose from auto, {', '.join(ENSEMBLES)}")
     y, glitches, doubts = at_present_level(y, periods)
     seen = np.flatnonzero(~np.isnan(y))
     future = len(y) + np.arange(horizon)

@@ -50,7 +50,9 @@ def fill_quantities_together(
     ]
 
 
-def forecast_quantity(quantity: Quantity, *, horizon: int, levels: Sequence[float], method: str, seed: int) -> Estimate:
+def forecast_quantity(
+    quantity: Quantity, *, horizon: int, levels: Sequence[float], method: Method, seed: int
+) -> Estimate:
     """The first of the `levels` is the interval's own."""
     future = np.full(horizon, np.nan)
     if np.isnan(quantity.readings).all():
