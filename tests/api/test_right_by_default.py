@@ -123,7 +123,8 @@ def test_intervals_widen_into_a_hole_longer_than_the_rest(method, walk):
     result = gapcast.fill(walk, method=method)
     width, span = result.upper - result.lower, np.nanmax(walk) - np.nanmin(walk)
     assert_ordered(result)
-    assert width[130] > max(width[60], width[199]) > 0
+    ends = [60] if method == "previous" else [60, 199]  # it takes nothing from the reading after the hole
+    assert width[130] > width[ends].max() > 0
     assert np.nanmin(walk) - span <= result.values.min() <= result.values.max() <= np.nanmax(walk) + span
 
 

@@ -170,14 +170,21 @@ def test_compare_takes_together(tmp_path, run):
     assert errors["a", "auto"] < errors["a", "auto-alone"]
 
 
+def test_values_logged_on_change_hold_until_the_next(save, run):
+    log = save("time,set\n2023-01-01 17:00,15\n2023-01-01 18:05,21\n2023-01-01 18:20,17\n2023-01-01 21:00,12\n")
+    rows = run("fill", log, "--method=previous", "--step=1h")[1].splitlines()[1:]
+    assert [float(row.split(",")[1]) for row in rows] == [15, 17, 17, 17, 12]
+
+
 def test_every_reading_option_reaches_the_reader(gauge, run, monkeypatch):
     def spy(path, **options):
         raise ValueError(sorted(name for name, value in options.items() if value))
 
     names = sorted(gapcast.read.__kwdefaults__)
     monkeypatch.setattr(gapcast, "read", spy, raising=False)
-    options = [f"--{name.replace('columns', 'column').replace('_', '-')}=half" for name in names if name != "skip"]
-    options.append("--skip=1")
+    texts = [name for name in names if name not in ("skip", "latest")]
+    options = [f"--{name.replace('columns', 'column').replace('_', '-')}=half" for name in texts]
+    options += ["--skip=1", "--latest"]
     for command in (["fill"], ["forecast", "--horizon=1"], ["compare"]):
         assert run(*command, gauge, *options)[2] == f"gapcast: {names}\n"
 

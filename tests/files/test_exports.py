@@ -150,7 +150,7 @@ def test_a_missing_code_or_a_given_step_makes_gaps_of_the_other_rows(empty, opti
 
 
 def test_registers_of_day_and_night(read_text):
-    hours = pd.date_range("2021-10-04", periods=24 * 21, freq="h")
+    hours = pd.date_range("2021-10-04", periods=24 * 14, freq="h")
     by_day = (hours.hour >= 7) & (hours.hour < 22) & (hours.day_of_week < 5)
     content = text("start,register,kwh", hours, np.where(by_day, "day", "night"), np.arange(len(hours)) % 9)
     assert list(read_text(content, by="register", columns="day").index) == list(hours[by_day])

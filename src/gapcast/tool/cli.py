@@ -47,6 +47,7 @@ READING = {
     "keep": (Texts, option("VALUE", "A number that looks like a missing code but is a reading.")),
     "date_format": (Text, option("FORMAT", "How dates are written, such as %d/%m/%Y.")),
     "step": (Text, option("STEP", "Move readings onto a grid such as 15min, 1D or month.", "--step")),
+    "latest": (bool, Option("--latest", help="With --step, keep the last of the readings that meet.")),
     "timezone": (Text, option("ZONE", "The zone of times that follow daylight saving, such as Europe/Berlin.")),
     "decimal": (Text, option("MARK", "The decimal mark: . or ,")),
     "censored": (Literal["limit", "half", "missing"] | None, Option(help="What to take for a value such as <0.5.")),
@@ -70,9 +71,9 @@ class Job:
     high: Annotated[float | None, option("VALUE", "No estimate goes above this.", "--max")] = None
     seed: Annotated[int, option("N", "The same seed gives the same answer.")] = 0
 
-    def read(self, plot: Path | None = None, gaps: Path | None = None, *, latest: bool = False) -> "pd.DataFrame":
+    def read(self, plot: Path | None = None, gaps: Path | None = None) -> "pd.DataFrame":
         check_outputs(self.file, self.output, plot, gaps)
-        frame = gapcast.read(self.file, **self.reading, latest=latest)
+        frame = gapcast.read(self.file, **self.reading)
         tell(frame.attrs["understood"] + "\n")
         return frame
 
@@ -161,7 +162,9 @@ def fill(
     from gapcast.tool.api.totals import count_by_period
 
     longest = gap_limit(max_gap)
-    frame = job.read(plot, gaps, latest=method == "previous")
+    if method == "previous":
+        job.reading["latest"] = True
+    frame = job.read(plot, gaps)
     if totals is not None:
         count_by_period(frame.index, totals)  # refuse a wrong period before the work
     result = gapcast.fill(

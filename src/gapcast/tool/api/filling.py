@@ -20,7 +20,7 @@ from gapcast.tool.api.summary import Column
 from gapcast.tool.auto.estimate import UNBOUNDED, Estimate
 from gapcast.tool.auto.fill.methods import Method, name_of, zero
 from gapcast.tool.auto.quantities.estimating import fill_quantities_together, fill_quantity
-from gapcast.tool.auto.quantities.level import Quantity
+from gapcast.tool.auto.quantities.level import GIVEN, Quantity
 from gapcast.tool.auto.quantities.limits import Limits
 from gapcast.tool.auto.quantities.recognise import recognise
 from gapcast.tool.grid.layout import Data
@@ -122,8 +122,8 @@ def estimate_gaps(table: Table, *, method: Method, level: float, together: bool,
 def filled_with_zeros(name: Hashable, quantity: Quantity) -> Column:
     """Whatever kind and limits the readings suggest, they were not shown the zeros."""
     y = quantity.readings
-    values = y if np.isnan(y).all() else zero(y)
-    level = recognise(y, "level", limits=Limits(UNBOUNDED, ""))
+    level = recognise(y, "level", limits=user_limits(quantity))
+    values = y if np.isnan(y).all() else level.settle(zero(y))
     return Column(name, level, Estimate(values, values, values, weights={"zero": 1.0}), certain=True)
 
 
@@ -132,11 +132,15 @@ def fill_with_previous(quantity: Quantity, *, level: float, seed: int) -> Estima
     estimate = fill_quantity(quantity, level=level, method="previous", seed=seed)
     if np.isnan(quantity.readings).all():
         return estimate
-    values = previous(quantity.readings)
+    values = replace(quantity, limits=user_limits(quantity)).settle(previous(quantity.readings))
     changed = values != estimate.values
     lower = np.where(changed, np.minimum(estimate.lower, values), estimate.lower)
     upper = np.where(changed, np.maximum(estimate.upper, values), estimate.upper)
     return replace(estimate, values=values, lower=lower, upper=upper)
+
+
+def user_limits(quantity: Quantity) -> Limits:
+    return quantity.limits if quantity.limits.reason.endswith(GIVEN) else Limits(UNBOUNDED, "")
 
 
 def left_empty(column: Column, longest: float, ends: bool) -> Column:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gapcast.arrays import Bools, Ints
 from gapcast.gaps import find_runs, gap_lengths
-from gapcast.tool.grid.kinds import CHANCE
+from gapcast.tool.grid.kinds import CHANCE, FEWEST_DAYS
 from gapcast.tool.grid.rules import DAY, ticks_in
 
 LEAST_LEFT_OUT = 0.1  # of the steps; less, such as a daily hour of calibration, is a gap that recurs
@@ -53,6 +53,8 @@ def find_own_steps(index: pd.Index, read: Bools, due: Bools) -> OwnSteps:
 
     own = _at_stride(every, read)
     if wall is not None:
+        if _weekdays_only(wall[: len(read)][read]):
+            own &= wall.day_of_week < 5
         for slots in _calendar_slots(wall):
             counted = (own & in_season)[record]
             own &= ~np.isin(slots, _unused(slots[record][counted], read[record][counted]))
@@ -67,6 +69,13 @@ def _at_stride(own: Bools, read: Bools) -> Bools:
     stride = np.gcd.reduce(np.diff(of_readings))
     by_chance = float(stride) ** (2 - len(of_readings))  # any two readings have some stride
     return own & ((numbers - of_readings[0]) % stride == 0) if by_chance < CHANCE else own.copy()
+
+
+def _weekdays_only(times: pd.DatetimeIndex) -> bool:
+    """A working week is so common that it needs less evidence than other schedules."""
+    days = np.unique(times.to_numpy().astype("M8[D]"))
+    nearly_all = len(days) > 0.9 * np.busday_count(days[0], days[-1])
+    return bool(len(days) >= FEWEST_DAYS and nearly_all and np.is_busday(days).all())
 
 
 def _calendar_slots(wall: pd.DatetimeIndex) -> Iterator[Ints]:
