@@ -60,6 +60,7 @@ def test_records_that_follow_each_other_are_not_joined():
     ("long", "key"),
     [
         (pd.DataFrame({"unique_id": np.repeat([1, 2], 9), "ds": np.tile(range(9), 2), "y": 0.5}), "unique_id"),
+        (pd.DataFrame({"id": np.repeat([1.0, 2.0], [15, 3]), "ds": range(18), "y": 0.5}), "id"),
         (pd.DataFrame({"year": np.repeat(range(2000, 2009), 3), "shop": [4, 5, 6] * 9, "y": 0.5}), "shop"),
         (pd.DataFrame({"day": DAYS.repeat(3), "hour": [6, 12, 18] * 6, "y": 0.5}), "hour"),
     ],
@@ -75,6 +76,12 @@ def test_a_wide_frame_of_counts_stays_wide(length, seed):
     counts = np.random.default_rng(seed).poisson([0.1, 0.5, 3, 40], (length, 4))
     frame = pd.DataFrame(counts).assign(meter=counts[:, 1].cumsum())
     assert as_pandas(frame) is frame
+
+
+def test_parts_of_a_date_and_readings_of_a_sensor_name_no_series():
+    months = pd.DataFrame({"year": np.repeat(range(2000, 2006), 12), "month": np.tile(range(1, 13), 6), "y": 0.5})
+    for frame in (months, WIDE.assign(sensor=[512, 512, 513, 512, 513, 513])):
+        assert as_pandas(frame) is frame
 
 
 def test_a_column_of_notes_names_no_series():

@@ -122,6 +122,12 @@ def test_true_and_false_are_one_and_zero(y):
     assert gapcast.fill(y, method="linear").values.tolist() == [1, 1, 1, 1, 0, 0]
 
 
+def test_a_boolean_series_is_filled_with_one_or_zero():
+    events = pd.Series(np.random.default_rng(0).random(100) < 0.3).drop([5, 6, 50])
+    assert set(gapcast.fill(events).values) == {0, 1}
+    assert gapcast.fill([True, None, True]).values.tolist() == [1, 1, 1]
+
+
 @pytest.mark.parametrize(("given", "works"), [("auto", True), ("", True), ("1", True), ("many", False), ("0", False)])
 def test_the_count_of_workers(given, works, monkeypatch):
     monkeypatch.setenv("GAPCAST_WORKERS", given)

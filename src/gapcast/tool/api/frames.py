@@ -8,7 +8,8 @@ import pandas as pd
 
 from gapcast.tool.grid.words import show_label
 
-ID_NAME = re.compile(r"(.*[_ ])?(id|station|site|sensor|series)", re.IGNORECASE)
+ID_NAME = re.compile(r"(.*[_ ])?id|station|site", re.IGNORECASE)
+CALENDAR_NAME = re.compile(r"year|quarter|month|week|day|hour|minute", re.IGNORECASE)
 
 
 def as_pandas(y: Any) -> Any:
@@ -61,10 +62,13 @@ def _indexed_by_time(frame: pd.DataFrame) -> pd.DataFrame:
 def _series_keys(frame: pd.DataFrame) -> list[Hashable]:
     """The columns that name each row's series, if the frame is long."""
     labels = [name for name, column in frame.items() if pd.api.types.infer_dtype(column) in ("string", "categorical")]
-    whole = [name for name, column in frame.items() if column.dtype.kind in "iu"]
-    named = [name for name in labels + whole if ID_NAME.fullmatch(str(name)) and not frame[name].is_unique]
-    if frame.index.duplicated().mean() < 0.2:
-        return named[:1] if _holds_times(frame.index) else []  # records that follow each other are not one series
+    named = _id_columns(frame)
+    if frame.index.duplicated().mean() < 0.2:  # records that follow each other are still not one series
+        if _holds_times(frame.index):
+            return named[:1]
+        if several := [name for name in named if frame[name].nunique() > 1]:
+            raise _pivot_first(several[0], "index=..., ")
+        return []
     candidates = list(dict.fromkeys(named + labels))
     for keys in [*([name] for name in candidates), candidates]:
         if 0 < len(keys) < frame.shape[1] and _tell_apart(frame, keys):
@@ -73,6 +77,12 @@ def _series_keys(frame: pd.DataFrame) -> list[Hashable]:
         if frame[name].nunique() <= frame.index.nunique() and _tell_apart(frame, [name]):
             raise _pivot_first(name, "")
     return []
+
+
+def _id_columns(frame: pd.DataFrame) -> list[Hashable]:
+    """Named as ids, and with values that repeat, unlike a row's own number."""
+    named = [name for name in frame if ID_NAME.fullmatch(str(name)) and not frame[name].is_unique]
+    return [name for name in named if frame[name].dtype.kind != "f" or (frame[name] % 1 == 0).all()]
 
 
 def _tell_apart(frame: pd.DataFrame, keys: list[Hashable]) -> bool:
@@ -91,7 +101,7 @@ def _refuse_counted_times(frame: pd.DataFrame) -> None:
         if not 3 < count <= 2 / 3 * len(frame):
             continue
         for name, labels in frame.items():
-            may_be_key = labels.dtype.kind != "f" or ID_NAME.fullmatch(str(name))
+            may_be_key = labels.dtype.kind != "f" and not CALENDAR_NAME.fullmatch(str(name))
             if name != time and may_be_key and _counts_within(frame[time], labels):
                 raise _pivot_first(name, f"index={time!r}, ")
 

@@ -75,6 +75,8 @@ def prepare(
     if all(column.isna().all() for column in given):
         raise ValueError(f"{'the frame' if len(given) > 1 else subject_of(given[0])} has no readings")
     kinds = [check_quantity(kind) for kind in by_column("quantity", quantity, list(names))]
+    truths = [pd.api.types.infer_dtype(column) == "boolean" for column in given]
+    kinds = ["class" if truth and kind == "auto" else kind for kind, truth in zip(kinds, truths, strict=True)]
     limits = [None if pair is None else given_limits(pair) for pair in by_column("bounds", bounds, list(names))]
     frame = pd.DataFrame(np.column_stack([as_floats(column) for column in given]), as_labels(given[0].index), names)
     data = frame if isinstance(y, pd.DataFrame) else frame.iloc[:, 0]

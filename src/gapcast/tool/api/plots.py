@@ -95,9 +95,19 @@ def add_legend(figure: Figure) -> None:
     figure.legend(handles, labels, loc="outside upper right", ncols=len(labels), frameon=False)
 
 
-def plot_fill(columns: list[Column], index: pd.Index, part: slice, level: float) -> Figure:
+def drawn_rows(column: Column) -> Ints:
+    """All the table's, so that lines break at a night or a closed season. But a coarser grid's readings are joined."""
+    own = column.rows
+    is_coarser = own is not None and not (own[1:] & own[:-1]).any()
+    return np.flatnonzero(own) if own is not None and is_coarser else np.arange(len(column.readings))
+
+
+def plot_fill(columns: list[Column], index: pd.Index, chosen: slice, level: float) -> Figure:
     figure, rows = panels(columns, sharex=True)
     for column, (axes,) in rows:
+        part = np.arange(len(index))[chosen]
+        if (drawn := np.isin(part, drawn_rows(column))).any():
+            part = part[drawn]
         x, filled = time_axis(axes, index[part]), column.filled[part]
         starts = slices(len(x))
         # The line and the band start from the readings beside a gap, or a gap of one step would have neither.
@@ -121,7 +131,7 @@ def plot_fill(columns: list[Column], index: pd.Index, part: slice, level: float)
 def plot_gaps(columns: list[Column], index: pd.Index) -> Figure:
     figure, rows = panels(columns, height=2.4, ncols=2, width_ratios=(3, 2))
     for column, (where, how_long) in rows:
-        x, missing = time_axis(where, index), np.isnan(column.readings)
+        x, missing = time_axis(where, column.at_own_rows(index)), np.isnan(column.own.readings)
         starts = slices(len(x), 120)
         share = np.add.reduceat(missing, starts) / np.diff(starts, append=len(x))
         edges = np.append(x[starts], x[-1] + (x[-1] - x[max(len(x) - 2, 0)]))
@@ -147,20 +157,24 @@ def draw_gap_lengths(axes: Axes, starts: Ints, ends: Ints) -> None:
 def plot_forecast(columns: list[Column], history: pd.Index, future: pd.Index, level: float) -> Figure:
     figure, rows = panels(columns, sharex=True)
     for column, (axes,) in rows:
-        last_reading = len(history) - 1 - np.argmax(~np.isnan(column.readings[::-1]))
+        last_reading = len(history) - 1 - int(np.argmax(~np.isnan(column.readings[::-1])))
         start = max(last_reading - max(4 * len(future), 60), 0)
-        x = time_axis(axes, history[start:].append(future))
-        past, ahead = x[: -len(future)], x[-len(future) :]
-        draw_readings(axes, past, column.readings[start:])
+        before = drawn_rows(column)
+        after = np.arange(len(future))
+        if len(before) < len(history):
+            after = after[~np.isnan(column.estimate.values)]
+        before = before[before >= start]
+        x = time_axis(axes, history[before].append(future[after]))
+        past, ahead = x[: len(before)], x[len(before) :]
+        draw_readings(axes, past, column.readings[before])
         marker = "D" if len(ahead) <= 60 else ""
-        axes.plot(ahead, column.estimate.values, color=ESTIMATE, lw=1.2, marker=marker, ms=3, label="forecast")
+        axes.plot(ahead, column.estimate.values[after], color=ESTIMATE, lw=1.2, marker=marker, ms=3, label="forecast")
         if len(ahead) == 1:
             ahead = ahead + np.array([-1, 1]) * (ahead - past[-1]) / 3
         bands = [*column.estimate.other_bands.items(), (level, (column.estimate.lower, column.estimate.upper))]
         for rank, (share, (lower, upper)) in enumerate(bands):
             shade, name = ("#eeb488", "#f5d0b4", "#fbe9dc")[rank], f"{100 * share:g}% interval"
-            axes.fill_between(
-                ahead, *unbroken(column, lower, upper), color=shade, lw=0, zorder=1.9 - rank / 10, label=name
-            )
+            lower, upper = unbroken(column, lower, upper)
+            axes.fill_between(ahead, lower[after], upper[after], color=shade, lw=0, zorder=1.9 - rank / 10, label=name)
     add_legend(figure)
     return figure

@@ -113,21 +113,19 @@ def read(
             table, choices, rules, _listed(keep), required=bool(wanted), coded=not own
         )
         frame = _on_grid(table, frame.set_axis(times.rename("time")), step, quantity, latest)
-        schedules: dict[str, str] = {}
         if step is not None:
             frame.attrs["own_steps"] = dict.fromkeys(frame, False)
         elif not own:
             shared = bool(keys) or len(choices) > 1 or len(value_columns(table, roles)) > 1
             # A missing code says that a reading was due. So does an empty row, unless it is there for another series.
-            due = {name: times[coded[name]] if shared else times for name in frame}
-            frame, schedules = on_own_steps(frame, due)
+            frame, schedules = on_own_steps(frame, {name: times[coded[name]] if shared else times for name in frame})
+            for name, words in schedules.items():
+                accounts[name][1].append(f"its own steps: {words}")
     except ValueError as error:
         message = f"{quote(path.name)}: {error}"
         if ASSUMED in notes and not str(error).isascii():  # the letters that it quotes may be garbled
             message += f"; {ASSUMED}"
         raise ValueError(message) from None
-    for name, words in schedules.items():
-        accounts[name][1].append(f"its own steps: {words}")
     frame.attrs["understood"] = _account(path, table, frame, form, keys, accounts, left_out)
     return frame
 
