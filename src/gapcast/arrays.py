@@ -1,6 +1,7 @@
 """The array types of the numerical methods, and the decorator that compiles their inner loops."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -25,4 +26,7 @@ def compiled(function: Function) -> Function:
     import numba  # here, so that reading a file does not wait for it
 
     function.__qualname__ += f"_{imports_stamp(function.__module__)}"
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder can be written to, so each run compiles again
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
