@@ -34,7 +34,7 @@ def test_settings_above_the_readings_are_left_out(options, read_text):
         text("no,stamp,kind,sugar", range(1, 10), ["", "", "", *SPRING], kinds, ["", 190, 65, *range(100, 106)]),
         **options,
     )
-    assert frame["sugar"].tolist() == list(range(100, 106))
+    assert frame.to_dict("list") == {"sugar": list(range(100, 106))}
     assert "left out the settings from row 3" in frame.attrs["understood"]
 
 
@@ -84,7 +84,7 @@ def test_spans_of_the_clock_and_of_iso_8601(read_text):
 @pytest.mark.parametrize("step", ["15min", "250ms"])
 def test_milliseconds_are_a_part_of_the_time(step, options, read_text):
     times = pd.date_range("2021-03-14 08:00", periods=12, freq=step)
-    parts = times.date, times.strftime("%H:%M:%S"), times.microsecond // 1000
+    parts = times.date, times.strftime("%H:%M:%S"), times.microsecond / 1000
     frame = read_text(text("Date,Time,ms,depth", *parts, np.arange(12) / 8), **options)
     assert (list(frame), list(frame.index)) == (["depth"], list(times))
 

@@ -58,10 +58,11 @@ def _holds_numbers(sample: list[str]) -> bool:
 
 
 def _counts_rows(table: Table, column: int) -> bool:
-    head = [cell.strip() for cell in table.cells[column].head(50)]
-    return column == 0 < table.cells.shape[1] - 1 and any(
-        head == [str(i + first) for i in range(len(head))] for first in (0, 1)
-    )
+    head = [cell.strip().removesuffix(".0") for cell in table.cells[column].head(50)]
+    if column != 0 or table.cells.shape[1] == 1 or not re.fullmatch(r"\d\d?", head[0]):
+        return False
+    first = int(head[0])  # past 1, if rows of settings came before
+    return head == [str(first + i) for i in range(len(head))]
 
 
 def value_columns(table: Table, roles: Roles) -> list[int]:

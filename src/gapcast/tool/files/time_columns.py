@@ -207,7 +207,7 @@ def _millisecond_role(table: Table, roles: Roles) -> Roles:
 
 def _holds_milliseconds(table: Table, column: int) -> bool:
     named = plain(table.names[column]) in MILLISECOND_NAMES
-    return named and all(re.fullmatch(r"\s*\d{1,3}\s*", cell) for cell in table.sample(column))
+    return named and all(re.fullmatch(r"\s*\d{1,3}([.,]0+)?\s*", cell) for cell in table.sample(column))
 
 
 def _names_series(table: Table) -> bool:

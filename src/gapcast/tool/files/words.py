@@ -34,7 +34,7 @@ TIME_NAMES = {
     "zone": r"tz( cd)?|(time )?zone|timezone|zeitzone|(utc|gmt|tz) offset|offset",
     "date": r".*\b(date|datetime|datum|fecha|dato|yearmoda|yearmonth)\b.*|(yy|aa)+ ?mm.*|วันที่",
     "time": r".*\b(time(stamp)?|(uhr)?zeit|zeitstempel|tijd|epoch|unix(time)?)\b.*|ts|dt|ds|data|period|utc|gmt|เวลา"
-    r"|elapsed( \w+)?|\w+s (since .*|elapsed)|datenum|mjd",
+    r"|stamp|elapsed( \w+)?|\w+s (since .*|elapsed)|datenum|mjd",
     "step": r"t|step|index|timestep",
 }
 
