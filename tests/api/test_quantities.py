@@ -48,7 +48,8 @@ def test_glitches_come_back_untouched_and_listed_and_spoil_nothing(cycle, rng):
     y = holed(cycle)
     places = np.sort(rng.choice(np.flatnonzero(~np.isnan(y)), 20, replace=False))
     y[places] = 850
-    result = gapcast.fill(y)
+    assert "give bounds" in " ".join(str(gapcast.fill(y)).split())
+    result = gapcast.fill(y, bounds=(-50, 60))
     assert_through_readings(result, y)
     assert result.set_aside.to_dict() == dict.fromkeys(places, 850)
     assert f"20 wild readings, kept from the models: 850 at {places[0]}" in str(result)

@@ -197,9 +197,9 @@ def test_a_candidate_that_fails_is_left_out_and_the_result_says_so(gappy, truth,
         raise np.linalg.LinAlgError("an odd series")
 
     monkeypatch.setattr(candidates, "fit_autoregression", fail)
-    monkeypatch.setitem(MEMBERS, "regression", MEMBERS["regression"]._replace(forecast=fail))
+    monkeypatch.setitem(MEMBERS, "analogues", MEMBERS["analogues"]._replace(forecast=fail))
     filled, outlook = gapcast.fill(gappy), gapcast.forecast(gappy[:-7], 7)
-    for result, name in ((filled, "autoregression"), (outlook, "regression")):
+    for result, name in ((filled, "autoregression"), (outlook, "analogues")):
         assert f"{name} (an odd series)" in str(result)
         assert name in result.left_out
         assert name not in result.weights

@@ -10,7 +10,6 @@ from scipy import optimize, stats
 from gapcast.tool.auto.forecast.analogues import share_leaves, weighted_medians
 from gapcast.tool.auto.forecast.members import MEMBERS
 from gapcast.tool.auto.forecast.plain import RECENCY, SMOOTHING, drift, theta
-from gapcast.tool.auto.forecast.regression import fit_median, regression
 from gapcast.tool.auto.forecast.spread import measure_spread
 from gapcast.tool.auto.forecast.task import Task, block_means
 from gapcast.tool.auto.forecast.trend_filter import DAMPING, run_filter, structural
@@ -73,18 +72,6 @@ def test_monthly_sales_follow_the_count_of_working_days(rng):
     by_month = np.resize(days[:144].reshape(-1, 12).mean(axis=0), len(future))  # the best that a season alone can do
     forecast = structural(Task(y, np.array([143]), np.arange(1, len(future) + 1), (12.0,)))[0]
     assert np.abs(forecast - future).mean() < 0.8 * np.abs(by_month - future).mean()
-
-
-def test_the_median_fit_ignores_outliers(rng):
-    design = rng.standard_normal((500, 3))
-    target = design @ [1, -2, 3] + 0.1 * rng.standard_normal(500) + 30 * (rng.random(500) < 0.05)
-    np.testing.assert_allclose(fit_median(design, target, np.ones(500), 1.0), [1, -2, 3], atol=0.05)
-
-
-def test_the_regression_carries_a_sharp_cycle_between_its_fitted_leads(rng):
-    y = np.tile(rng.standard_normal(60), 12)
-    forecasts = regression(Task(y[:600], np.array([599]), np.arange(1, 121), (60.0,)))
-    np.testing.assert_allclose(forecasts[0], y[600:], atol=0.2)
 
 
 def test_block_means_match_slices(rng):

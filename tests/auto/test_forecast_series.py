@@ -241,7 +241,7 @@ def test_bounds_hold_for_the_forecast_and_every_band(method):
     assert (everything.min(), everything.max()) == (-2, 2)
 
 
-@pytest.mark.parametrize("name", ["structural", "regression"])
+@pytest.mark.parametrize("name", ["structural", "analogues"])
 @pytest.mark.parametrize("fault", [lambda task: 1 / 0, lambda task: members.last_value(task) * np.nan])
 def test_a_failing_member_is_left_out_and_named(monkeypatch, name, fault):
     monkeypatch.setitem(members.MEMBERS, name, members.Member(fault, 0.5))

@@ -259,7 +259,8 @@ TRUE_PEAKS = {
     "a machine's short runs": lambda rng: daily(rng) + 80 * (T * rng.uniform(0.9, 1.1) % 60 < 5),
     "a nightly job": lambda rng: daily(rng) + 200 * (T % 24 == 3),
     "two jobs a day": lambda rng: daily(rng) + 200 * np.isin(T % 24, [7, 17]),
-    "Sundays and holidays": lambda rng: put(np.where(T % 7, 300 + daily(rng), 12), some(rng, 12), 12),
+    "Sundays": lambda rng: np.where(T % 7, 300 + daily(rng), 12),
+    "each month's first day": lambda rng: 100 + rng.normal(0, 2, 480) + 300 * (T % 30.44 < 1),
     "each December": lambda rng: 100 + rng.normal(0, 2, 40) + 300 * (T[:40] % 12 == 11),
     "an outage at zero": lambda rng: put(1000 + daily(rng), slice(200, 220), 0),
 }
@@ -275,7 +276,23 @@ def test_glitches_are_found(name):
 
 @pytest.mark.parametrize("name", TRUE_PEAKS)
 def test_true_peaks_and_shifts_are_kept(name):
-    assert share_right(TRUE_PEAKS[name], lambda y: not len(find_glitches(y, (12.0,)))) >= 0.9
+    assert share_right(TRUE_PEAKS[name], lambda y: not len(find_glitches(y, (7.0, 12.0)))) >= 0.9
+
+
+WEEK = np.resize([100, 130, 170, 220, 300, 500, 400], 364)
+
+
+@pytest.mark.parametrize("periods", [(), (7.0, 365.25)])
+@pytest.mark.parametrize("place", [150, 358, 361, 363])
+def test_a_lone_zero_stands_out_from_a_strong_week(place, periods):
+    y = put(WEEK + np.random.default_rng(0).normal(0, 4, 364), place, 0)
+    assert find_glitches(y, periods).tolist() == [place]
+
+
+def test_holidays_are_set_aside_but_not_the_last_two_sundays():
+    holidays = [30, 88, 155, 201, 310]
+    y = put(200 + np.random.default_rng(0).normal(0, 5, 364), [*holidays, 353, 360], 0)
+    assert find_glitches(y, (7.0,)).tolist() == holidays
 
 
 def test_the_panel_is_all_levels_and_amounts_and_no_flood_is_set_aside():

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gapcast.tool.api.columns import share_out
-from gapcast.tool.api.draws import Draws
+from gapcast.tool.api.draws import Draws, drawn_jointly
 from gapcast.tool.api.gap_table import column_gaps
 from gapcast.tool.api.inputs import Table, check_count
 from gapcast.tool.api.summary import (
@@ -118,7 +118,7 @@ class Filled(Result[Like]):
         check_count("n", n, least=1, most=max(1, MOST_DRAWN // (len(self._index) * len(self._columns))))
         check_count("seed", seed := self._seed if seed is None else seed, least=0)
         paths = np.empty((n * len(self._columns), len(self._index)))
-        for row, path in enumerate(chain.from_iterable(self._draws(int(n), seed))):
+        for row, path in enumerate(chain.from_iterable(drawn_jointly(self._draws(int(n), seed), seed))):
             paths[row] = path
         if isinstance(self.values, np.ndarray):
             return paths.T

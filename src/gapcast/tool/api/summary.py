@@ -107,6 +107,8 @@ def tell_set_aside(column: Column, index: pd.Index) -> str:
     times = column.estimate.set_aside
     listed = ", ".join(f"{column.readings[time]:g} at {show_label(index[time])}" for time in times[:MOST_LISTED])
     more = ", ..." if len(times) > MOST_LISTED else ""
+    if len(column.estimate.spikes):
+        more += "; they recur, so the error and the intervals count them (give bounds if they cannot be readings)"
     return f"{counted(len(times), 'wild reading')}, kept from the models: {listed}{more}" if listed else ""
 
 

@@ -87,7 +87,7 @@ def column_totals(draws: Draws, counts: pd.Series, edges: Floats, *, rounded: bo
 
     total = lower = upper = np.full(len(starts), np.nan)
     if _summable(quantity) and not np.isnan(column.readings).all():
-        total = totals_of(column.estimate.values)
+        total = totals_of(_with_mean_spike(column))
         sums, tail = list(map(totals_of, draws)), (1 - draws.level) / 2
         # Weibull's positions make the interval hold its share for any count of draws.
         lower, upper = np.quantile(sums, [tail, 1 - tail], axis=0, method="weibull")
@@ -96,6 +96,14 @@ def column_totals(draws: Draws, counts: pd.Series, edges: Floats, *, rounded: bo
     table = pd.DataFrame({"total": total, "lower": lower, "upper": upper, "share_filled": share, "steps": counts})
     places = dict.fromkeys(["total", "lower", "upper"], column.decimals) | {"share_filled": 4}
     return table.round(places) if rounded else table
+
+
+def _with_mean_spike(column: Column) -> Floats:
+    """The fills leave out the spikes, of which the gaps hold their share."""
+    quantity, estimate = column.quantity, column.estimate
+    if not len(estimate.spikes) or isinstance(quantity, Counter | Angle | Classes):
+        return estimate.values
+    return quantity.settle(estimate.values + estimate.spikes.mean())
 
 
 def _summable(quantity: Quantity) -> bool:

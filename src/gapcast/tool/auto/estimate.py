@@ -1,5 +1,6 @@
 """The result of a fill or a forecast."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class HeldOut(NamedTuple):
     widths: Floats  # of their intervals
     weights: Floats  # which make them as deep in their gaps as the missing values
     worth: float  # of them all, in independent values
+    folds: Sequence[Ints] = ()  # their positions
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Estimate:
     left_out: dict[str, str] = field(default_factory=dict)  # candidate -> why
     other_bands: dict[float, Band] = field(default_factory=dict)  # a forecast's intervals at other levels
     set_aside: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # readings kept from the models
+    spikes: Floats = field(default_factory=lambda: np.zeros(0))  # their jumps, and zero for each other reading
+    calm_widths: Floats | None = None  # of a fill's intervals, before those spikes widened them
     linear_error: float = np.nan  # linear interpolation's RMSE on the same held-out readings
     longest_tested: int = 0  # the longest gap that a held-out reading lay well inside
     held_out: HeldOut | None = None

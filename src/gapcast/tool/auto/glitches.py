@@ -1,82 +1,79 @@
-"""Which readings the models may trust. One wild reading would make a least-squares fit distrust all the others."""
+"""Which readings the models may learn from. One wild reading would make a least-squares fit distrust all the others.
 
-from collections.abc import Sequence
+A reading is wild if it lies far further from what was expected than all ordinary readings do. Floods and showers are
+not, since lesser ones lead up to them. What is set aside here is still counted: see spikes.py.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import ndimage
 
 from gapcast.arrays import Bools, Floats, Ints
 from gapcast.gaps import hide
+from gapcast.tool.auto.expected import FEWEST_CYCLES, LONGEST_BURST, running_level, without_season
+from gapcast.tool.auto.sampling import STRETCH
 
-LONGEST_BURST = 3  # more wild readings in a row are a new level
-FEWEST_STEPS, FEWEST_LEAPS = 6, 4
-# These were set so that no peak of the panel or the development series (floods, heartbeats, storms) is a glitch.
-WILD_STEPS = 7  # the shortest jump of a glitch, in usual steps
-STIRRED_STEPS = 3  # readings that move by more usual steps than this are stirred
-PEAK_RATIOS = (40, 4)  # a true peak is at most this many times the moves beside it, if they are stirred and if not
-ALIKE = 3  # jumps within this factor are of one size
-TAIL, GAUSSIAN_TAIL = 0.97, 1.9  # a quantile of the changes, and how many usual steps it is for Gaussian ones
-FLASHY_TAIL = 2 * GAUSSIAN_TAIL  # rivers and showers have a heavier one
-EVEN_LEAPS = 2  # leaps are of one kind if the longest is at most this many times that quantile
-LONGEST_BEAT = 31  # one value that returns on a longer beat, and not by the calendar, is a code
+FEWEST_STEPS = 6
+ALIKE = 3  # sizes within this factor are of one kind
+WILD_STEPS = 7  # the shortest jump of a wild reading, in usual steps
 FEW_READINGS = 60  # with this many, a jump must be twice as long, since the usual step is less sure
-CODE_RANGES, CODE_SHARE = 5, 0.1  # how far out a logger's code lies, and the most of a record that it fills
-FAR_RATIO, FAR_SHARE = 6, 0.25  # how many times further from the median than the rest, and the most that may be so
-MOSTLY = 0.8  # the share of peaks, or of the readings at one phase, that must keep time
-CHANCE = 1e-4  # that glitches fill one phase of a beat
-LONGEST_FIT = 12  # of a logger that writes nonsense
+WILD_SHARE = 0.25  # of the readings, at most
+ON_TIME, SLIP = 0.8, 0.1  # the share of peaks that must keep to a beat, and by what share of it they may miss
+CHANCE = 0.01  # that stray glitches look like a new schedule
 
 
 def find_glitches(y: Floats, periods: Sequence[float] = ()) -> Ints:
-    """The times of readings that jump far out and straight back, or that lie far from all the rest."""
+    """The times of the wild readings, except those that come by the clock."""
     time = np.flatnonzero(~np.isnan(y))
-    wild = _codes(y[time]) | _outlying(y[time], time)
-    wild[~wild] = _spikes(y[time[~wild]], time[~wild])
-    for side in (y[time] > np.median(y[time]), y[time] <= np.median(y[time])) if wild.any() else ():
-        if _keep_time(y, time[wild & side], periods):
-            wild &= ~side
-    return time[wild]
+    adjusted = without_season(y, periods)[time]
+    wild = _nonsense(adjusted, y[time])
+    wild[~wild] = _spikes(adjusted[~wild])
+    if not wild.any():
+        return time[wild]
+    upward = adjusted > np.interp(time, time[~wild], adjusted[~wild])
+    scheduled = [run for _, run in new_schedules(y, periods)]
+    scheduled += [side for side in (time[wild & upward], time[wild & ~upward]) if _keep_time(y, side, periods)]
+    return np.setdiff1d(time[wild], np.concatenate([[], *scheduled]))
 
 
 def without_glitches(y: Floats, periods: Sequence[float] = ()) -> Floats:
     return hide(y, find_glitches(y, periods))
 
 
-def judge_with_neighbours(y: Floats, glitches: Ints, neighbours: Sequence[Floats], twins: Sequence[Floats]) -> Ints:
-    """The glitches less those that a neighbour confirms, and with smaller jumps that none of its `twins` makes.
-
-    Twins are the neighbours that follow `y` so closely that a jump stands out from the difference.
-    """
-    own, suspect = _leaps(y), np.zeros(len(y), dtype=bool)
-    suspect[glitches] = True
-    for x in twins:
-        shared = ~np.isnan(y - x)
-        slope = usual_step(y[shared]) / usual_step(x[shared]) * np.sign(np.nansum(np.sign(own * _leaps(x))))
-        apart = find_glitches(y - slope * x) if np.isfinite(slope) else glitches[:0]
-        suspect[apart[np.abs(own[apart]) > STIRRED_STEPS]] = True
-    times = np.flatnonzero(suspect)
-    for x in neighbours if len(times) else ():
-        # A flood may arrive a step apart. The very same reading is the logger's fault, and confirms nothing.
-        near = np.clip(times[:, None] + np.arange(-1, 2), 0, len(y) - 1)
-        theirs, size = _leaps(x)[near] * np.sign(own[times, None]), np.abs(own[times, None])
-        alike = (theirs > np.maximum(STIRRED_STEPS / 2, size / ALIKE**2)) & (theirs < size * ALIKE**2)
-        suspect[times[(alike & (x[near] != y[times, None])).any(axis=1)]] = False
-    return np.flatnonzero(suspect)
+def _spikes(adjusted: Floats) -> Bools:
+    """Readings that jump from the running level and straight back."""
+    level = running_level(adjusted)
+    jumps = np.abs(adjusted - level)
+    shifts = np.abs(np.diff(level))
+    for ordinary in _breaks(np.append(jumps, shifts), ALIKE):
+        wild = jumps > ordinary
+        # Where lasting changes of that size are the more common, the gaps have only cut some of them short.
+        if not np.count_nonzero(shifts > ordinary) < wild.sum() <= WILD_SHARE * len(wild):
+            continue
+        # A flood does not come straight back: it leaves the level raised.
+        left = np.abs(np.diff(adjusted[~wild]))[np.diff(np.flatnonzero(~wild)) > 1]
+        if jumps[wild].min() > longest_ordinary_step(adjusted[~wild]) > (np.median(left) if len(left) else 0):
+            return wild
+    return np.zeros(len(adjusted), dtype=bool)
 
 
-def _leaps(y: Floats) -> Floats:
-    """The jumps, in usual steps."""
-    leaps, seen = y.copy(), ~np.isnan(y)
-    leaps[seen] = _jumps(y[seen]) / usual_step(y[seen])
-    return leaps
+def _nonsense(adjusted: Floats, readings: Floats) -> Bools:
+    """Readings far from all the rest, however long they last, if they repeat one code or leap about. Zero is true."""
+    distances = np.abs(adjusted - np.median(adjusted))
+    for ordinary in _breaks(distances, ALIKE**2):
+        far = (distances > ordinary) & (readings != 0)
+        if LONGEST_BURST < far.sum() <= WILD_SHARE * len(far) and usual_step(readings[~far]) > 0:
+            step = np.median(np.abs(np.diff(readings[far])))
+            longest = longest_ordinary_step(adjusted[~far])
+            if distances[far].min() > longest and (step == 0 or step > longest):
+                return far
+    return np.zeros(len(adjusted), dtype=bool)
 
 
-def _jumps(readings: Floats) -> Floats:
-    """How far each reading lies from the median of those around it. A burst at either end counts as a jump."""
-    inner = 2 * LONGEST_BURST + 1
-    ends = np.median(readings[:inner]), np.median(readings[-inner:])
-    padded = np.pad(readings, LONGEST_BURST, constant_values=ends)
-    return readings - ndimage.median_filter(padded, inner)[LONGEST_BURST:-LONGEST_BURST]
+def _breaks(sizes: Floats, ratio: float) -> Floats:
+    """Those of the greater half of the sizes after which the next is more than `ratio` times as great."""
+    ladder = np.sort(sizes)[len(sizes) // 2 :]
+    return ladder[:-1][ladder[1:] > ratio * ladder[:-1]]
 
 
 def usual_step(readings: Floats) -> float:
@@ -85,98 +82,42 @@ def usual_step(readings: Floats) -> float:
     return float(np.quantile(steps[steps > 0], 0.75)) if np.count_nonzero(steps) >= FEWEST_STEPS else np.nan
 
 
-def _spikes(readings: Floats, time: Ints) -> Bools:
-    step, size = usual_step(readings), np.abs(_jumps(readings))
-    unsure = 1 + FEW_READINGS / len(readings)
-    far = size > WILD_STEPS * step * unsure
-    if not far.any():
-        return far
-    moves, size = np.abs(np.diff(readings[~far])), size[far]
-    tail = np.quantile(moves[moves > 0], TAIL) / step if moves.any() else 0.0
-    shifts = np.sort(moves[moves > WILD_STEPS * step])
-    # A load switches between levels: its leaps are of one size, and outnumber the moves of middling size.
-    middling = int(np.count_nonzero(moves > STIRRED_STEPS * step)) - len(shifts)
-    if len(shifts) >= max(FEWEST_LEAPS, ALIKE * middling) and shifts[-1] < EVEN_LEAPS * tail * step:
-        far[far] = size > ALIKE * moves.max()
-        return far
-    # A true peak, such as a flood or a heartbeat, stirs the readings beside it. A glitch may land among stirred
-    # readings by chance, so the jumps of about one size are judged together.
-    spans = np.diff(time[~far]) / np.median(np.diff(time))
-    beside = ndimage.maximum_filter1d(moves / np.sqrt(np.maximum(spans, 1)), 3).take(
-        np.cumsum(~far)[far] - 1, mode="clip"
-    )
-    stirred = size < beside * np.where(beside > STIRRED_STEPS * step, *PEAK_RATIOS)
-    # Lasting changes of level that recur also vote: the gaps may have cut other such spells down to a burst.
-    for_peak = _count_alike(size, np.sort(size[stirred])) + LONGEST_BURST / 2 * (_count_alike(size, shifts) - 1).clip(0)
-    peaks = size[for_peak >= _count_alike(size, np.sort(size[~stirred]))]
-    # Where ordinary changes have a heavy tail, as showers do, a long jump is only more of the same.
-    far[far] = size > max(ALIKE * peaks.max(initial=0), WILD_STEPS * step * unsure * (tail / GAUSSIAN_TAIL) ** 2)
-    if tail > FLASHY_TAIL and far.any():
-        # Gaps may hide a flood's rise and fall, but lesser floods lead up to its height.
-        heights = readings - np.median(readings)
-        ladder = np.sort(heights[heights >= heights[~far].max()])
-        top = ladder[np.append(ladder[1:] > ALIKE * ladder[:-1], True).argmax()]
-        far &= (heights < 0) | (heights > top)
-    return far
-
-
-def _count_alike(sizes: Floats, among: Floats) -> Ints:
-    return np.searchsorted(among, sizes * ALIKE) - np.searchsorted(among, sizes / ALIKE)
-
-
-def _codes(readings: Floats) -> Bools:
-    """The highest or lowest value, if it is repeated to the digit far from all others. Zero is a true reading."""
-    wild = np.zeros(len(readings), dtype=bool)
-    for code in (readings.min(), readings.max()):
-        same = readings == code
-        if code and 1 < same.sum() <= CODE_SHARE * len(readings) and usual_step(rest := readings[~same]) > 0:
-            wild |= same & (np.abs(rest - code).min() > CODE_RANGES * np.ptp(rest))
-    return wild
-
-
-def _outlying(readings: Floats, time: Ints) -> Bools:
-    """Readings far beyond all others, if they mostly come alone or make one short, erratic fit. Spells are true."""
-    centre, none = np.median(readings), np.zeros(len(readings), dtype=bool)
-    distances = np.abs(readings - centre)
-    outer = np.sort(distances)[int((1 - FAR_SHARE) * len(readings)) :]
-    inside = np.where(outer[:-1] > 0, outer[:-1], abs(centre))  # a constant has only its size to go by
-    breaks = outer[1:] > FAR_RATIO * (1 + FEW_READINGS / len(readings)) * inside
-    if not centre or not breaks.any():
-        return none
-    far = (distances > outer[breaks.argmax()]) & (readings != 0)
-    step = usual_step(readings[~far])
-    if far.sum() < LONGEST_BURST and step > 0:  # so few may be a flood's peak, which the readings beside them tell
-        return none
-    close = np.diff(time) == np.diff(time).min()
-    within, edges = close & far[1:] & far[:-1], close & (far[1:] != far[:-1])
-    if 2 * within.sum() <= edges.sum():
-        return far
-    erratic = np.median(np.abs(np.diff(readings))[within]) > WILD_STEPS * step
-    return far if erratic and far.sum() <= LONGEST_FIT and not far[-1] else none
+def longest_ordinary_step(readings: Floats) -> float:
+    """A constant has only its size to go by, so in a record of zeros nothing is wild."""
+    step = usual_step(readings)
+    if np.isnan(step):
+        step = np.abs(readings).max() or np.inf
+    return WILD_STEPS * step * (1 + FEW_READINGS / len(readings))
 
 
 def _keep_time(y: Floats, times: Ints, periods: Sequence[float]) -> bool:
-    """Peaks that come by the clock, such as a nightly job or December's sales, are the series' own."""
-    starts = times[np.diff(times, prepend=-2) > 1]
-    if len(starts) < 2:
+    """Whether peaks come on a steady beat, as a month's first day does. Few or equal ones must keep the calendar's."""
+    spacings = np.diff(times[np.diff(times, prepend=-2) > 1])
+    if not len(spacings):
         return False
-    spacings = np.diff(starts)
-    usual = np.quantile(spacings, 0.5, method="lower")
-    lively = len(starts) > 3 and (np.ptp(y[times]) > 0 or usual <= LONGEST_BEAT)
-    beats = [round(period) for period in periods if period == round(period)]
-    own = [int(np.median(starts[count:] - starts[:-count])) for count in (1, 2, 3)] if lively else []
-    readings = np.count_nonzero(~np.isnan(y))
-    for beat in [*beats, *own]:
-        phases, counts = np.unique(times % beat, return_counts=True)
-        full = counts.max() > MOSTLY * np.count_nonzero(~np.isnan(y[phases[counts.argmax()] :: beat]))
-        if full and beat * (len(times) / readings) ** counts.max() < CHANCE:
-            return True
-    on_time = np.abs(spacings - usual * np.maximum(np.rint(spacings / usual), 1)) <= usual // 10
-    # The calendar's beat is exact, but for years and months, and a third of its beats must have their peak.
-    uneven = [part for period in periods if period > 300 or period % 1 for part in (period, period / 12)]
-    by_calendar = usual in beats or usual / 2 in beats or np.isclose([[usual], [usual / 2]], uneven, rtol=0.03).any()
-    by_calendar = by_calendar and 3 * len(starts) * usual >= readings
-    return bool(on_time.mean() >= MOSTLY and (by_calendar or lively))
+    beat = np.quantile(spacings, 0.5, method="lower")
+    slips = np.abs(spacings - beat * np.maximum(np.rint(spacings / beat), 1))
+    by_calendar = np.any(np.abs(np.outer(periods, [1, 2]) - beat) < 1)  # a gap may hide one
+    lively = len(spacings) >= FEWEST_CYCLES and np.ptp(y[times]) > 0
+    return bool(np.mean(slips <= SLIP * beat) >= ON_TIME and (by_calendar or lively))
+
+
+def new_schedules(y: Floats, periods: Sequence[float]) -> Iterator[tuple[int, Ints]]:
+    """Each calendar cycle and run of times at which the last readings at one phase all departed the same way."""
+    start = max(0, len(y) - STRETCH)
+    time = start + np.flatnonzero(~np.isnan(y[start:]))
+    cycles = [round(period) for period in periods if period == round(period)]
+    if not cycles or not len(time):
+        return
+    leaps = _leaps(without_season(y[start:], periods))[time - start]
+    for odd in (leaps > ALIKE, leaps < -ALIKE):
+        for cycle in cycles:
+            phases, counts = np.unique(time[odd] % cycle, return_counts=True)
+            for phase in phases[counts > 1]:
+                own = time % cycle == phase
+                run = time[own & (time > time[own & ~odd].max(initial=-1))]
+                if len(run) > 1 and cycle * odd.mean() ** len(run) < CHANCE:
+                    yield cycle, run
 
 
 def last_jumps(y: Floats, glitches: Ints) -> Floats:
@@ -184,3 +125,36 @@ def last_jumps(y: Floats, glitches: Ints) -> Floats:
     trusted = hide(y, glitches)
     last = np.flatnonzero(~np.isnan(trusted))[-1]
     return y[glitches[glitches > last]] - y[last]
+
+
+def judge_with_neighbours(y: Floats, glitches: Ints, neighbours: Sequence[Floats], twins: Sequence[Floats]) -> Ints:
+    """The glitches less those that a neighbour confirms, and with smaller jumps that none of its `twins` makes.
+
+    Twins are the neighbours that follow `y` so closely that a jump stands out from the difference.
+    """
+    own = _leaps(y)
+    for x in twins:
+        shared = ~np.isnan(y - x)
+        slope = usual_step(y[shared]) / usual_step(x[shared]) * np.sign(np.nansum(np.sign(own * _leaps(x))))
+        if np.isfinite(slope):
+            apart = find_glitches(y - slope * x)
+            glitches = np.union1d(glitches, apart[np.abs(own[apart]) > ALIKE])
+    for x in neighbours if len(glitches) else ():
+        glitches = glitches[~_confirmed(y, glitches, own[glitches], x)]
+    return glitches
+
+
+def _confirmed(y: Floats, times: Ints, leaps: Floats, neighbour: Floats) -> Bools:
+    """A flood may arrive a step apart. The very same reading is the logger's fault, and confirms nothing."""
+    near = np.clip(times[:, None] + np.arange(-1, 2), 0, len(y) - 1)
+    theirs = _leaps(neighbour)[near] * np.sign(leaps[:, None])
+    size = np.abs(leaps[:, None])
+    alike = (theirs > np.maximum(ALIKE / 2, size / ALIKE**2)) & (theirs < size * ALIKE**2)
+    return (alike & (neighbour[near] != y[times, None])).any(axis=1)
+
+
+def _leaps(y: Floats) -> Floats:
+    """How far each reading lies from those around it, in usual steps."""
+    leaps, seen = y.copy(), ~np.isnan(y)
+    leaps[seen] = (y[seen] - running_level(y[seen])) / usual_step(y[seen])
+    return leaps

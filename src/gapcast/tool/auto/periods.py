@@ -42,8 +42,8 @@ def repeating_cycle(y: Floats, periods: Sequence[float]) -> int:
 
     def repeats(cycle: int) -> bool:
         size, count = unlikeness(cycle)
-        shorter = np.mean([unlikeness(lag)[0] for lag in ladder(cycle // 2, 6)])
-        return bool(size < shorter * min(REPEAT_RATIO, count * RATIO_PER_REPEAT))
+        shorter = [spread for spread, pairs in map(unlikeness, ladder(cycle // 2, 6)) if pairs]
+        return bool(shorter and size < np.mean(shorter) * min(REPEAT_RATIO, count * RATIO_PER_REPEAT))
 
     cycles = filter(repeats, sorted({round(period) for period in periods}))
     return min(cycles, key=lambda cycle: unlikeness(cycle)[0] * cycle**LENGTH_PRICE, default=0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gapcast.arrays import Floats, Ints
+from gapcast.arrays import Bools, Floats, Ints
 from gapcast.tool.auto.sampling import thin
 
 MOST_WAVES = 24
@@ -48,10 +48,14 @@ def fit_season(y: Floats, frequencies: Floats) -> Season:
     rows = np.diff(np.column_stack([waves(seen, frequencies), seen, y[seen]]), axis=0) / np.sqrt(np.diff(seen))[:, None]
     design, changes = rows[:, :-1], rows[:, -1]
     gram = design.T @ design
-    inverse = np.linalg.inv(gram + np.diag(1e-9 * np.diag(gram) + 1e-6))
-    fitted = inverse @ (design.T @ changes)
-    free = len(changes) - len(fitted)
-    variance = (np.sum((changes - design @ fitted) ** 2) / free if free > 0 else np.mean(changes**2)) + 1e-24
+    free = len(changes) - len(gram)
+    ridge = 1e-9 * np.diag(gram) + 1e-6
+    for _ in range(2):
+        inverse = np.linalg.inv(gram + np.diag(ridge))
+        fitted = inverse @ (design.T @ changes)
+        variance = (np.sum((changes - design @ fitted) ** 2) / free if free > 0 else np.mean(changes**2)) + 1e-24
+        # Where some phases have no readings, huge waves can cancel at the rest. None should outgrow the readings.
+        ridge[:-1] += variance / (np.ptp(y[seen]) ** 2 + 1e-24)
     strengths = (fitted**2 / (variance * np.diag(inverse)))[:-1].reshape(-1, 2).sum(axis=1)
     return Season(frequencies, fitted[:-1].reshape(-1, 2).T, strengths, fitted[-1], variance)
 
@@ -59,6 +63,20 @@ def fit_season(y: Floats, frequencies: Floats) -> Season:
 def shortest_period(y: Floats) -> float:
     """Twice the readings' closer spacings: a faster wave passes for a slow one, and runs wild between the readings."""
     return 2.0 * float(np.quantile(np.diff(np.flatnonzero(~np.isnan(y))), 0.05, method="lower"))
+
+
+def never_read(y: Floats, times: Ints, periods: tuple[float, ...]) -> Bools:
+    """Which of the times lie at a phase that no reading comes near, even by the measure of the finest wave."""
+    seen = np.flatnonzero(~np.isnan(y))
+    unread = np.zeros(len(times), dtype=bool)
+    for period in periods:
+        read = np.unique(seen % period)
+        read = np.concatenate([read[-1:] - period, read, read[:1] + period])
+        phases = times % period
+        after = np.searchsorted(read, phases)
+        distances = np.minimum(read[after] - phases, phases - read[after - 1])
+        unread |= distances > max(period / MOST_HARMONICS / 4, 0.5)
+    return unread
 
 
 def choose_season(y: Floats, periods: tuple[float, ...]) -> Season:

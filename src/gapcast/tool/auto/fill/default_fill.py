@@ -5,21 +5,23 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
-from gapcast.arrays import Floats, Ints
+from gapcast.arrays import Bools, Floats, Ints
 from gapcast.gaps import find_runs, hide
 from gapcast.imputers.linear import linear
 from gapcast.tool.auto import random_walk
 from gapcast.tool.auto.estimate import UNBOUNDED, Band, Bounds, Estimate, HeldOut, with_margins
 from gapcast.tool.auto.fill.blend import Blend, blend_candidates
+from gapcast.tool.auto.fill.ends import with_ends_forecast
 from gapcast.tool.auto.fill.intervals import Clues, margins
 from gapcast.tool.auto.fill.methods import Method, imputer_for, name_of
 from gapcast.tool.auto.fill.showers import most_expected
 from gapcast.tool.auto.fill.trial import NAMED, Named, Trial, run_trial
 from gapcast.tool.auto.fill.weights import NETWORK
-from gapcast.tool.auto.glitches import find_glitches, last_jumps
+from gapcast.tool.auto.glitches import find_glitches
 from gapcast.tool.auto.sampling import STRETCH, typical_stretch
+from gapcast.tool.auto.spikes import spike_train, widened
 
 FEWEST_BLOCKS = 16
 
@@ -43,22 +45,58 @@ def fill_series(
         raise ValueError(f"level must lie between 0 and 1, not {level}")
     glitches = find_glitches(y, periods)
     fill = partial(fill_trusted, level=level, bounds=bounds, periods=periods, seed=seed)
+    finish = partial(finished, y=y, glitches=glitches, level=level, bounds=bounds, periods=periods, seed=seed)
     if imputer is None:
-        return with_glitches(fill(hide(y, glitches)), y, glitches, bounds)
-    return fill(y, named=Named(name_of(method), imputer, glitches))
+        return finish(fill(hide(y, glitches)))
+    estimate = finish(fill(y, named=Named(name_of(method), imputer, glitches)), keep_values=True)
+    # A named method has seen every reading, so its values already count the spikes.
+    return replace(estimate, set_aside=glitches[:0], spikes=np.zeros(0))
 
 
-def with_glitches(estimate: Estimate, y: Floats, glitches: Ints, bounds: Bounds) -> Estimate:
-    """Put the readings back. Beyond one that ends the record, the interval also holds the level that it may start."""
-    if not len(glitches):
+def finished(
+    estimate: Estimate,
+    y: Floats,
+    glitches: Ints,
+    *,
+    level: float,
+    bounds: Bounds,
+    periods: Sequence[float],
+    seed: int,
+    informed: Bools | None = None,
+    keep_values: bool = False,
+) -> Estimate:
+    """Put the glitches back, forecast the ends, and count the spikes that recur."""
+    estimate = _with_readings(replace(estimate, set_aside=glitches), y)
+    estimate = with_ends_forecast(
+        estimate, y, level=level, bounds=bounds, periods=periods, seed=seed, informed=informed, keep_values=keep_values
+    )
+    return _with_spikes(estimate, y, spike_train(y, glitches, periods, bounds), level, bounds)
+
+
+def _with_readings(estimate: Estimate, y: Floats) -> Estimate:
+    """Put back the readings that were kept from the models."""
+    values, lower, upper = (
+        np.where(np.isnan(y), part, y) for part in (estimate.values, estimate.lower, estimate.upper)
+    )
+    return replace(estimate, values=values, lower=lower, upper=upper)
+
+
+def _with_spikes(estimate: Estimate, y: Floats, train: Floats, level: float, bounds: Bounds) -> Estimate:
+    """Count the spikes in the errors and the intervals, and keep them for the draws."""
+    if not len(train):
         return estimate
-    time, jump = np.flatnonzero(~np.isnan(y)), np.zeros(len(y))
-    jump[time[-1] :] = last_jumps(y, glitches)[-1:].sum()
-    jump[: time[0]] = last_jumps(y[::-1], len(y) - 1 - glitches[::-1])[-1:].sum()
-    below, above = estimate.values - estimate.lower - jump.clip(max=0), estimate.upper - estimate.values + jump.clip(0)
-    missing = np.isnan(y)
-    values, lower, upper = with_margins(y, estimate.values[missing], below[missing], above[missing], bounds)
-    return replace(estimate, values=values, lower=lower, upper=upper, set_aside=glitches)
+    lower, upper = widened(estimate.values, (estimate.lower, estimate.upper), train, level, bounds)
+    size = linalg.norm(train) / np.sqrt(len(train))
+    counted = replace(
+        estimate,
+        lower=lower,
+        upper=upper,
+        error=float(np.hypot(estimate.error, size)),
+        linear_error=float(np.hypot(estimate.linear_error, size)),
+        spikes=train,
+        calm_widths=estimate.upper - estimate.lower,
+    )
+    return _with_readings(counted, y)
 
 
 def fill_trusted(
@@ -128,6 +166,7 @@ def _with_intervals(y: Floats, trial: Trial, blend: Blend, *, level: float, boun
         widths=np.minimum(held_below, held_fills - bounds[0]) + np.minimum(held_above, bounds[1] - held_fills),
         weights=trial.importance,
         worth=trial.evidence.sum(),
+        folds=[trial.positions[trial.fold == fold] for fold in np.unique(trial.fold)],
     )
     return Estimate(
         *with_margins(y, fills, below, above, bounds),

@@ -48,14 +48,20 @@ def covariances(filled: Floats, seen: Bools) -> Floats:
     return np.array(result)
 
 
-def kriging_weights(covariance: Floats, present: Bools, readings: int) -> tuple[Floats, Floats]:
-    """For each row of `present`, the weights of stations 1, 2, ... for station 0, and the share left unexplained."""
+def sound_correlation(covariance: Floats) -> tuple[Floats, Floats]:
+    """A positive definite correlation matrix, and the share of each station's variance that no other explains."""
     deviations = np.sqrt(covariance.diagonal())
     # Pairs measured at different times may contradict each other, which shows as a negative eigenvalue.
     values, vectors = np.linalg.eigh(covariance / np.outer(deviations, deviations))
     values = np.maximum(values, max(-values[0], 1e-6))
-    own_noise = 1 / (vectors**2 @ (1 / values))
-    correlation = (vectors * values) @ vectors.T + np.diag(RIDGE * len(values) / readings * own_noise)
+    return (vectors * values) @ vectors.T, 1 / (vectors**2 @ (1 / values))
+
+
+def kriging_weights(covariance: Floats, present: Bools, readings: int) -> tuple[Floats, Floats]:
+    """For each row of `present`, the weights of stations 1, 2, ... for station 0, and the share left unexplained."""
+    deviations = np.sqrt(covariance.diagonal())
+    correlation, own_noise = sound_correlation(covariance)
+    correlation += np.diag(RIDGE * len(covariance) / readings * own_noise)
     among, toward = correlation[1:, 1:], correlation[0, 1:]
     weights = np.concatenate(
         [

@@ -10,7 +10,7 @@ import numpy as np
 from gapcast.arrays import Floats, Ints
 from gapcast.gaps import hide
 from gapcast.tool.auto.estimate import UNBOUNDED, Bounds, Estimate, with_margins
-from gapcast.tool.auto.fill.default_fill import fill_trusted, with_glitches
+from gapcast.tool.auto.fill.default_fill import fill_trusted, finished
 from gapcast.tool.auto.fill.holdout import COPIED_SHARE, copy_gaps
 from gapcast.tool.auto.fill.neighbours import CLOSE, FEWEST_SHARED, strengths
 from gapcast.tool.auto.fill.stations import Run, Station, with_network
@@ -62,7 +62,13 @@ def fill_together(
             estimate = fill(series[own], bounds=bounds[own], trial=trial)
             estimate = _no_surer(estimate, estimates[own], series[own], table[:, nearest[own]], bounds[own])
             estimates[own] = replace(estimate, neighbours=tuple(nearest[own][:CLOSE].tolist()))
-    return list(map(with_glitches, estimates, given, glitches, bounds))
+
+    finish = partial(finished, level=level, periods=periods, seed=seed)
+    jobs = []
+    for own, y in enumerate(given):
+        informed = np.any(~np.isnan(table[:, nearest[own]]), axis=1) if own in stations else None
+        jobs.append(partial(finish, estimates[own], y, glitches[own], bounds=bounds[own], informed=informed))
+    return run(jobs)
 
 
 def _no_surer(helped: Estimate, alone: Estimate, y: Floats, neighbours: Floats, bounds: Bounds) -> Estimate:

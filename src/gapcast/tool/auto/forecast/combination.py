@@ -15,7 +15,7 @@ from gapcast.tool.auto.forecast.weights import fit_weights, shortness
 from gapcast.tool.auto.periods import find_periods, repeating_cycle
 from gapcast.tool.auto.sampling import latest, testable_lead
 from gapcast.tool.auto.scale import choose_scale
-from gapcast.tool.auto.waves import shortest_period
+from gapcast.tool.auto.waves import never_read, shortest_period
 
 FEW_CYCLES = 3.5  # with this many, the last cycle has half of the prior weight
 # What is read of a long history. The bounds keep the time flat.
@@ -54,10 +54,13 @@ def combine(y: Floats, leads: Ints, levels: Sequence[float], hints: tuple[float,
     far = leads > near
     if far.any() and "structural" in past.names:
         centre[far], shares[:, far] = _beyond_the_tested(past, replace(task, leads=leads[far]), near, by_lead[:, -1])
+    # The waves are free to do anything at phases that were never read, so straight lines cross those.
+    unread = never_read(z, len(z) - 1 + leads, periods)
+    centre = np.interp(leads, np.append(0, leads[~unread]), np.append(z[-1], centre[~unread]))
 
     held_out = _cross_fitted(past)
     errors = at_present_roughness(past.outcomes - held_out, task.y, past.origins, past.leads)
-    spread = measure_spread(errors, past.origins, past.leads)
+    spread = measure_spread(errors, past.origins, past.leads, slope=abs(z[-1] - z[0]) / (len(z) - 1))
     bands = {level: spread.band(centre, level, leads, scale) for level in levels}
     return Estimate(
         scale.undo(centre),

@@ -12,7 +12,8 @@ from gapcast.tool.auto.fill.methods import Method
 from gapcast.tool.auto.forecast.combination import combine
 from gapcast.tool.auto.forecast.dissertation import ENSEMBLES, run_ensemble
 from gapcast.tool.auto.forecast.own_method import run_own_method
-from gapcast.tool.auto.forecast.shifts import at_present_level
+from gapcast.tool.auto.forecast.shifts import at_present_level, under_new_schedules
+from gapcast.tool.auto.spikes import spike_train, widened
 
 
 def forecast_series(
@@ -34,27 +35,52 @@ def forecast_series(
         return run_own_method(y, horizon, method, levels=(level, *other_levels), bounds=bounds, seed=seed)
     if method != "auto" and method not in ENSEMBLES:
         raise ValueError(f"unknown method {method!r}; give a function, or choose from auto, {', '.join(ENSEMBLES)}")
-    y, glitches, doubts = at_present_level(y, periods)
-    seen = np.flatnonzero(~np.isnan(y))
-    future = len(y) + np.arange(horizon)
     levels = (level, *other_levels)
-    if method == "auto" and random_walk.too_plain(y):
-        last = np.full(horizon, y[seen[-1]])
-        margins = {each: random_walk.margin(y, future, each) for each in levels}
+    calm = forecast_without_spikes(y, horizon, levels=levels, bounds=bounds, periods=periods, method=method, seed=seed)
+    train = spike_train(y, calm.set_aside, periods, bounds)
+    bands = {each: widened(calm.values, band, train, each, bounds) for each, band in calm.other_bands.items()}
+    return replace(
+        calm,
+        lower=bands[level][0],
+        upper=bands[level][1],
+        other_bands={each: bands[each] for each in other_levels},
+        spikes=train,
+        error=calm.error + np.abs(train).sum() / max(len(train), 1),
+    )
+
+
+def forecast_without_spikes(
+    y: Floats,
+    horizon: int,
+    *,
+    levels: Sequence[float],
+    bounds: Bounds,
+    periods: Sequence[float],
+    method: str = "auto",
+    seed: int,
+) -> Estimate:
+    """The forecast of the ordinary readings, with a band at each of the `levels`."""
+    trusted, glitches, doubts = at_present_level(y, periods)
+    seen = np.flatnonzero(~np.isnan(trusted))
+    future = len(y) + np.arange(horizon)
+    if method == "auto" and random_walk.too_plain(trusted):
+        last = np.full(horizon, trusted[seen[-1]])
+        margins = {each: random_walk.margin(trusted, future, each) for each in levels}
         bands = {each: (last - margin, last + margin) for each, margin in margins.items()}
-        estimate = Estimate(last, *bands[level], {"last value": 1.0}, other_bands=bands)
+        estimate = Estimate(last, *bands[levels[0]], {"last value": 1.0}, other_bands=bands)
     else:
-        estimate = _at_own_stride(y[seen[0] : seen[-1] + 1], future - seen[-1], levels, periods, method, seed)
+        estimate = _at_own_stride(trusted[seen[0] : seen[-1] + 1], future - seen[-1], levels, periods, method, seed)
+
     # A forecast held back by a bound takes its interval along, which would otherwise shrink to nothing there.
     values = np.clip(estimate.values, *bounds)
-    down = np.minimum(values - estimate.values, 0) + min([0, *doubts])
-    up = np.maximum(values - estimate.values, 0) + max([0, *doubts])
+    scheduled = np.nan_to_num(under_new_schedules(y, future, periods) - values)
+    down = np.minimum(values - estimate.values, 0) + np.minimum(scheduled, min([0, *doubts]))
+    up = np.maximum(values - estimate.values, 0) + np.maximum(scheduled, max([0, *doubts]))
     bands = {
         each: (np.clip(lower + down, *bounds), np.clip(upper + up, *bounds))
         for each, (lower, upper) in estimate.other_bands.items()
     }
-    lower, upper = bands[level]
-    bands = {each: bands[each] for each in other_levels}
+    lower, upper = bands[levels[0]]
     return replace(estimate, values=values, lower=lower, upper=upper, other_bands=bands, set_aside=glitches)
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from gapcast.arrays import Floats, Ints
 from gapcast.tool.auto.forecast.analogues import adjusted_analogues, analogues
 from gapcast.tool.auto.forecast.plain import drift, last_cycle, last_value, median, theta
-from gapcast.tool.auto.forecast.regression import regression
 from gapcast.tool.auto.forecast.task import Task, readings_at
 from gapcast.tool.auto.forecast.trend_filter import structural
 from gapcast.tool.auto.sampling import ladder, thin
@@ -30,7 +29,6 @@ class Member(NamedTuple):
 # and cannot prove the trend that it has. One that is not persistent may be noise, with no trend to follow.
 MEMBERS = {
     "structural": Member(structural, lambda short, _: 0.25 + 1.9 * short),
-    "regression": Member(regression, lambda short, _: 0.2 + 0.5 * short),
     "analogues": Member(analogues, lambda *_: 0.15),
     "adjusted analogues": Member(adjusted_analogues, lambda *_: 0.15),
     "theta": Member(theta, lambda short, persistence: 0.2 * short**4 * persistence**3, fading=0.25),

@@ -7,7 +7,14 @@ import numpy as np
 
 from gapcast.arrays import Floats, Ints
 from gapcast.gaps import hide
-from gapcast.tool.auto.glitches import ALIKE, FEW_READINGS, WILD_STEPS, find_glitches, last_jumps, usual_step
+from gapcast.tool.auto.glitches import (
+    ALIKE,
+    find_glitches,
+    last_jumps,
+    longest_ordinary_step,
+    new_schedules,
+    usual_step,
+)
 
 MOST_SHIFTS = 3  # more are a habit of the series, for the members to learn
 SETTLED_READINGS = 8  # until a level has lasted this long, it may be a burst of glitches
@@ -32,13 +39,21 @@ def at_present_level(y: Floats, periods: Sequence[float]) -> History:
     return History(trusted, glitches, [*doubts, *jumps[-1:]])
 
 
+def under_new_schedules(y: Floats, future: Ints, periods: Sequence[float]) -> Floats:
+    """Where a phase of a cycle has lately changed, as when a shop shuts on Sundays, its last reading; else NaN."""
+    values = np.full(len(future), np.nan)
+    for cycle, run in new_schedules(y, periods):
+        values[(future - run[-1]) % cycle == 0] = y[run[-1]]
+    return values
+
+
 def _without_shifts(y: Floats) -> tuple[Floats, list[float]]:
     """A shift is far longer than any other step, and the series goes on changing after it."""
     time = np.flatnonzero(~np.isnan(y))
     steps, step = np.diff(y[time]), usual_step(y[time])
     sizes = np.abs(steps) / np.sqrt(np.diff(time))
-    shifts = np.flatnonzero(sizes > WILD_STEPS * step * (1 + FEW_READINGS / len(time)))
-    if not 0 < len(shifts) <= MOST_SHIFTS or not steps[shifts[-1] + 1 :].any():
+    shifts = np.flatnonzero(sizes > longest_ordinary_step(y[time]))
+    if np.isnan(step) or not 0 < len(shifts) <= MOST_SHIFTS or not steps[shifts[-1] + 1 :].any():
         return y, []
     if sizes[shifts].min() < ALIKE * np.delete(sizes, shifts).max():
         return y, []

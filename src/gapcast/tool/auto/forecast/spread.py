@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from gapcast.arrays import Floats, Ints
 from gapcast.tool.auto.estimate import Band
-from gapcast.tool.auto.forecast.weights import LEAD_BAND, independent_windows
+from gapcast.tool.auto.forecast.weights import LEAD_BAND, independent_windows, shortness
 from gapcast.tool.auto.scale import Scale
 
 PRIOR_WINDOWS = 15.0  # Student's t counts as much as this many independent errors
@@ -26,16 +26,20 @@ class Spread:
     errors: Floats
     windows: Floats
     span: int  # of the origins, which is about half of the history
+    short: float  # their shortness
+    slope: float  # the size of the history's mean step
 
     def margins(self, level: float, leads: Ints) -> tuple[Floats, Floats]:
         """How far the interval reaches below and above the forecast. Neither shrinks with the lead."""
-        tail, sizes = (1 - level) / 2, np.nanmean(np.abs(self.errors), axis=0)
+        tail = (1 - level) / 2
+        sizes = np.nanmean(np.abs(self.errors), axis=0)
         shapes = self.errors / (sizes + 1e-300)
         near = np.abs(np.log(self.leads[:, None] / self.leads)) < LEAD_BAND
         known = ~np.isnan(shapes)
         seen = np.array([np.quantile(shapes[known & columns], [tail, 1 - tail]) for columns in near]).T * [[-1], [1]]
         student = SD_PER_MEAN_ERROR * -stdtrit(np.minimum(self.windows, MOST_FREEDOM), tail)
-        trust = self.windows / (self.windows + PRIOR_WINDOWS)
+        # A short history's errors lean to one side by luck, so its own quantiles count for less.
+        trust = self.windows / (self.windows + PRIOR_WINDOWS * (1 + self.short**2))
         reaches = sizes * (trust * np.maximum(seen, 0) + (1 - trust) * student)
         reaches *= np.sqrt(1 + 2 / self.windows)  # the size is itself an estimate, and the series may change
         beyond = self._beyond(leads)
@@ -43,7 +47,9 @@ class Spread:
             np.interp(leads, self.leads, isotonic_regression(reach, weights=self.windows).x) * beyond
             for reach in reaches
         )
-        return below, above
+        # A short history may never have seen its trend change. That doubt is at most as great as all the rest.
+        doubt = self.short * self.slope * leads
+        return np.hypot(below, np.minimum(doubt, below)), np.hypot(above, np.minimum(doubt, above))
 
     def band(self, centre: Floats, level: float, leads: Ints, scale: Scale) -> Band:
         """The interval about a forecast that is, like the errors, on `scale`."""
@@ -68,10 +74,17 @@ class Spread:
         return np.maximum(ahead / tested, 1) ** power
 
 
-def measure_spread(errors: Floats, origins: Ints, leads: Ints) -> Spread:
+def measure_spread(errors: Floats, origins: Ints, leads: Ints, *, slope: float = 0.0) -> Spread:
     counts = np.count_nonzero(~np.isnan(errors), axis=0)
     windows = np.minimum(independent_windows(origins, leads), counts)
-    return Spread(leads[counts > 0], errors[:, counts > 0], windows[counts > 0], int(np.ptp(origins)) + 1)
+    return Spread(
+        leads=leads[counts > 0],
+        errors=errors[:, counts > 0],
+        windows=windows[counts > 0],
+        span=int(np.ptp(origins)) + 1,
+        short=shortness(origins),
+        slope=slope,
+    )
 
 
 def at_present_roughness(errors: Floats, y: Floats, origins: Ints, leads: Ints) -> Floats:

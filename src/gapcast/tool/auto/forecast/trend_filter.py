@@ -83,6 +83,7 @@ def _filter(task: Task) -> Callable[[Floats, Floats, Ints], tuple[float, Floats]
     shares = np.append(np.ones(WAVES), amplitudes * len(amplitudes) / amplitudes.sum())  # a strong wave drifts more
     sources = np.minimum(np.arange(len(shares)), WAVES)
     prior = np.full(len(shares), 1e6)
+    prior[WAVES:] = min((np.nanmax(task.known) - np.nanmin(task.known)) ** 2 / season.variance, 1e6)
     prior[SLOPE] = min(1e-3 + season.drift**2 / season.variance, 1e6)
 
     def run(y: Floats, settings: Floats, origins: Ints) -> tuple[float, Floats]:

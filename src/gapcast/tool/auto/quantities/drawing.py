@@ -27,6 +27,7 @@ def draw_quantity(
     level: float,
     rng: np.random.Generator,
     neighbours: Sequence[Neighbour] = (),
+    noise: Floats | None = None,
 ) -> Iterator[Floats]:
     """`count` completions of a series with gaps, around the default's `estimate`, to the readings' precision."""
     y = quantity.readings
@@ -38,7 +39,9 @@ def draw_quantity(
     else:
         bounds = tuple(quantity.codes) if isinstance(quantity, Classes) else quantity.model_bounds
         y_model, estimate = quantity.to_model(), estimate.as_modelled
-        paths = draw_series(y_model, estimate, count, level=level, bounds=bounds, rng=rng, neighbours=neighbours)
+        paths = draw_series(
+            y_model, estimate, count, level=level, bounds=bounds, rng=rng, neighbours=neighbours, noise=noise
+        )
     if isinstance(quantity, Classes):
         yield from (quantity.settle(quantity.from_model(path)) for path in paths)
         return
