@@ -148,6 +148,16 @@ def test_a_reset_inside_a_gap_is_one_fall(rng):
     assert covers(result, truth)[208:220].all()
 
 
+def test_the_reported_error_counts_resets_put_at_the_wrong_step(rng):
+    reported, true = [], []
+    for _ in range(6):
+        truth = rng.gamma(2, 2, 480).cumsum() % 200
+        result = gapcast.fill(holed(truth), quantity="counter")
+        reported.append(result.error**2)
+        true.append(np.mean((result.values - truth)[result.filled] ** 2))
+    assert np.sqrt(np.mean(reported)) == pytest.approx(np.sqrt(np.mean(true)), rel=0.5)
+
+
 @pytest.mark.parametrize("since", [1, 2, 3])
 def test_a_reset_among_the_last_readings_is_followed_or_held_by_the_interval(since, rng):
     meter = 5000 + rng.gamma(3, 1, 480).cumsum()

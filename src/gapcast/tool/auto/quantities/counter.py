@@ -1,13 +1,15 @@
 """A counter, such as a meter, which never falls except when it is reset."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from gapcast.arrays import Bools, Floats
+from gapcast.gaps import gap_lengths, hide
 from gapcast.imputers.linear import linear
-from gapcast.tool.auto.estimate import UNBOUNDED, Band, Bounds
+from gapcast.tool.auto.estimate import UNBOUNDED, Band, Bounds, Estimate
+from gapcast.tool.auto.fill.holdout import deal_folds
 from gapcast.tool.auto.quantities.level import Quantity
 from gapcast.tool.auto.quantities.resets import Resets, find_resets, without_misreadings
 
@@ -80,6 +82,24 @@ class Counter(Quantity):
             jump = self.readings[stray] - self.readings[last[-1]]
             (low if jump < 0 else high)[stray:] += jump
         return low[-len(path) :], high[-len(path) :]
+
+    def restore(self, estimate: Estimate) -> Estimate:
+        restored = super().restore(estimate)
+        is_fill = len(estimate.values) == len(self.readings)
+        if not is_fill or self.resets.period or not self.may_reset[np.isnan(self.readings)].any():
+            return restored
+        # The models' error is that of the running total. A reset put a step too early errs by the whole count.
+        error = self._error_across_resets()
+        return replace(restored, error=max(estimate.error, error), linear_error=max(estimate.linear_error, error))
+
+    def _error_across_resets(self) -> float:
+        """The RMSE of straight lines on held-out readings, with the resets found afresh each time."""
+        y = self.trusted
+        misses: list[float] = []
+        for fold in deal_folds(y, gap_lengths(y), folds=6, rng=np.random.default_rng(0)):
+            hidden = replace(self, readings=hide(y, fold))
+            misses.extend(hidden.from_model(linear(hidden.to_model()))[fold] - y[fold])
+        return float(np.hypot.reduce(misses) / np.sqrt(max(len(misses), 1)))
 
     def rises(self, values: Floats) -> Floats:
         """What a completed series counted from each step to the next. A dip counts back, so its end adds nothing."""
