@@ -262,6 +262,8 @@ TRUE_PEAKS = {
     "Sundays": lambda rng: np.where(T % 7, 300 + daily(rng), 12),
     "each month's first day": lambda rng: 100 + rng.normal(0, 2, 480) + 300 * (T % 30.44 < 1),
     "each December": lambda rng: 100 + rng.normal(0, 2, 40) + 300 * (T[:40] % 12 == 11),
+    "a busy season": lambda rng: rng.normal(1, 0.1, 480) * np.where(abs(T - 200) < 20, 200, 2),
+    "a launch": lambda rng: rng.normal(1, 0.1, 480) * np.where(T >= 470, 200, 2),
     "an outage at zero": lambda rng: put(1000 + daily(rng), slice(200, 220), 0),
 }
 

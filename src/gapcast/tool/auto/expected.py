@@ -57,7 +57,8 @@ def _profile(y: Floats, cycle: int) -> Floats:
     """The effect of each phase, by Tukey's median polish of a table with a row for each cycle."""
     table = np.pad(y, (0, -len(y) % cycle), constant_values=np.nan).reshape(-1, cycle)
     levels = _row_medians(table - _row_medians(table.T))
-    return _row_medians(table.T - levels)
+    profile = _row_medians(table.T - levels)
+    return profile - profile.mean()
 
 
 def _row_medians(table: Floats) -> Floats:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gapcast.arrays import Bools, Floats, Ints
-from gapcast.gaps import hide
+from gapcast.gaps import find_runs, hide
 from gapcast.tool.auto.expected import FEWEST_CYCLES, LONGEST_BURST, running_level, without_season
 from gapcast.tool.auto.sampling import STRETCH
 
@@ -18,6 +18,7 @@ ALIKE = 3  # sizes within this factor are of one kind
 WILD_STEPS = 7  # the shortest jump of a wild reading, in usual steps
 FEW_READINGS = 60  # with this many, a jump must be twice as long, since the usual step is less sure
 WILD_SHARE = 0.25  # of the readings, at most
+LONGEST_FIT = 12  # of a logger that writes nonsense
 ON_TIME, SLIP = 0.8, 0.1  # the share of peaks that must keep to a beat, and by what share of it they may miss
 CHANCE = 0.01  # that stray glitches look like a new schedule
 
@@ -47,8 +48,8 @@ def _spikes(adjusted: Floats) -> Bools:
     shifts = np.abs(np.diff(level))
     for ordinary in _breaks(np.append(jumps, shifts), ALIKE):
         wild = jumps > ordinary
-        # Where lasting changes of that size are the more common, the gaps have only cut some of them short.
-        if not np.count_nonzero(shifts > ordinary) < wild.sum() <= WILD_SHARE * len(wild):
+        # Where lasting changes of that size are common too, the gaps have only cut some of them short.
+        if not ALIKE * np.count_nonzero(shifts > ordinary) < wild.sum() <= WILD_SHARE * len(wild):
             continue
         # A flood does not come straight back: it leaves the level raised.
         left = np.abs(np.diff(adjusted[~wild]))[np.diff(np.flatnonzero(~wild)) > 1]
@@ -58,15 +59,18 @@ def _spikes(adjusted: Floats) -> Bools:
 
 
 def _nonsense(adjusted: Floats, readings: Floats) -> Bools:
-    """Readings far from all the rest, however long they last, if they repeat one code or leap about. Zero is true."""
+    """Readings far from all the rest, if they repeat one code or leap about in short fits. Zero is a true reading."""
     distances = np.abs(adjusted - np.median(adjusted))
     for ordinary in _breaks(distances, ALIKE**2):
         far = (distances > ordinary) & (readings != 0)
-        if LONGEST_BURST < far.sum() <= WILD_SHARE * len(far) and usual_step(readings[~far]) > 0:
-            step = np.median(np.abs(np.diff(readings[far])))
-            longest = longest_ordinary_step(adjusted[~far])
-            if distances[far].min() > longest and (step == 0 or step > longest):
-                return far
+        if not (LONGEST_BURST < far.sum() <= WILD_SHARE * len(far) and usual_step(readings[~far]) > 0):
+            continue
+        longest = longest_ordinary_step(adjusted[~far])
+        step = np.median(np.abs(np.diff(readings[far])))
+        starts, ends = find_runs(far)
+        in_fits = np.max(ends - starts) <= LONGEST_FIT and not far[-LONGEST_BURST - 1 :].all()
+        if distances[far].min() > longest and (step == 0 or (step > longest and in_fits)):
+            return far
     return np.zeros(len(adjusted), dtype=bool)
 
 
