@@ -14,7 +14,7 @@ from gapcast.tool.auto import random_walk
 from gapcast.tool.auto.estimate import UNBOUNDED, Band, Bounds, Estimate, HeldOut, with_margins
 from gapcast.tool.auto.fill.blend import Blend, blend_candidates
 from gapcast.tool.auto.fill.ends import with_ends_forecast
-from gapcast.tool.auto.fill.intervals import Clues, margins
+from gapcast.tool.auto.fill.intervals import Calibration, Clues, calibrate
 from gapcast.tool.auto.fill.methods import Method, imputer_for, name_of
 from gapcast.tool.auto.fill.showers import most_expected
 from gapcast.tool.auto.fill.trial import NAMED, Named, Trial, run_trial
@@ -149,8 +149,9 @@ def _is_lone(trial: Trial) -> bool:
 
 def _with_intervals(y: Floats, trial: Trial, blend: Blend, *, level: float, bounds: Bounds) -> Estimate:
     """The blend's fills within their intervals, and the record of how the held-out readings fared."""
+    calibration = calibrate(blend.unseen, trial.evidence, blend.held_clues, level=level)
     fills = blend.fills
-    below, above = _margins_about(fills, blend.clues, y, trial, blend, level)
+    below, above = _margins_about(fills, blend.clues, y, trial.unit, calibration, level)
     if _is_lone(trial):
         kept = 1 / np.maximum(fills / most_expected(y, trial.periods), 1)
         below = below * kept
@@ -159,7 +160,7 @@ def _with_intervals(y: Floats, trial: Trial, blend: Blend, *, level: float, boun
 
     # The held-out readings get intervals too, by which their errors are scaled for the draws.
     held_fills = np.clip(trial.in_own_units(trial.truth - blend.unseen), *bounds)
-    held_below, held_above = _margins_about(held_fills, blend.held_clues, y, trial, blend, level)
+    held_below, held_above = _margins_about(held_fills, blend.held_clues, y, trial.unit, calibration, level)
     held_out = HeldOut(
         truths=y[trial.positions],
         fills=held_fills,
@@ -177,13 +178,13 @@ def _with_intervals(y: Floats, trial: Trial, blend: Blend, *, level: float, boun
     )
 
 
-def _margins_about(fills: Floats, clues: Clues, y: Floats, trial: Trial, blend: Blend, level: float) -> Band:
+def _margins_about(fills: Floats, clues: Clues, y: Floats, unit: float, calibration: Calibration, level: float) -> Band:
     """How far the intervals reach below and above those fills, in the series' own units."""
-    below, above = margins(blend.unseen, trial.evidence, blend.held_clues, clues, level=level)
+    below, above = calibration.margins(clues)
     # Clues that each widen an interval can multiply to absurdity, so only the model may take it beyond all readings.
-    reach = 2 * special.ndtri((1 + level) / 2) * trial.unit * np.exp(clues.log_sd)
-    below = np.minimum(trial.unit * below, np.maximum(reach, fills - np.nanmin(y)))
-    above = np.minimum(trial.unit * above, np.maximum(reach, np.nanmax(y) - fills))
+    reach = 2 * special.ndtri((1 + level) / 2) * unit * np.exp(clues.log_sd)
+    below = np.minimum(unit * below, np.maximum(reach, fills - np.nanmin(y)))
+    above = np.minimum(unit * above, np.maximum(reach, np.nanmax(y) - fills))
     return below, above
 
 

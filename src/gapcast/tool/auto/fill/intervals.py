@@ -24,17 +24,27 @@ class Clues(NamedTuple):
     wider_volatility: Floats
 
 
-def margins(errors: Floats, evidence: Floats, held: Clues, real: Clues, *, level: float) -> tuple[Floats, Floats]:
-    """How far the interval reaches below and above each value.
+class Calibration(NamedTuple):
+    """How the clues set the size of an error, and how many such sizes an interval reaches on each side."""
 
-    `errors` are truth minus fill, and `evidence` is what each is worth in independent values.
-    """
-    held_clues, clues = np.column_stack(held), np.column_stack(real)
-    slopes = _scale_slopes(np.abs(errors), evidence, held_clues)
-    # Only the model's own standard deviation is followed past what was held out, and then in full.
-    within = np.clip(clues, held_clues.min(axis=0), held_clues.max(axis=0))
-    scale = np.exp(within @ slopes + real.log_sd - Clues(*within.T).log_sd)
-    scaled = errors / np.exp(held_clues @ slopes)
+    slopes: Floats
+    extent: tuple[Floats, Floats]  # of the held-out clues
+    below: float
+    above: float
+
+    def margins(self, clues: Clues) -> tuple[Floats, Floats]:
+        """How far the interval reaches below and above each value."""
+        # Only the model's own standard deviation is followed past what was held out, and then in full.
+        within = np.clip(np.column_stack(clues), *self.extent)
+        scale = np.exp(within @ self.slopes + clues.log_sd - Clues(*within.T).log_sd)
+        return self.below * scale, self.above * scale
+
+
+def calibrate(errors: Floats, evidence: Floats, held: Clues, *, level: float) -> Calibration:
+    """`errors` are truth minus fill, and `evidence` is what each is worth in independent values."""
+    clues = np.column_stack(held)
+    slopes = _scale_slopes(np.abs(errors), evidence, clues)
+    scaled = errors / np.exp(clues @ slopes)
     count, tail = evidence.sum(), (1 - level) / 2
     gaussian = special.stdtrit(max(count, 2), 1 - tail) * np.sqrt(np.average(scaled**2, weights=evidence))
     cut = max(tail - 0.5 / count, 0)
@@ -42,7 +52,7 @@ def margins(errors: Floats, evidence: Floats, held: Clues, real: Clues, *, level
     # A tail with few errors in it is taken mostly from Student's t.
     trust = count * tail / (count * tail + PRIOR_TAIL_ERRORS)
     below, above = (max(trust * reach + (1 - trust) * gaussian, 0.05 * gaussian) for reach in (-low, high))
-    return below * scale, above * scale
+    return Calibration(slopes, (clues.min(axis=0), clues.max(axis=0)), below, above)
 
 
 def _scale_slopes(sizes: Floats, evidence: Floats, clues: Floats) -> Floats:
