@@ -123,7 +123,8 @@ def test_intervals_widen_into_a_hole_longer_than_the_rest(method, walk):
     result = gapcast.fill(walk, method=method)
     width, span = result.upper - result.lower, np.nanmax(walk) - np.nanmin(walk)
     assert_ordered(result)
-    assert width[130] > max(width[60], width[199]) > 0
+    ends = [60] if method == "previous" else [60, 199]  # it takes nothing from the reading after the hole
+    assert width[130] > width[ends].max() > 0
     assert np.nanmin(walk) - span <= result.values.min() <= result.values.max() <= np.nanmax(walk) + span
 
 
@@ -196,9 +197,9 @@ def test_a_candidate_that_fails_is_left_out_and_the_result_says_so(gappy, truth,
         raise np.linalg.LinAlgError("an odd series")
 
     monkeypatch.setattr(candidates, "fit_autoregression", fail)
-    monkeypatch.setitem(MEMBERS, "regression", MEMBERS["regression"]._replace(forecast=fail))
+    monkeypatch.setitem(MEMBERS, "analogues", MEMBERS["analogues"]._replace(forecast=fail))
     filled, outlook = gapcast.fill(gappy), gapcast.forecast(gappy[:-7], 7)
-    for result, name in ((filled, "autoregression"), (outlook, "regression")):
+    for result, name in ((filled, "autoregression"), (outlook, "analogues")):
         assert f"{name} (an odd series)" in str(result)
         assert name in result.left_out
         assert name not in result.weights

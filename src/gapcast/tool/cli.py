@@ -47,6 +47,7 @@ READING = {
     "keep": (Texts, option("VALUE", "A number that looks like a missing code but is a reading.")),
     "date_format": (Text, option("FORMAT", "How dates are written, such as %d/%m/%Y.")),
     "step": (Text, option("STEP", "Move readings onto a grid such as 15min, 1D or month.", "--step")),
+    "latest": (bool, Option("--latest", help="With --step, keep the last of the readings that meet.")),
     "timezone": (Text, option("ZONE", "The zone of times that follow daylight saving, such as Europe/Berlin.")),
     "decimal": (Text, option("MARK", "The decimal mark: . or ,")),
     "censored": (Literal["limit", "half", "missing"] | None, Option(help="What to take for a value such as <0.5.")),
@@ -145,7 +146,7 @@ def command(*usage: str) -> Callable[[Callable[..., None]], None]:
 def fill(
     job: Job,
     plot: Plot = None,
-    method: Annotated[str, option("NAME", "auto, or one that 'compare' lists, such as linear or wdc.")] = "auto",
+    method: Annotated[str, option("NAME", "auto, zero, previous, or another that 'compare' lists.")] = "auto",
     max_gap: Annotated[str | None, option("N", "Leave gaps longer than N steps, or a time such as 6h, empty.")] = None,
     no_ends: Annotated[bool, Option("--no-ends", help="Fill only between a column's first and last reading.")] = False,
     together: Together = False,
@@ -161,6 +162,8 @@ def fill(
     from gapcast.tool.api.totals import count_by_period
 
     longest = gap_limit(max_gap)
+    if method == "previous":
+        job.reading["latest"] = True
     frame = job.read(plot, gaps)
     if totals is not None:
         count_by_period(frame.index, totals)  # refuse a wrong period before the work

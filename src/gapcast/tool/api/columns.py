@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -44,10 +44,15 @@ event.register("numba:compile", _Compiling())
 
 def each_column(work: Callable[..., Result], table: Table, **options: Any) -> list[Result]:
     """`work(quantity, **options)` for each column alone, so that its company changes nothing."""
+    return each_its_own([partial(work, **options)] * len(table.columns), table)
+
+
+def each_its_own(works: Sequence[Callable[..., Result]], table: Table) -> list[Result]:
+    """Likewise, with a function for each column."""
     alone = len(table.columns) == 1
     jobs = (
-        partial(naming_faults, work, None if alone else name, quantity, **options)
-        for name, quantity in table.columns.items()
+        partial(naming_faults, work, None if alone else name, quantity)
+        for work, (name, quantity) in zip(works, table.columns.items(), strict=True)
     )
     return share_out(table.shape, jobs)
 
@@ -58,8 +63,16 @@ def share_out(shape: tuple[int, int], jobs: Iterable[Callable[[], Result]]) -> l
     if count == 1:
         return [job() for job in jobs]
     repays = count >= MANY_COLUMNS or count * steps >= MANY_VALUES
-    workers = min(count, int(os.environ.get("GAPCAST_WORKERS") or joblib.cpu_count())) if repays else 1
+    workers = min(count, _most_workers()) if repays else 1
     results = joblib.Parallel(n_jobs=workers, return_as="generator", max_nbytes=None)(
         joblib.delayed(_do)(job) for job in jobs
     )
     return list(tqdm(results, total=count, unit="column", delay=QUIET_SECONDS, leave=False))
+
+
+def _most_workers() -> int:
+    given = os.environ.get("GAPCAST_WORKERS") or "auto"
+    try:
+        return joblib.cpu_count() if given == "auto" else joblib.effective_n_jobs(int(given))
+    except ValueError:
+        raise ValueError(f"GAPCAST_WORKERS must be a number of processes or auto, not {given!r}") from None

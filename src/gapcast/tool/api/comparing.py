@@ -34,15 +34,15 @@ def compare(
     check_methods(methods)
     if together and "auto" not in methods:
         raise ValueError("only the method 'auto' fills columns together, so methods must list it")
-    table = prepare(y, step=step, quantity=quantity, bounds=bounds)
+    table = prepare(y, step=step, quantity=quantity, bounds=bounds, together=together)
     quantities = list(table.columns.values())
     if together and len(quantities) > 1:
         scores = compare_together(quantities, methods=list(methods), seed=seed, run=partial(share_out, table.shape))
     else:
         scores = each_column(compare_methods, table, methods=list(methods), seed=seed)
     rankings = list(map(ranked, scores))
-    if isinstance(y, pd.DataFrame):
-        return pd.concat(rankings, keys=y.columns.to_flat_index(), names=["column"])
+    if isinstance(table.given, pd.DataFrame):
+        return pd.concat(rankings, keys=table.given.columns.to_flat_index(), names=["column"])
     return rankings[0]
 
 

@@ -1,6 +1,7 @@
 """What `fill` and `forecast` return."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from numbers import Integral
@@ -10,19 +11,19 @@ import numpy as np
 import pandas as pd
 
 from gapcast.tool.api.columns import share_out
-from gapcast.tool.api.draws import Draws
+from gapcast.tool.api.draws import Draws, drawn_jointly
 from gapcast.tool.api.gap_table import column_gaps
 from gapcast.tool.api.inputs import Table, check_count
 from gapcast.tool.api.summary import (
     Column,
     paragraph,
-    tell_gaps,
     tell_left_empty,
     tell_model,
+    tell_own_gaps,
     tell_set_aside,
     tell_span,
 )
-from gapcast.tool.api.totals import check_summable, column_totals, count_by_period, count_draws
+from gapcast.tool.api.totals import check_summable, column_totals, count_by_period, count_draws, period_edges
 from gapcast.tool.grid.words import counted
 
 if TYPE_CHECKING:
@@ -117,7 +118,7 @@ class Filled(Result[Like]):
         check_count("n", n, least=1, most=max(1, MOST_DRAWN // (len(self._index) * len(self._columns))))
         check_count("seed", seed := self._seed if seed is None else seed, least=0)
         paths = np.empty((n * len(self._columns), len(self._index)))
-        for row, path in enumerate(chain.from_iterable(self._draws(int(n), seed))):
+        for row, path in enumerate(chain.from_iterable(drawn_jointly(self._draws(int(n), seed), seed))):
             paths[row] = path
         if isinstance(self.values, np.ndarray):
             return paths.T
@@ -129,14 +130,20 @@ class Filled(Result[Like]):
     def totals(self, period: str, *, rounded: bool = False) -> pd.DataFrame:
         """Sums by calendar period: `total`, `lower`, `upper`, `share_filled`, and the count of `steps`.
 
-        `period` is "day", "week", "month", "quarter", "year" or a pandas frequency such as "MS". A counter's total is
-        what it counted. A period with a value left empty has no total. For a frame, the rows are indexed by column and
-        time. `rounded` is as in `to_frame`.
+        `period` is "day", "week", "month", "quarter", "year" or a pandas frequency such as "MS". A period with a value
+        left empty has no total. For a frame, the rows are indexed by column and time. `rounded` is as in `to_frame`.
+
+        After a fill with `quantity="counter"`, a total is what was counted from the period's start to its end.
+        Readings that could be a counter's raise a ValueError, unless the fill was given their `quantity`.
         """
-        counts = count_by_period(self._index, period)
-        check_summable([column.quantity for column in self._columns])
-        draws = self._draws(count_draws(self.level), self._seed)
-        tables = share_out(self._shape, (partial(column_totals, each, counts, rounded=rounded) for each in draws))
+        count_by_period(self._index, period)  # a wrong period is the first thing to tell
+        check_summable(self._columns)
+        jobs = []
+        for draws, times in self._own_draws(count_draws(self.level)):
+            counts = count_by_period(times, period)
+            edges = period_edges(times, counts.index, period)
+            jobs.append(partial(column_totals, draws, counts, edges, rounded=rounded))
+        tables = share_out(self._shape, jobs)
         if isinstance(self.values, pd.DataFrame):
             return pd.concat(tables, keys=self.values.columns.to_flat_index(), names=["column"])
         return tables[0]
@@ -144,8 +151,15 @@ class Filled(Result[Like]):
     @cached_property
     def gaps(self) -> pd.DataFrame:
         """A row for each gap: `column`, `start`, `end`, `length`, `expected_error`, `tested` and what it `rests_on`."""
-        jobs = (partial(column_gaps, each, self._index) for each in self._draws(GAP_DRAWS, self._seed))
+        jobs = (partial(column_gaps, *pair) for pair in self._own_draws(GAP_DRAWS))
         return pd.concat(share_out(self._shape, jobs), ignore_index=True)
+
+    def _own_draws(self, count: int) -> Iterator[tuple[Draws, pd.Index]]:
+        """Each column's draws at its own rows only, and the times of those."""
+        for draws in self._draws(count, self._seed):
+            column = draws.column
+            neighbours = [replace(other, rows=column.rows).own for other in draws.neighbours]
+            yield replace(draws, column=column.own, neighbours=neighbours), column.at_own_rows(self._index)
 
     def _draws(self, count: int, seed: int) -> list[Draws]:
         columns, refill_seed = self._columns, None if self._by_default else self._seed
@@ -157,11 +171,11 @@ class Filled(Result[Like]):
 
     def __repr__(self) -> str:
         def facts(column: Column) -> dict[str, str]:
-            gaps = tell_gaps(column.readings, self._index)
-            if gaps == "none":
-                return {"gaps": gaps, "set aside": tell_set_aside(column, self._index)}
-            empty = tell_left_empty(column.estimate.values)
-            return {"gaps": gaps, "left empty": empty, **tell_model(column, "RMSE", self._index)}
+            gaps = tell_own_gaps(column, self._index)
+            if gaps["gaps"] == "none":
+                return {**gaps, "set aside": tell_set_aside(column, self._index)}
+            empty = tell_left_empty(column.own.estimate.values)
+            return {**gaps, "left empty": empty, **tell_model(column, "RMSE", self._index)}
 
         return self._tell("Fill of", facts, ".")
 
@@ -187,7 +201,7 @@ class Forecast(Result[Like]):
 
     def __repr__(self) -> str:
         def facts(column: Column) -> dict[str, str]:
-            history = {"history": tell_span(self._history), "gaps": tell_gaps(column.readings, self._history)}
+            history = {"history": tell_span(self._history), **tell_own_gaps(column, self._history)}
             return history | tell_model(column, "MAE", self._history)
 
         return self._tell("Forecast of", facts, ",\nand that the series goes on behaving as it has.")

@@ -34,7 +34,7 @@ TIME_NAMES = {
     "zone": r"tz( cd)?|(time )?zone|timezone|zeitzone|(utc|gmt|tz) offset|offset",
     "date": r".*\b(date|datetime|datum|fecha|dato|yearmoda|yearmonth)\b.*|(yy|aa)+ ?mm.*|วันที่",
     "time": r".*\b(time(stamp)?|(uhr)?zeit|zeitstempel|tijd|epoch|unix(time)?)\b.*|ts|dt|ds|data|period|utc|gmt|เวลา"
-    r"|elapsed( \w+)?|\w+s (since .*|elapsed)|datenum|mjd",
+    r"|stamp|elapsed( \w+)?|\w+s (since .*|elapsed)|datenum|mjd",
     "step": r"t|step|index|timestep",
 }
 
@@ -63,6 +63,7 @@ MISSING = re.compile(
     r"|[-+]?inf(inity)?|-?∞|-?1\.#\w+|#[a-z/0]+[!?]?|err(or)?|err:\d+",
     re.IGNORECASE,
 )
+TRUTHS = {"false": 0.0, "true": 1.0}
 
 
 def fold(text: str) -> str:
@@ -107,6 +108,12 @@ def month_number(word: str) -> int | None:
 
 def is_missing(cell: str) -> bool:
     return MISSING.fullmatch(cell.strip()) is not None
+
+
+def are_truths(cells: Iterable[str]) -> bool:
+    """Whether there are cells, and each is true, false or missing."""
+    present = (fold(cell) for cell in cells if not is_missing(cell))
+    return next(present, None) in TRUTHS and all(word in TRUTHS for word in present)
 
 
 def quote(text: str) -> str:
