@@ -270,6 +270,25 @@ def test_readings_that_meet_are_merged_as_their_kind_demands(tmp_path, rng):
     assert "In 'wind', readings that met were averaged round the circle" in read.attrs["understood"]
 
 
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin"])
+def test_a_step_leaves_a_counters_rises_on_their_days(zone, rng):
+    meter = hourly(rng.gamma(2, 1, 480).cumsum()).tz_localize(zone)
+    totals = gapcast.fill(meter, step="1D", quantity="counter").totals("day")["total"]
+    np.testing.assert_allclose(totals[:-1], np.diff(meter[::24]), atol=0.01)
+
+
+@pytest.mark.parametrize("index", [pd.period_range("2024", periods=7, freq="h"), pd.RangeIndex(7)])
+def test_of_a_counters_readings_that_meet_the_nearest_is_kept(index):
+    meter = pd.Series([0, 1, 3, 6, 10, 15, np.nan], index)
+    step = 3 if isinstance(index, pd.RangeIndex) else "3h"
+    assert gapcast.fill(meter, step=step, quantity="counter").values.tolist() == [0, 6, 15]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_counter_that_stays_at_zero_is_drawn_at_zero():
+    assert not gapcast.fill(holed(np.zeros(200)), quantity="counter").draws(5).any()
+
+
 def test_guessed_classes_that_meet_are_averaged(rng):
     power = hourly(np.repeat(rng.choice([0.0, 500, 1500, 2000], 96), 5))
     assert gapcast.fill(power).quantity == "class"

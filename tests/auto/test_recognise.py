@@ -66,6 +66,10 @@ def builds_through_the_week(rng):
     return (np.resize(np.geomspace(100, rng.uniform(300, 500), 7), 480) * rng.normal(1, 0.04, 480)).round()
 
 
+def skewed_shop(rng):
+    return np.where(rng.random(480) < 0.2, rng.exponential(25, 480), rng.normal(300, 22, 480)).round()
+
+
 KINDS = {
     "angle": {
         "north wind": lambda rng: (355 + rng.normal(0, 12, 480)).round() % 360,
@@ -81,6 +85,9 @@ KINDS = {
         "tens with calms": lambda rng: put(10 * np.rint((30 + 6 * weather(rng)) % 36), some(rng, 60), 0),
         "eight points": lambda rng: 45 * (np.rint(1.5 * weather(rng, memory=0.9)) % 8),
         "a sea breeze": lambda rng: (np.where(DAY > 0, 40, 280) + 35 * weather(rng, memory=0.6)).round() % 360,
+        "a valley's two winds": lambda rng: (spells(rng, [230, 230, 40], 3) + rng.normal(0, 45, 480)).round() % 360,
+        "west or north": lambda rng: (spells(rng, [270, 10], 6) + rng.normal(0, 25, 480)).round() % 360,
+        "a week of north wind": lambda rng: (20 * weather(rng, 168, 0.7)).round() % 360,
     },
     "counter": {
         "water meter": lambda rng: 500 + showers(rng).cumsum(),
@@ -131,6 +138,8 @@ KINDS = {
         "sales that build through the week": builds_through_the_week,
         "a shop with a quiet day": lambda rng: (np.where(T % 7, 300, 25) * rng.normal(1, 0.05, 480)).round(),
         "a shop with holidays": lambda rng: put(rng.normal(310, 16, 480), some(rng, 48), rng.uniform(1, 40, 48)),
+        "a shop with skewed quiet days": skewed_shop,
+        "a shop with slack seasons": lambda rng: abs(spells(rng, [30, 300], 6) + rng.normal(0, 18, 480)).round(),
         "a hall of 360 seats": lambda rng: np.where(T % 7, rng.normal(330, 20, 480), rng.poisson(10, 480)).clip(0, 360),
         "an anomaly just beyond pi": lambda rng: (1.5 * weather(rng, memory=0.2)).round(2),
         "a river up to 360": river,
@@ -149,6 +158,18 @@ KINDS = {
 @pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in KINDS for name in KINDS[kind]])
 def test_kinds_and_their_lookalikes(kind, name):
     assert share_right(KINDS[kind][name], lambda y: recognise(y).name == kind) >= 0.95
+
+
+def test_no_shop_that_nears_both_ends_of_the_dial_is_an_angle():
+    assert share_right(skewed_shop, lambda y: recognise(y).name == "angle") == 0
+
+
+def test_three_codes_in_spells_are_mostly_told_from_three_whole_degrees():
+    def is_class(y):
+        return recognise(y).name == "class"
+
+    assert share_right(lambda rng: spells(rng, [1, 2, 3]), is_class) >= 0.9
+    assert share_right(lambda rng: (20 + 0.5 * weather(rng)).round(), is_class) == 0
 
 
 @pytest.mark.parametrize("name", KINDS["counter"])

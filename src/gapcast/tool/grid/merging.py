@@ -9,8 +9,8 @@ from gapcast.arrays import Floats
 from gapcast.tool.auto.quantities.angle import Angle
 from gapcast.tool.auto.quantities.classes import Classes
 from gapcast.tool.auto.quantities.recognise import recognise
-from gapcast.tool.grid.layout import Join, lay_out
-from gapcast.tool.grid.moving import GivenStep
+from gapcast.tool.grid.layout import Join, lay_out, sort_and_merge
+from gapcast.tool.grid.moving import GivenStep, move
 from gapcast.tool.grid.rules import Grid
 
 
@@ -26,7 +26,7 @@ def lay_out_kinds(
         join = "last"
     regular, grid, moved = lay_out(data, step=step, join=join)
     columns = np.array(regular.to_numpy().T, order="C", ndmin=2)
-    if not moved or join != "mean":
+    if step is None or not moved or join != "mean":
         return columns, regular.index, grid, moved
     for row, (name, given), kind in zip(columns, pd.DataFrame(data).sort_index().items(), kinds, strict=True):
         merged, how = _merge(given, kind, step, row)
@@ -37,9 +37,13 @@ def lay_out_kinds(
     return columns, regular.index, grid, moved
 
 
-def _merge(given: pd.Series, kind: str, step: GivenStep | None, means: Floats) -> tuple[Floats, str]:
+def _merge(given: pd.Series, kind: str, step: GivenStep, means: Floats) -> tuple[Floats, str]:
     if kind == "amount":
         return lay_out(given, step=step, join="sum")[0].to_numpy(), "were summed"
+    if kind == "counter":  # a mean would be the count of half a step later
+        return lay_out(_nearest_to_grid(given, step), step=step)[
+            0
+        ].to_numpy(), "gave the one nearest to the step's time"
     y = given.to_numpy(float)
     quantity = recognise(y, kind)
 
@@ -55,3 +59,12 @@ def _merge(given: pd.Series, kind: str, step: GivenStep | None, means: Floats) -
         commonest = quantity.codes[averaged(1.0 * (y[:, None] == quantity.codes)).argmax(axis=1)]
         return np.where(np.isnan(means), np.nan, commonest), "gave their commonest code"
     return means, ""
+
+
+def _nearest_to_grid(given: pd.Series, step: GivenStep) -> pd.Series:
+    """Of the readings that meet, all but the nearest to their place are blanked."""
+    given = sort_and_merge(given)[0]
+    places = move(given.index, step)[0]
+    times = given.index.to_timestamp() if isinstance(given.index, pd.PeriodIndex) else given.index
+    distances = pd.Series(abs(places - times), given.index).where(given.notna())
+    return given.where(distances == distances.groupby(places).transform("min"))

@@ -1,6 +1,6 @@
 """An angle, such as the wind's direction, whose greatest and least values are neighbours."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -125,27 +125,34 @@ def _earns_its_place(y: Floats, dial: Dial, periods: Sequence[float]) -> bool:
 def _gain_on_dial(turns: Floats, periods: set[int]) -> float:
     """How much less the readings surprise on a circle than on a line. The two get the same ways to foretell them.
 
-    A level may also switch between a high and a low state, as a shop does on its quiet days, or vary more where
-    it is high, as a river does.
+    Either may switch between two states: a shop has its quiet days, and a wind two prevailing directions. A level
+    may also vary more where it is high, as a river does.
     """
     time = np.flatnonzero(~np.isnan(turns))
-    high = turns[time] > 0.5
     # A rounded reading stands for any angle that rounds to it.
     rounding = np.diff(np.unique(turns[time])).min()
     degrees = 360 * (turns[time] + rounding * np.random.default_rng(0).uniform(-0.5, 0.5, len(time)))
     # Square roots stretch the low readings. A chance on their scale is one on the readings' own, times that stretch.
     roots = np.sqrt(360 * (degrees - degrees.min() + 1))
-    stretch = np.log(180 / roots).sum()
+    stretch = np.log(180 / roots)
 
-    as_angle, as_level = [], []
-    for period in periods:
-        phases = time % period
-        as_angle.append(_least_surprise(degrees, phases, on_circle=True))
-        as_level.append(_least_surprise(degrees, phases, on_circle=False))
-        as_level.append(_least_surprise(roots, phases, on_circle=False) - stretch)
-        in_states = [_least_surprise(degrees[state], phases[state], on_circle=False) for state in (high, ~high)]
-        as_level.append(_surprise_of_states(high, phases) + sum(in_states))
-    return min(as_level) - min(as_angle)
+    def as_angle(part: Bools, phases: Ints) -> float:
+        return _least_surprise(degrees[part], phases[part], on_circle=True)
+
+    def as_level(part: Bools, phases: Ints) -> float:
+        plain, rooted = (_least_surprise(scale[part], phases[part], on_circle=False) for scale in (degrees, roots))
+        return min(plain, rooted - stretch[part].sum())
+
+    def best(surprise: Callable[[Bools, Ints], float], states: Bools, phases: Ints) -> float:
+        together = surprise(np.ones_like(states), phases)
+        apart = sum(surprise(states == state, phases) for state in np.unique(states))
+        return min(together, apart + _surprise_of_states(states, phases))
+
+    radians = np.radians(degrees)
+    axis = np.angle(np.exp(2j * radians).mean()) / 2  # doubling brings opposite directions together
+    on_line = min(best(as_level, turns[time] > 0.5, time % period) for period in periods)
+    on_circle = min(best(as_angle, np.cos(radians - axis) > 0, time % period) for period in periods)
+    return on_line - on_circle
 
 
 def _least_surprise(degrees: Floats, phases: Ints, *, on_circle: bool) -> float:
@@ -159,7 +166,7 @@ def _least_surprise(degrees: Floats, phases: Ints, *, on_circle: bool) -> float:
     before = np.append(0, apart[:-1])
     tries = [apart - memory * before for memory in MEMORIES]
     tries.append(np.diff(degrees, prepend=degrees[0]))
-    return min(_surprise(errors, on_circle=on_circle) for errors in tries)
+    return min(_surprise(errors - np.median(errors), on_circle=on_circle) for errors in tries)
 
 
 def _usual(values: Floats, groups: Ints) -> Floats:
@@ -170,8 +177,10 @@ def _usual(values: Floats, groups: Ints) -> Floats:
 
 
 def _surprise(errors: Floats, *, on_circle: bool) -> float:
-    """Minus the logarithm of the errors' probability, each held out from a smoothed histogram of the others."""
-    cells = np.rint(errors - np.median(errors)).astype(np.int64)
+    """Minus the logarithm of the errors' probability, each held out from a bell or a histogram of the others."""
+    if on_circle:
+        errors = (errors + 180) % 360 - 180
+    cells = np.rint(errors).astype(np.int64)
     counts = 1.0 * (np.bincount(cells % 360, minlength=360) if on_circle else np.bincount(cells - cells.min()))
     taken = counts > 0
     surprises = [len(errors) * np.log(max(len(counts), 180))]  # a flat histogram, over half the dial at least
@@ -180,12 +189,23 @@ def _surprise(errors: Floats, *, on_circle: bool) -> float:
         others = convolve1d(counts, kernel, mode="wrap" if on_circle else "constant") - kernel.max()
         chances = (others[taken] + 1 / 360) / len(errors)  # one more error is spread over the whole dial
         surprises.append(-counts[taken] @ np.log(chances))
-    return float(min(surprises))
+    in_histogram = min(surprises) + np.log(len(SMOOTHING))  # the price of choosing its width afterwards
+    return float(min(in_histogram, _surprise_in_bell(errors - errors.mean())))
 
 
-def _surprise_of_states(high: Bools, phases: Ints) -> float:
+def _surprise_in_bell(errors: Floats) -> float:
+    """A normal distribution needs fewer readings than a histogram, which counts in a short record."""
+    others = len(errors) - 1
+    if others < FEWEST_EVENTS:
+        return np.inf
+    variances = (errors @ errors - errors**2) / others + 1  # no narrower than a histogram's cell
+    densities = np.exp(-(errors**2) / (2 * variances)) / np.sqrt(2 * np.pi * variances)
+    return float(-np.log((others * densities + 1 / 360) / len(errors)).sum())
+
+
+def _surprise_of_states(states: Bools, phases: Ints) -> float:
     """The same for each reading's state, given its phase and the state before."""
-    situations = 2 * phases[1:] + high[:-1]
-    outcomes = 2 * situations + high[1:]
+    situations = 2 * phases[1:] + states[:-1]
+    outcomes = 2 * situations + states[1:]
     chances = (np.bincount(outcomes)[outcomes] - 0.5) / np.bincount(situations)[situations]
     return float(-np.log(chances).sum())

@@ -49,15 +49,13 @@ def are_classes(readings: Floats) -> bool:
 def _surprise(ranks: Ints, distances: Floats) -> float:
     """Minus the logarithm of the readings' probability, where each is likelier the nearer it is to the one before.
 
-    Each half of the record is held out in turn, and the other says how common each code is, and how sticky.
+    Each change is held out in turn, and the others say how common each code is.
     """
     size = len(distances)
-    halves = np.array_split(size * ranks[:-1] + ranks[1:], 2)
-    first, second = (np.bincount(half, minlength=size**2).reshape(size, size) for half in halves)
-    surprise = 0.0
-    for known, held_out in ((first, second), (second, first)):
-        arrivals = known.sum(axis=0) - known.diagonal() + 1
-        log_chances = special.log_softmax(np.log(arrivals) - np.multiply.outer(STICKINESS, distances), axis=2)
-        best = np.sum(known * log_chances, axis=(1, 2)).argmax()
-        surprise -= np.sum(held_out * log_chances[best])
-    return float(surprise)
+    passes = np.bincount(size * ranks[:-1] + ranks[1:], minlength=size**2).reshape(size, size)
+    arrivals = passes.sum(axis=0) - passes.diagonal() + 1
+    nearness = np.exp(-np.multiply.outer(STICKINESS, distances)) + np.finfo(float).tiny
+    weights = arrivals * nearness
+    held_out = nearness * (passes * distances > 0)
+    chances = (weights - held_out) / (weights.sum(axis=2, keepdims=True) - held_out)
+    return float(-np.sum(passes * np.log(chances), axis=(1, 2)).max())
