@@ -217,7 +217,8 @@ def test_readings_that_never_fall_are_totalled_only_as_the_user_says(months):
 def test_a_guessed_kind_is_summed(name, kind):
     result = gapcast.fill(daily(PROCESSES[name](np.random.default_rng(0))[:400]).mask(OUTAGES[:400]))
     assert result.quantity == kind
-    np.testing.assert_allclose(result.totals("MS")["total"], result.values.resample("MS").sum())
+    expected = result.draws(400).mean(axis=1) if kind == "class" else result.values
+    np.testing.assert_allclose(result.totals("MS")["total"], expected.resample("MS").sum())
 
 
 def test_angles_have_no_totals(gappy):

@@ -284,6 +284,19 @@ def test_of_a_counters_readings_that_meet_the_nearest_is_kept(index):
     assert gapcast.fill(meter, step=step, quantity="counter").values.tolist() == [0, 6, 15]
 
 
+def test_a_step_may_not_swallow_a_count_from_midnight(rng):
+    count = hourly(rng.poisson(3, (20, 24)).cumsum(axis=1).ravel())
+    with pytest.raises(ValueError, match="starts again in every step"):
+        gapcast.fill(count, step="1D", quantity="counter")
+
+
+def test_a_machine_is_totalled_as_running_for_its_share_of_a_long_gap():
+    power = hourly(np.resize(np.repeat([0.0, 500, 0, 1500, 500, 0, 1500], [20, 6, 20, 6, 6, 20, 6]), 720))
+    result = gapcast.fill(power.mask((power.index.day > 10) & (power.index.day <= 22)))
+    assert result.quantity == "class"
+    assert result.totals("month")["total"].item() == pytest.approx(power.sum(), rel=0.1)
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_counter_that_stays_at_zero_is_drawn_at_zero():
     assert not gapcast.fill(holed(np.zeros(200)), quantity="counter").draws(5).any()

@@ -87,8 +87,9 @@ def column_totals(draws: Draws, counts: pd.Series, edges: Floats, *, rounded: bo
 
     total = lower = upper = np.full(len(starts), np.nan)
     if _summable(quantity) and not np.isnan(column.readings).all():
-        total = totals_of(_with_mean_spike(column))
         sums, tail = list(map(totals_of, draws)), (1 - draws.level) / 2
+        # A class's fill is its likeliest code. Summed, that would leave a machine off through every long gap.
+        total = np.mean(sums, axis=0) if isinstance(quantity, Classes) else totals_of(_with_mean_spike(column))
         # Weibull's positions make the interval hold its share for any count of draws.
         lower, upper = np.quantile(sums, [tail, 1 - tail], axis=0, method="weibull")
         lower, upper = np.minimum(lower, total), np.maximum(upper, total)
@@ -101,7 +102,7 @@ def column_totals(draws: Draws, counts: pd.Series, edges: Floats, *, rounded: bo
 def _with_mean_spike(column: Column) -> Floats:
     """The fills leave out the spikes, of which the gaps hold their share."""
     quantity, estimate = column.quantity, column.estimate
-    if not len(estimate.spikes) or isinstance(quantity, Counter | Angle | Classes):
+    if not len(estimate.spikes) or isinstance(quantity, Counter | Angle):
         return estimate.values
     return quantity.settle(estimate.values + estimate.spikes.mean())
 

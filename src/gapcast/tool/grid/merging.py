@@ -9,6 +9,7 @@ from gapcast.arrays import Floats
 from gapcast.tool.auto.quantities.angle import Angle
 from gapcast.tool.auto.quantities.classes import Classes
 from gapcast.tool.auto.quantities.recognise import recognise
+from gapcast.tool.auto.quantities.resets import find_resets
 from gapcast.tool.grid.layout import Join, lay_out, sort_and_merge
 from gapcast.tool.grid.moving import GivenStep, move
 from gapcast.tool.grid.rules import Grid
@@ -40,11 +41,12 @@ def lay_out_kinds(
 def _merge(given: pd.Series, kind: str, step: GivenStep, means: Floats) -> tuple[Floats, str]:
     if kind == "amount":
         return lay_out(given, step=step, join="sum")[0].to_numpy(), "were summed"
+    y = given.to_numpy(float)
     if kind == "counter":  # a mean would be the count of half a step later
+        _refuse_reset_in_every_step(y, len(means))
         return lay_out(_nearest_to_grid(given, step), step=step)[
             0
         ].to_numpy(), "gave the one nearest to the step's time"
-    y = given.to_numpy(float)
     quantity = recognise(y, kind)
 
     def averaged(parts: Floats) -> Floats:
@@ -59,6 +61,12 @@ def _merge(given: pd.Series, kind: str, step: GivenStep, means: Floats) -> tuple
         commonest = quantity.codes[averaged(1.0 * (y[:, None] == quantity.codes)).argmax(axis=1)]
         return np.where(np.isnan(means), np.nan, commonest), "gave their commonest code"
     return means, ""
+
+
+def _refuse_reset_in_every_step(y: Floats, steps: int) -> None:
+    resets = find_resets(y)
+    if resets.period and len(resets.steps) + 1 >= steps:
+        raise ValueError("the counter starts again in every step, which would lose its count; give a shorter step")
 
 
 def _nearest_to_grid(given: pd.Series, step: GivenStep) -> pd.Series:
