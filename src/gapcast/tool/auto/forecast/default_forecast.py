@@ -74,8 +74,8 @@ def forecast_without_spikes(
     # A forecast held back by a bound takes its interval along, which would otherwise shrink to nothing there.
     values = np.clip(estimate.values, *bounds)
     scheduled = np.nan_to_num(under_new_schedules(y, future, periods) - values)
-    down = np.minimum(values - estimate.values, 0) + np.minimum(scheduled, min([0, *doubts]))
-    up = np.maximum(values - estimate.values, 0) + np.maximum(scheduled, max([0, *doubts]))
+    down = np.minimum(values - estimate.values, 0) + np.minimum(scheduled.min(axis=0), min([0, *doubts]))
+    up = np.maximum(values - estimate.values, 0) + np.maximum(scheduled.max(axis=0), max([0, *doubts]))
     bands = {
         each: (np.clip(lower + down, *bounds), np.clip(upper + up, *bounds))
         for each, (lower, upper) in estimate.other_bands.items()

@@ -40,10 +40,18 @@ def at_present_level(y: Floats, periods: Sequence[float]) -> History:
 
 
 def under_new_schedules(y: Floats, future: Ints, periods: Sequence[float]) -> Floats:
-    """Where a phase of a cycle has lately changed, as when a shop shuts on Sundays, its last reading; else NaN."""
-    values = np.full(len(future), np.nan)
+    """Where a phase of a cycle has lately changed, as when a shop shuts on Sundays, what may come there; else NaN.
+
+    One row has the phase's last reading, and the other its last before the change.
+    """
+    values = np.full((2, len(future)), np.nan)
     for cycle, run in new_schedules(y, periods):
-        values[(future - run[-1]) % cycle == 0] = y[run[-1]]
+        at_phase = (future - run[-1]) % cycle == 0
+        values[0, at_phase] = y[run[-1]]
+        earlier = y[run[0] % cycle : run[0] : cycle]
+        earlier = earlier[~np.isnan(earlier)]
+        if len(earlier):
+            values[1, at_phase] = earlier[-1]
     return values
 
 
