@@ -86,6 +86,14 @@ def test_two_closed_sundays_may_go_on(noise, rng):
     assert outlook.lower.iloc[2] > 100
 
 
+def test_two_closed_mondays_may_also_end(rng):
+    y = daily(np.resize([900, 850, 870, 880, 950, 300, 120], 700) + rng.normal(0, 15, 700))
+    y.iloc[[-14, -7]] = 0
+    outlook = gapcast.forecast(y, 7)
+    assert outlook.lower.iloc[0] <= 0
+    assert 900 < outlook.upper.iloc[0] < 1100
+
+
 def growth(rng, n=144):
     time = np.arange(n)
     return 100 * np.exp(time / 90 + 0.2 * np.sin(np.pi * time / 6) + rng.normal(0, 0.01, n).cumsum())
@@ -114,6 +122,17 @@ def test_intervals_and_draws_hold_growth_beyond_the_record(method, length, rng):
         sums.append(gap_sums_covered(result.draws(100), truth, hidden))
     assert np.mean(values) >= 0.8
     assert np.mean(sums) >= 0.73
+
+
+@pytest.mark.parametrize("method", ["auto", "linear"])
+def test_the_reported_error_counts_a_gap_at_an_end(method, rng):
+    reported, true = [], []
+    for _ in range(6):
+        truth = growth(rng)
+        result = gapcast.fill(np.append(truth[:120], np.full(24, np.nan)), method=method)
+        reported.append(result.error)
+        true.append(np.sqrt(np.mean((result.values - truth)[120:] ** 2)))
+    assert np.mean(reported) == pytest.approx(np.mean(true), rel=0.3)
 
 
 def test_rain_beyond_the_record_is_its_mean_and_not_its_median(rng):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import linalg
 
 from gapcast.arrays import Bools, Floats
 from gapcast.gaps import hide
@@ -14,6 +15,7 @@ from gapcast.tool.auto import random_walk
 from gapcast.tool.auto.estimate import Bounds, Estimate
 from gapcast.tool.auto.expected import without_season
 from gapcast.tool.auto.forecast.default_forecast import forecast_without_spikes
+from gapcast.tool.auto.forecast.spread import SD_PER_MEAN_ERROR
 
 SHORT_END = 2  # so near a reading the fill does as well, but for a trend, and a forecast would double its time
 TREND_SHARE = 0.5  # of the variance about the season, that a straight line must explain
@@ -30,16 +32,18 @@ def with_ends_forecast(
     informed: Bools | None = None,
     keep_values: bool = False,
 ) -> Estimate:
-    """The ends take the forecast's interval and, if the series trends, its values.
+    """The ends take the forecast's interval and error and, if the series trends, its values.
 
     Otherwise they keep the fill's, which are means: a forecast of rain is a median, and adds up to nothing. At steps
     that neighbours have `informed`, the fill counts as a part of the record.
     """
-    if random_walk.too_plain(y):
+    missing = np.isnan(y)
+    if random_walk.too_plain(y) or not missing.any():
         return estimate
     values, lower, upper = estimate.values.copy(), estimate.lower.copy(), estimate.upper.copy()
-    known = ~np.isnan(y) if informed is None else ~np.isnan(y) | informed
+    known = ~missing if informed is None else ~missing | informed
     share = 0.0
+    errors, linear_errors = np.full(len(y), estimate.error), np.full(len(y), estimate.linear_error)
     for steps in (np.arange(len(y)), np.arange(len(y))[::-1]):
         record, end = np.split(steps, [np.flatnonzero(known[steps])[-1] + 1])
         if not len(end):
@@ -54,10 +58,30 @@ def with_ends_forecast(
         ahead = forecast_without_spikes(history, len(end), levels=[level], bounds=bounds, periods=periods, seed=seed)
         if trending and not keep_values:
             values[end] = ahead.values
-            share += len(end) / np.count_nonzero(np.isnan(y))
+            share += len(end) / np.count_nonzero(missing)
         lower[end] = np.minimum(ahead.lower, values[end])
         upper[end] = np.maximum(ahead.upper, values[end])
-    return replace(estimate, values=values, lower=lower, upper=upper, weights=_with_forecast(estimate.weights, share))
+        errors[end] = _errors_at_an_end(values[end], ahead, estimate.error)
+        linear_errors[end] = _errors_at_an_end(history[-1], ahead, estimate.linear_error)
+    return replace(
+        estimate,
+        values=values,
+        lower=lower,
+        upper=upper,
+        weights=_with_forecast(estimate.weights, share),
+        error=_root_mean_square(errors[missing]),
+        linear_error=_root_mean_square(linear_errors[missing]),
+    )
+
+
+def _errors_at_an_end(values: Floats, ahead: Estimate, between_readings: float) -> Floats:
+    """Values err as the forecast does, and by their distance from it, but no less than they do between readings."""
+    forecast_error = SD_PER_MEAN_ERROR * np.nan_to_num(ahead.error)
+    return np.maximum(np.hypot(forecast_error, values - ahead.values), between_readings)
+
+
+def _root_mean_square(errors: Floats) -> float:
+    return float(linalg.norm(errors, check_finite=False) / np.sqrt(len(errors)))
 
 
 def _trends(y: Floats, periods: Sequence[float]) -> bool:
