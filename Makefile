@@ -84,7 +84,7 @@ REDRAW = $(BUILD) --trials replay --format="$$FORMAT" $(if $(FORMAT),--into "bui
 figures: $(ENV) ## Redraw every table and figure from the committed runs; with FORMAT=pdf or svg, for a paper into build/
 	@rm -rf build/redrawn && mkdir -p build/redrawn/data && cp -R data/results build/redrawn/data
 	@echo $(filter 07_%,$(NOTEBOOKS)) | xargs -r -n 1 $(REDRAW)
-	@echo $(filter-out 07_% 00_%,$(NOTEBOOKS)) | xargs -r -n 1 -P "$${GAPCAST_WORKERS:-$$(getconf _NPROCESSORS_ONLN)}" $(REDRAW)
+	@echo $(filter-out 07_% 00_%,$(NOTEBOOKS)) | xargs -r -n 1 -P "$$($(PY) -m gapcast.workers)" $(REDRAW)
 	@echo $(filter 00_%,$(NOTEBOOKS)) | xargs -r -n 1 $(REDRAW)
 	@[ -n "$$FORMAT" ] || { cp -R build/redrawn/. . && $(PY) -m gapcast.pipeline.readme; }
 	@rm -rf build/redrawn

@@ -124,8 +124,8 @@ def test_code_edited_since_the_start_is_refused_rather_than_cached_under_the_new
         run_trials(as_in_a_notebook(LOGGED), {"run": [0]}, log=tmp_path / "log", method=linear)
 
 
-@pytest.mark.parametrize("workers", ["auto", "0", "1.5", "two"])
+@pytest.mark.parametrize("workers", ["0", "1.5", "two"])
 def test_workers_that_are_no_count_give_a_clear_error(workers, monkeypatch):
     monkeypatch.setenv("GAPCAST_WORKERS", workers)
-    with pytest.raises(ValueError, match=f"GAPCAST_WORKERS.* must be a number such as 2, not '{workers}'"):
+    with pytest.raises(ValueError, match=f"GAPCAST_WORKERS must be a number of processes or auto, not '{workers}'"):
         run_trials(as_in_a_notebook(NOISE), {"rate": [10], "run": [0]})

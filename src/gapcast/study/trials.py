@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -21,6 +20,7 @@ from gapcast.atomic import replacing
 from gapcast.study import committed, paths
 from gapcast.study.fingerprints import fingerprint
 from gapcast.study.keys import digest, hash_of, refuse_edited_code
+from gapcast.workers import worker_count
 
 Row = dict[str, Any]
 Trial = Callable[..., Row | list[Row]]
@@ -32,10 +32,6 @@ tqdm.set_lock(threading.RLock())
 
 class TrialError(RuntimeError):
     """A trial raised. The message names its place in the grid."""
-
-
-class WorkersError(ValueError):
-    """The number of workers that was asked for is no number."""
 
 
 class Case(NamedTuple):
@@ -135,7 +131,7 @@ def _thread_pools(modules_imported: int) -> ThreadpoolController:
 def _workers() -> Iterator[joblib.Parallel]:
     """Every core, or GAPCAST_WORKERS of them, or the Dask cluster at GAPCAST_SCHEDULER."""
     if not (scheduler := os.environ.get("GAPCAST_SCHEDULER")):
-        yield joblib.Parallel(_worker_count(), return_as="generator", max_nbytes=None)
+        yield joblib.Parallel(worker_count(), return_as="generator", max_nbytes=None)
         return
     from distributed import Client
 
@@ -145,13 +141,3 @@ def _workers() -> Iterator[joblib.Parallel]:
         raise ConnectionError(f"no Dask scheduler answers at {scheduler}; check SCHEDULER, or leave it out") from None
     with client, joblib.parallel_config(backend="dask"):
         yield joblib.Parallel(-1, return_as="generator")
-
-
-def _worker_count() -> int:
-    """In joblib's terms, where -1 is every core and -2 all but one."""
-    given = os.environ.get("GAPCAST_WORKERS") or "-1"
-    if not re.fullmatch(r"[-+]?0*[1-9]\d*", given.strip()):
-        raise WorkersError(
-            f"WORKERS (GAPCAST_WORKERS) must be a number such as 2, not {given!r}; unset, it is every core"
-        )
-    return int(given)

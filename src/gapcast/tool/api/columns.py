@@ -1,7 +1,6 @@
 """Work through the columns of a frame, in parallel where that repays starting the workers."""
 
 import logging
-import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -11,6 +10,7 @@ from numba.core import event
 from tqdm import tqdm
 
 from gapcast.tool.api.inputs import Result, Table, naming_faults
+from gapcast.workers import worker_count
 
 MANY_COLUMNS, MANY_VALUES = 8, 200_000
 QUIET_SECONDS = 2  # a quicker job shows no progress bar
@@ -63,16 +63,8 @@ def share_out(shape: tuple[int, int], jobs: Iterable[Callable[[], Result]]) -> l
     if count == 1:
         return [job() for job in jobs]
     repays = count >= MANY_COLUMNS or count * steps >= MANY_VALUES
-    workers = min(count, _most_workers()) if repays else 1
+    workers = min(count, worker_count()) if repays else 1
     results = joblib.Parallel(n_jobs=workers, return_as="generator", max_nbytes=None)(
         joblib.delayed(_do)(job) for job in jobs
     )
     return list(tqdm(results, total=count, unit="column", delay=QUIET_SECONDS, leave=False))
-
-
-def _most_workers() -> int:
-    given = os.environ.get("GAPCAST_WORKERS") or "auto"
-    try:
-        return joblib.cpu_count() if given == "auto" else joblib.effective_n_jobs(int(given))
-    except ValueError:
-        raise ValueError(f"GAPCAST_WORKERS must be a number of processes or auto, not {given!r}") from None
