@@ -37,7 +37,8 @@ say(findings())
 # %%
 caption = (
     "The four findings. Errors are mean squared errors, and the lines of panel 1 are 95% intervals. Panels 2 and 3 "
-    "show three chaotic series, and twins of them that swing alike but do not repeat themselves."
+    "show three chaotic series, and twins of them that swing alike but do not repeat themselves. Panel 3 "
+    "has every case, and the finding counts those whose intervals leave no doubt."
 )
 chapter.figure(findings_chart(), "findings", caption)
 
@@ -75,12 +76,12 @@ better = result("09_many_series_better_fill").query("fill == 'WDC'").sort_values
 
 # %%
 say(f"""
-- **Her own test of the ensembles** asks that each network's mean excess error be above zero. Here it is in
-  {signs[0]} of {signs[1]} comparisons.
+- **The source's own test of the ensembles** asks that each network's mean excess error be above zero.
+  Here it is in {signs[0]} of {signs[1]} comparisons.
 - **Different fills guard against picking a bad one.** In the worst case, {worst_fill["control"]} have
   {np.exp(worst_fill["effect"]):.1f} times the error of {style.label(worst_fill["method"])} on {worst_fill["series"]}
   ([notebook 07](07_sensitivity.ipynb)).
-- **On Mackey-Glass WDC beats {on_chaos["verdict"].eq(REPLICATED).sum()} of her {len(on_chaos)} rivals.** The strongest
+- **On Mackey-Glass WDC beats {on_chaos["verdict"].eq(REPLICATED).sum()} of its {len(on_chaos)} rivals.** The strongest
   has {np.exp(on_chaos["effect"].min()):.0f} times its error. Given WDC's fill, {better["ensemble"]} forecasts
   {better["series"]} with {np.exp(-better["effect"]):.2f} of its usual error ([notebook 09](09_many_series.ipynb)).
 - **RMD-FSE's weights.** The missing rate explains {weights["share"].min():.1%} to {weights["share"].max():.1%} of their

@@ -110,12 +110,14 @@ if "mackey-glass" in series:
 # ## The claims about WDC
 #
 # Fills do not depend on each other. So on shared masks we pair every reading of WDC with every reading of its rivals,
-# at no further cost, and search them all for the least change that reverses a verdict.
+# at no further cost, and search them all for the least change that reverses a verdict. The rivals on wide windows are
+# slow, so they meet only the series of the main reading.
 
 
 # %%
 def every_fill(chosen):
-    return fill_claims.every_fill(chosen, [*fill_claims.RIVALS, "em"], rates=rates, runs=runs, seed=seed)
+    rivals = [*fill_claims.RIVALS, "em"]
+    return fill_claims.every_fill(chosen, rivals, wide=chosen is records, rates=rates, runs=runs, seed=seed)
 
 
 def wdc_readings(chosen):
@@ -148,7 +150,7 @@ show_readings(chapter, of_wdc)
 # %%
 by_series = [errors for _, errors in claims.by_series(every_fill(records), records)]
 of_ours = [variant.name for variant in variants.variants("wdc")]
-controls = list(fill_claims.CONTROLS | fill_claims.IF_COMPLETE)
+controls = list(fill_claims.every_control())
 proposals = [*of_ours, *controls]
 counts = {}
 for rival in fill_claims.RIVALS:
@@ -156,8 +158,8 @@ for rival in fill_claims.RIVALS:
         above = {ours: sum(claims.excess(errors, ours, reading.name) > 0 for errors in by_series) for ours in proposals}
         counts[rival, reading.name] = above
 signs = pd.DataFrame(counts).T.rename_axis(["rival", "reading"])
-shown = signs.droplevel("rival").rename(index=style.label, columns=style.label).rename_axis("The rival")
-caption = f"On how many of the {len(records)} series the method of each column has P Imp above zero against each rival."
+shown = signs.droplevel("rival").T.rename(index=style.label, columns=style.label).rename_axis("Method")
+caption = f"On how many of the {len(records)} series each method has P Imp above zero, against each column's rival."
 chapter.table(signs, "signs", caption, shown=shown)
 
 # %%

@@ -97,7 +97,8 @@ def of_kinds(kinds, count):
 
 def readings_at(count):
     chosen, rivers = of_kinds(["river", "temperature"], count), of_kinds(["river"], count)
-    errors = fill_claims.every_fill(chosen, [*fill_claims.RIVALS, "em"], rates=rates, runs=reading_runs, seed=seed)
+    design = {"rates": rates, "runs": reading_runs, "seed": seed}
+    errors = fill_claims.every_fill(chosen, [*fill_claims.RIVALS, "em"], wide=count == length, **design)
     yield from fill_rows(errors, chosen)
     changes = [*variants.TRAINING_CHANGES, *variants.THRESHOLD_CHANGES] if count == length else []
     for name in ["rmd-fse", "extended-rmd-fse"] if rivers else []:
@@ -321,6 +322,15 @@ shown = factors.assign(cell=cells).pivot_table("cell", ["on", "change"], "rival"
 shown = shown.rename(columns=style.label).rename_axis(["On", "Non-stationarity"])
 caption = "The factor on WDC's advantage, with its 95% interval over the runs. Above 1, the change helps WDC."
 chapter.table(factors, "factors", caption, shown=shown)
+
+# %%
+on_systems, on_twins = (factors.loc[factors["on"] == on, "factor"] for on in ("Systems", "Twins"))
+
+# %%
+say(
+    f"On the systems the factors run from {on_systems.min():.2f} to {on_systems.max():.2f}. On the twins, where WDC "
+    f"has no shapes to find, they run from {on_twins.min():.2f} to {on_twins.max():.2f}."
+)
 
 # %% [markdown]
 # ### Where the measured series lie

@@ -54,6 +54,7 @@ def changes(values, name):
     return np.minimum(sizes, 360 - sizes) if name == "wind" else sizes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROCESSES)
 def test_draws_are_like_the_truth(name):
     truths = [PROCESSES[name](np.random.default_rng(seed)) for seed in range(3)]
@@ -80,6 +81,7 @@ def test_draws_are_like_the_truth(name):
     }[name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["auto", "linear"])
 def test_a_random_walk_gets_the_brownian_bridge(method):
     result = gapcast.fill(np.where(OUTAGES, np.nan, PROCESSES["walk"](np.random.default_rng(0))), method=method)
@@ -88,6 +90,7 @@ def test_a_random_walk_gets_the_brownian_bridge(method):
     assert result.gaps["expected_error"].mean() == pytest.approx(np.sqrt(12 / 6), rel=0.12)
 
 
+@pytest.mark.slow
 def test_together_errors_move_as_the_neighbour_leaves_them():
     rng = np.random.default_rng(0)
     river, both_out = rng.normal(size=N).cumsum(), OUTAGES & (STEPS % 160 < 40)
@@ -280,6 +283,7 @@ def test_the_printed_error_stands_beside_that_of_straight_lines(gappy):
     assert f"linear interpolation has {gapcast.fill(gappy, method='linear').error:.4g}" in str(gapcast.fill(gappy))
 
 
+@pytest.mark.slow
 def test_short_records_give_sums_the_doubt_that_their_few_readings_leave():
     hidden = (STEPS[:40] >= 15) & (STEPS[:40] < 25)
     truths = [PROCESSES["walk"](np.random.default_rng(seed))[:40] for seed in range(150)]

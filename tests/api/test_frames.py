@@ -46,6 +46,7 @@ def test_whole_numbers_name_the_series_if_their_column_says_so(name):
     assert_filled(LONG.drop(columns="gauge").assign(**{name: LONG["gauge"].map({"a": 7, "b": 9})}), [7, 9])
 
 
+@pytest.mark.slow
 def test_several_keys_and_several_readings():
     long = pd.concat([LONG.assign(side="left"), LONG.assign(side="right")]).assign(twice=lambda rows: 2 * rows["flow"])
     np.testing.assert_array_equal(filled(long)["twice", "b", "right"], 2 * FILLED["b"])

@@ -3,9 +3,12 @@
 import doctest
 from pathlib import Path
 
+import pytest
+
 MANUAL = Path(__file__).parents[2] / "docs" / "library.md"
 
 
+@pytest.mark.slow
 def test_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = MANUAL.read_text(encoding="utf-8").replace("```", "")

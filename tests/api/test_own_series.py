@@ -46,6 +46,7 @@ def written():
     return sorted(path.name for path in Path("build/study").glob("*"))
 
 
+@pytest.mark.slow
 def test_a_report_in_which_names_stay_text(run, gappy):
     name, file = r"=<script>x</script> $\oops$ *é*", Path("<i>my {{1}} $(gauge) #1.csv")
     pd.DataFrame({"other": np.arange(60) % 5, name: gappy[:60].round(2).fillna(-1)}).to_csv(file)

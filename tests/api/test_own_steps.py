@@ -81,6 +81,7 @@ def test_empty_rows_that_serve_no_other_column_are_gaps_and_so_are_those_of_a_gi
         assert gapcast.fill(y, method="linear", step=step).values.notna().all(axis=None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", [HOURS[:60], HOURS, DAYS[:20], DAYS[:500], DAYS])
 def test_gaps_by_chance_make_no_schedule(index):
     rng = np.random.default_rng(0)
@@ -137,6 +138,7 @@ def around_a_change(change, clock, days_after=10):
     return (100 + 5 * noise(hours)).round().where((hour >= 9) & (hour < 18), 0.0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["2023-03-26", "2023-10-29"])
 @pytest.mark.parametrize(("clock", "days_seen"), [("Europe/Berlin", -2), ("Europe/Berlin", 3), ("UTC", 3)])
 def test_a_forecast_follows_the_wall_clock_unless_the_readings_do_not(change, clock, days_seen):

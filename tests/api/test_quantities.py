@@ -57,6 +57,7 @@ def test_glitches_come_back_untouched_and_listed_and_spoil_nothing(cycle, rng):
     assert result.error < 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wild", [[-1], [-2], [-3], [-2, -1], [-3, -2, -1]])
 def test_after_wild_last_readings_the_interval_holds_what_is_still_possible(wild, cycle):
     y = cycle[:456].copy()

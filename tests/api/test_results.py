@@ -125,6 +125,7 @@ def test_plots_show_the_result(gappy):
     assert [band.get_label() for band in fan.axes[0].collections] == ["50% interval", "80% interval", "90% interval"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "index",
     [

@@ -178,6 +178,7 @@ def test_a_reading_off_the_grid_is_moved_only_on_request_and_the_result_says_so(
     assert "1 reading moved onto the grid of 1 day, by at most 00:20:00" in str(result)
 
 
+@pytest.mark.slow
 @every_fill
 def test_shifting_and_scaling_do_not_spoil_the_fill(method, gappy, truth):
     plain = gapcast.fill(gappy, method=method).values

@@ -89,6 +89,7 @@ def test_stations_that_fail_together_are_hidden_together_and_no_column_goes_unte
     assert 0.04 < shares.min() <= shares.max() <= 2 / 3
 
 
+@pytest.mark.slow
 def test_outages_that_hit_several_stations_are_filled_from_the_rest(rng):
     truth = stations(1200, 6, rng)
     table = truth.copy()
@@ -109,6 +110,7 @@ def test_rows_that_are_mostly_lost_at_every_station_get_no_false_confidence(rng)
         assert helped.error == pytest.approx(lone.error, rel=0.07)
 
 
+@pytest.mark.slow
 def test_together_at_least_halves_the_error_of_30_day_outages(rng):
     truth = pd.read_csv(Path(__file__).parents[2] / "data/raw/gauge_network_daily.csv", index_col=0).to_numpy()
     table = truth.copy()
@@ -130,6 +132,7 @@ def test_together_claims_nothing_where_the_neighbour_was_down_too(rng):
     assert helped.neighbours == (1,)
 
 
+@pytest.mark.slow
 def test_rain_filled_together_adds_up_to_the_rain_that_fell(rng):
     weather = signal.lfilter([1], [1, -0.4], rng.normal(size=(6000, 1)) + rng.normal(size=(6000, 4)), axis=0)
     truth = (np.maximum(weather - 1, 0) ** 1.5).round(1)
@@ -151,6 +154,7 @@ def test_the_level_changes_the_intervals_alone_and_units_change_nothing(rng):
     assert stacked(fill_together(table * 2.0**600)) / 2.0**600 == pytest.approx(plain, abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_long_table_is_measured_on_one_stretch_and_filled_throughout(rng, monkeypatch):
     truth = stations(STRETCH + 9000, 2, rng)
     table = truth.copy()

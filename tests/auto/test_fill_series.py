@@ -164,6 +164,7 @@ def test_bounds_hold_and_a_named_method_keeps_its_own_values(method):
         assert np.array_equal(result.values, np.clip(IMPUTERS[method](y, seed=0), 0, 2.5))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["auto", "linear"])
 @pytest.mark.parametrize("level", [0.5, 0.9])
 @pytest.mark.parametrize("outages", [False, True])
@@ -225,6 +226,7 @@ def test_one_storm_in_a_dry_record_does_not_blow_up_the_interval(method):
     assert fill_series(y, method=method, bounds=(0, np.inf)).upper.max() <= 50.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "hints"), [(60, (12,)), (150, (7,)), (400, (24, 168))])
 def test_a_period_is_seldom_reported_for_a_random_walk(n, hints):
     walks = (scattered(noise(n, seed).cumsum(), 0.15) for seed in range(20))

@@ -155,6 +155,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in KINDS for name in KINDS[kind]])
 def test_kinds_and_their_lookalikes(kind, name):
     assert share_right(KINDS[kind][name], lambda y: recognise(y).name == kind) >= 0.95
@@ -208,6 +209,7 @@ CEILINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CEILINGS)
 def test_ceilings_and_floors_lie_where_the_readings_pile_up(name):
     ceiling, make = CEILINGS[name]
@@ -225,6 +227,7 @@ def test_steps_that_shrink_are_no_floor(toward, noise):
     assert share_right(cooling, lambda y: recognise(y).limits.pair[0] == -np.inf) >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("periods", [(), (24.0, 168.0)])
 def test_nights_and_weekends_are_idle_but_dry_spells_are_not(periods):
     night, weekend = DAY < 0.01, T // 24 % 7 > 4

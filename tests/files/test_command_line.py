@@ -135,6 +135,7 @@ def test_a_forecast_reads_back_as_one_series(read_text):
     assert read_text("time,v,v_lower,v_upper\n2021-01-01,2,1,3\n2021-01-02,4,2,6\n").to_dict("list") == {"v": [2, 4]}
 
 
+@pytest.mark.slow
 def test_sigterm_leaves_no_draft(gauge):
     code = (
         "import os, signal, sys; from gapcast.tool.cli import main; from gapcast.tool.files import writing\n"

@@ -142,6 +142,7 @@ def test_an_hourly_column_is_hourly_however_it_is_chosen(empty, read_text):
     assert not gapcast.fill(frame["hourly"]).filled.any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("empty", "options"), [("-999", {}), ("-1", {"missing": -1}), ("", {"step": "15min"})])
 def test_a_missing_code_or_a_given_step_makes_gaps_of_the_other_rows(empty, options, read_text):
     for columns in (None, "hourly"):

@@ -66,3 +66,11 @@ def test_the_complete_reading_needs_two_readings_on_each_side_of_what_it_copies(
     y = np.array([0, np.nan, 0, 1, 4, 10, 20.0])
     assert {random_window(y, seed=seed, complete=True)[1] for seed in range(20)} == {4 - (1 + 10) / 2}
     assert random_window(y[:-1], complete=True)[1] == 0
+
+
+def test_a_separate_window_lies_a_whole_number_of_widths_from_the_gap():
+    y = np.arange(30.0) ** 3
+    y[2] = np.nan
+    # The copy of a cubic bends by -3 times its place, about the line between the gap's neighbours.
+    places = {(14 - random_window(y, seed=seed, separate=True)[2]) / 3 for seed in range(60)}
+    assert places == {7, 12, 17, 22, 27}

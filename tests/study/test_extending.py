@@ -23,6 +23,7 @@ def made(checkout, *arguments):
     return done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("own_cache")
 def test_the_python_blocks_lead_from_an_imputer_to_a_table_a_figure_and_a_verdict(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -36,6 +37,7 @@ def test_the_python_blocks_lead_from_an_imputer_to_a_table_a_figure_and_a_verdic
     assert pd.read_csv(tmp_path / "data/results/20_mine_claims.csv")["claim"].tolist() == ["previous-beats-wdc"]
 
 
+@pytest.mark.slow
 def test_a_new_series_and_other_parameters(checkout):
     assert blocks("yaml") == [(paths.ROOT / "docs/examples/new_series.yaml").read_text()]
     settings = checkout.root / "data/series.toml"
@@ -48,6 +50,7 @@ def test_a_new_series_and_other_parameters(checkout):
     assert found == [{"Daily maximum"}, {"outages"}, {10}, {0, 1, 2}, {"linear", "em", "wdc"}]
 
 
+@pytest.mark.slow
 def test_a_readers_notebook_is_built_exported_redrawn_and_summed_up(checkout):
     root = checkout.root
     (root / "notebooks/20_mine.py").write_text(blocks("py")[0], "utf-8")
@@ -69,4 +72,4 @@ def test_a_readers_notebook_is_built_exported_redrawn_and_summed_up(checkout):
     shutil.copytree(paths.ROOT / paths.RESULTS, root / paths.RESULTS, dirs_exist_ok=True)
     made(checkout, "run", "NB=00")
     overview = (root / "build/run/notebooks/00_overview.ipynb").read_text("utf-8")
-    assert re.search(r'"## Your own notebooks.*\| A spline beats a line \|', overview, re.DOTALL)
+    assert re.search(r'"## Your own notebooks.*\*\*A spline beats a line\.\*\*.*River</a> \| ', overview, re.DOTALL)

@@ -15,9 +15,7 @@ from gapcast.study.series import load_series
 (SERIES,) = load_series(["sunspots"], length=400).values()
 HISTORY, CHANGED_FROM = 320, 30
 FILLS = IMPUTERS | {one.name: one.function() for method in variants.FILL_CHANGES for one in variants.variants(method)}
-FILLS |= entrants.fills(fill_claims.CONTROLS | fill_claims.IF_COMPLETE) | {
-    "mended": partial(IMPUTERS["wdc"], matches=10)
-}
+FILLS |= entrants.fills(fill_claims.every_control()) | {"mended": partial(IMPUTERS["wdc"], matches=10)}
 TRAININGS = {"main": {}} | {one.choice: one.arguments for one in variants.TRAINING_CHANGES}
 
 

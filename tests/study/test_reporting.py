@@ -44,6 +44,7 @@ def another_random_window(y, seed):
     return random_window(y, seed=seed + 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("useless", ["previous", next_value, another_random_window])
 @pytest.mark.parametrize("series", ["sunspots", "air-temperature"])
 def test_a_useless_method_is_no_better_than_its_control(useless, series, own_cache):
@@ -78,7 +79,7 @@ def made_up_errors(errors):
 
 def fills_with(changed):
     usual = {one.name: 1.0 for method in variants.FILL_CHANGES for one in variants.variants(method)}
-    errors = made_up_errors(usual | {"random-window": 8.0, "complete-random-window": 8.0, "previous": 4.0} | changed)
+    errors = made_up_errors(usual | dict.fromkeys(fill_claims.every_control(), 8.0) | {"previous": 4.0} | changed)
     return list(fill_claims.judge_fills(errors, RECORD))
 
 
@@ -113,17 +114,18 @@ def test_every_single_change_that_reverses_is_named_with_what_the_control_then_d
 def test_two_changes_are_named_and_drawn_only_where_one_is_not_enough():
     rows = fills_with(wdc_at(2.0) | {"WDC's references: complete windows only": 1.3, "MI's answer: one draw": 1.6})
     both = ["WDC's references: complete windows only", "MI's answer: one draw"]
-    assert reported(rows).loc["wdc-beats-mi", "reverses_if"] == ", together with ".join(both)
+    assert reported(rows).loc["wdc-beats-mi", "reverses_if"] == ", plus ".join(both)
     (axes,) = reading_chart(pd.DataFrame(rows).query("claim == 'wdc-beats-mi'")).axes
     labels = [label.get_text() for label in axes.get_yticklabels()]
-    assert (labels[0], len(labels), labels[-1]) == ("Main reading", 1 + 4 + 3 + 1, "\nand ".join(both))
+    assert (labels[0], len(labels), labels[-1]) == ("Main reading", 1 + 4 + 3 + 1, "\nplus ".join(both))
 
 
-def test_the_control_meets_the_reading_of_complete_windows_too():
-    rows = pd.DataFrame(fills_with({"complete-random-window": 0.5})).query("claim == 'wdc-beats-mi'")
-    complete = rows["WDC's references"].str.contains("complete", na=False)
-    assert complete.any()
-    assert (rows["swapped_verdict"] == "replicated").equals(complete)
+@pytest.mark.parametrize("references", ["separate segments", "complete windows only", "separate and complete"])
+def test_the_control_meets_each_reading_of_the_references_too(references):
+    rows = pd.DataFrame(fills_with({f"Random window: {references}": 0.5})).query("claim == 'wdc-beats-mi'")
+    under_it = rows["WDC's references"] == references
+    assert under_it.any()
+    assert (rows["swapped_verdict"] == "replicated").equals(under_it)
 
 
 def test_readings_with_another_main_verdict_reverse_nothing():

@@ -61,7 +61,16 @@ def test_the_key_follows_a_notebooks_helpers_and_globals_but_not_its_comments():
 
 def test_a_method_rests_on_what_it_imports_and_on_no_other_method_plot_or_reader():
     files = {file.name for file in sources.reached(["gapcast.imputers.mi"]).values() if file}
-    assert files == {"mi.py", "em.py", "windows.py", "linear.py", "arrays.py", "sources.py"}
+    assert files == {
+        "mi.py",
+        "em.py",
+        "conditional.py",
+        "windows.py",
+        "linear.py",
+        "arrays.py",
+        "sources.py",
+        "vectors.py",
+    }
 
 
 DIES_ONCE = """

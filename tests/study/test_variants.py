@@ -13,5 +13,5 @@ FILLS |= {f"{name} among draws": fill for name, fill in variants.AMONG_DRAWS.ite
 @pytest.mark.parametrize("reading", FILLS)
 def test_every_reading_of_wdc_and_of_its_rivals_fills_a_sine(reading, step):
     (sine,) = entrants.records({step: np.sin(step * np.arange(2000))}, 2000).values()
-    errors = [experiments.fill_trial(sine, masks.scattered, 10, run, FILLS[reading], 0)["mse"] for run in range(5)]
+    errors = [experiments.fill_trial(sine, masks.scattered, 10, run, FILLS[reading], 0)["mse"] for run in range(20)]
     assert np.median(errors) < 0.01 * sine.values.var()

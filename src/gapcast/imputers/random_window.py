@@ -1,5 +1,7 @@
 """WDC's control: the same copy and shifts, from a stretch that is drawn at random and not searched for."""
 
+from functools import partial
+
 import numpy as np
 
 from gapcast.arrays import Floats, Ints, Seed
@@ -9,31 +11,32 @@ from gapcast.imputers.linear import linear
 LEAST_FLANK = 2
 
 
-def random_window(y: Floats, *, seed: Seed = 0, complete: bool = False) -> Floats:
+def random_window(y: Floats, *, seed: Seed = 0, complete: bool = False, separate: bool = False) -> Floats:
     """Fill each gap from a stretch of readings as long as the gap with its two neighbours.
 
     As in WDC, a gap that is too long for any such stretch then copies from readings and filled values alike, and a gap
-    that still has nothing to copy gets a straight line. With `complete`, as in that reading of WDC, it copies only from
-    a window of the least size that has nothing missing.
+    that still has nothing to copy gets a straight line. The options are WDC's readings of the same names, at its least
+    window: with `complete` nothing in the window may be missing, and `separate` windows lie end to end.
     """
-    rng = np.random.default_rng(seed)
+    copy = partial(_copy_into_gaps, rng=np.random.default_rng(seed), separate=separate)
     if complete:
-        return linear(_copy_into_gaps(y, rng, flank=LEAST_FLANK))
-    from_readings = _copy_into_gaps(y, rng, flank=1)
-    return linear(_copy_into_gaps(from_readings, rng, flank=1))
+        return linear(copy(y, flank=LEAST_FLANK))
+    from_readings = copy(y, flank=1)
+    return linear(copy(from_readings, flank=1))
 
 
-def _copy_into_gaps(y: Floats, rng: np.random.Generator, flank: int) -> Floats:
+def _copy_into_gaps(y: Floats, *, rng: np.random.Generator, flank: int, separate: bool) -> Floats:
     filled = y.copy()
     starts, ends = find_runs(np.isnan(y))
     lengths = ends - starts
     for length in np.unique(lengths):
-        cores = _whole_stretches(y, length + 2 * flank) + flank
-        if len(cores) == 0:
-            continue
+        whole = _whole_stretches(y, length + 2 * flank) + flank
+        width = length + 2 * LEAST_FLANK
         for start in starts[lengths == length]:
-            core = rng.choice(cores)
-            filled[start : start + length] = _shifted(y[core - 1 : core + length + 1], y, start)
+            cores = whole[(whole - start) % width == 0] if separate else whole
+            if len(cores):
+                core = rng.choice(cores)
+                filled[start : start + length] = _shifted(y[core - 1 : core + length + 1], y, start)
     return filled
 
 

@@ -46,7 +46,13 @@ def _rows_shown(readings: pd.DataFrame) -> pd.DataFrame:
     """By label: the main reading, every single change and, if it takes more to reverse the verdict, that reading."""
     changed = changes(readings)
     wanted = (changed.map(len) <= 1) | readings.index.isin(least_reversals(readings).index)
-    return readings[wanted].set_axis(["\nand ".join(listed) or MAIN for listed in changed[wanted]])
+    return readings[wanted].set_axis([_label(listed) for listed in changed[wanted]])
+
+
+def _label(changed: list[str]) -> str:
+    if len(changed) > 2:
+        return f"{len(changed)} changes at once,\nas named above"
+    return "\nplus ".join(changed) or MAIN
 
 
 def _draw(axes: Axes, rows: pd.DataFrame) -> None:

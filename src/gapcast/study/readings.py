@@ -15,7 +15,7 @@ from gapcast.study.verdicts import NOT_REPLICATED, REPLICATED, UNDECIDED, claim_
 KEY = ["claim", "series"]
 NOT_CHOICES = list(claim_row("", UNDECIDED, statement="", source="", series=""))
 OPPOSITE = {REPLICATED: NOT_REPLICATED, NOT_REPLICATED: REPLICATED}
-EITHER, BOTH = "; or ", ", together with "
+EITHER, BOTH = "; or ", ", plus "
 
 
 def changes(readings: pd.DataFrame) -> pd.Series:

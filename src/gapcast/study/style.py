@@ -23,7 +23,6 @@ METHODS = {
     "linear": ("Linear", "#777777", "x"),
     "previous": ("Previous value", "#A6761D", "1"),
     "random-window": ("Random window", "#444444", "2"),
-    "complete-random-window": ("Random window, complete", "#444444", "3"),
     "spline": ("Spline", "#0072B2", "s"),
     "smoothing-spline": ("Smoothing spline", "#56B4E9", "p"),
     "em": ("EM, average", "#009E73", "^"),

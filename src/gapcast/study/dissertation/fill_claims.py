@@ -10,7 +10,7 @@ import pandas as pd
 from gapcast.imputers.random_window import random_window
 from gapcast.study.benchmarks import benchmark
 from gapcast.study.dissertation import claims
-from gapcast.study.dissertation.variants import Variant, variants
+from gapcast.study.dissertation.variants import REFERENCES, Variant, variants
 from gapcast.study.record import Record
 from gapcast.study.style import label
 from gapcast.study.verdicts import BETTER, NO_WORSE, Control, Finding, Threshold, all_of
@@ -34,21 +34,32 @@ TESTS = {
 AT_SCATTERED_GAPS = ("wdc-beats-spline", "wdc-beats-mi", "wdc-beats-ocsfcm", "wdc-no-worse")
 # Two fills that know nothing of the series' shapes, as entrants of a benchmark and in words.
 CONTROLS: dict[str, Any] = {"random-window": random_window, "previous": "previous"}
-# Taking only complete windows leaves many gaps to straight lines. Under that reading the control does so too.
-IF_COMPLETE: dict[str, Any] = {"complete-random-window": partial(random_window, complete=True), "previous": "previous"}
-CONTROL_NAMES = {
-    "random-window": "a random window",
-    "complete-random-window": "a random window",
-    "previous": "the previous value",
-    "linear": "straight lines",
-}
+CONTROL_NAMES = {"random-window": "a random window", "previous": "the previous value", "linear": "straight lines"}
 STATIONARY = "mackey-glass"  # so the abstracts' claim is not about it
 
 
-def every_fill(records: Mapping[str, Record], rivals: Iterable[str], **design: Any) -> pd.DataFrame:
-    """The errors of the controls and of every reading of WDC and these rivals. `design` goes to `benchmark`."""
-    functions = {variant.name: variant.function() for method in ["wdc", *rivals] for variant in variants(method)}
-    return benchmark(functions, against=CONTROLS | IF_COMPLETE, series=records, **design).errors
+def random_window_under(ours: Variant) -> tuple[str, Any]:
+    """The control's name and function under a reading of WDC. Fewer references leave more gaps to straight lines."""
+    references = ours.choices.get(REFERENCES)
+    if not references:
+        return "random-window", random_window
+    return f"Random window: {references}", partial(random_window, **ours.arguments)
+
+
+def every_control() -> dict[str, Any]:
+    return CONTROLS | dict(map(random_window_under, variants("wdc")))
+
+
+def every_fill(
+    records: Mapping[str, Record], rivals: Iterable[str], *, wide: bool = True, **design: Any
+) -> pd.DataFrame:
+    """The errors of every control and reading, of WDC and of these rivals. `design` goes to `benchmark`.
+
+    wide: whether to include the rivals on wide windows, which take as long as all the other fills together.
+    """
+    readings = [variant for method in ["wdc", *rivals] for variant in variants(method)]
+    functions = {one.name: one.function() for one in readings if wide or "width" not in one.arguments}
+    return benchmark(functions, against=every_control(), series=records, **design).errors
 
 
 def judge_fills(errors: pd.DataFrame, series: Record, names: Iterable[str] = AT_SCATTERED_GAPS) -> Iterator[claims.Row]:
@@ -81,9 +92,10 @@ def _row(
         return all_of({label(rival.method): compare(proposed, rival.name, threshold) for rival in rivals})
 
     # WDC has to beat both controls, so the stronger one is shown.
-    controls = IF_COMPLETE if ours.arguments.get("complete") else CONTROLS
-    stronger = min(controls, key=lambda control: compare(ours.name, control, BETTER).effect)
-    control = Control(CONTROL_NAMES[stronger], compare(ours.name, stronger, BETTER), tested(stronger))
+    columns_of = {"random-window": random_window_under(ours)[0], "previous": "previous"}
+    against = {control: compare(ours.name, column, BETTER) for control, column in columns_of.items()}
+    stronger = min(against, key=lambda control: against[control].effect)
+    control = Control(CONTROL_NAMES[stronger], against[stronger], tested(columns_of[stronger]))
     criterion = claims.signs(errors, ours.name, columns, "P Imp") if claim.startswith("wdc-beats") else ""
     won = claims.series_won(errors, ours.name, columns, threshold)
     row = claims.row(claim, tested(ours.name), series, criterion, control=control, won=won)

@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from gapcast.study import paths
-from gapcast.study.claim_words import standing
 from gapcast.study.dissertation.fill_claims import RIVALS
+from gapcast.study.output import listing
 from gapcast.study.tables import number
-from gapcast.study.verdicts import REPLICATED
+from gapcast.study.verdicts import NO_WORSE, REPLICATED
+
+CLOSE = -NO_WORSE.to_replicate  # the margin within which the verdict rule calls two errors comparable
 
 
 class Statement(NamedTuple):
@@ -27,7 +29,7 @@ def result(name: str) -> pd.DataFrame:
 
 def findings(folder: str = "") -> str:
     """A numbered Markdown list. `folder` is the way to the notebooks."""
-    statements = [_ensembles(), _copying(), _non_stationarity(), _her_table()]
+    statements = [_ensembles(), _copying(), _non_stationarity(), _the_table()]
     lines = []
     for place, (headline, detail, notebook) in enumerate(statements, start=1):
         lines.append(f"{place}. **{headline}** {detail} ([Evidence]({folder}{notebook}.ipynb))")
@@ -47,7 +49,7 @@ def signs_above_zero() -> pd.DataFrame:
     return pd.DataFrame({"main": signs.loc[list(RIVALS)].sum(), "one draw": signs.loc[one_draw].sum()})
 
 
-def values_in_her_table() -> int:
+def values_in_the_table() -> int:
     return len(RIVALS) * result("05_wdc_imputation_controls")["series"].nunique()
 
 
@@ -60,8 +62,9 @@ def _ensembles() -> Statement:
     control = np.exp(claims["control_effect"])
     return Statement(
         f"The ensembles {beat} their own networks, and {reason}.",
-        f"They err {saved.min():.0%} to {saved.max():.0%} less than their best network. As many networks on one fill "
-        f"have {control.min():.3f} to {control.max():.3f} times the ensembles' error.",
+        f"In the dissertation's experiments, as we rebuilt them, they err {saved.min():.0%} to {saved.max():.0%} less "
+        f"than their best network. But as many networks on one fill have {control.min():.0%} to {control.max():.0%} of "
+        "the ensembles' error.",
         "03_fi_gem",
     )
 
@@ -73,18 +76,17 @@ def _copying() -> Statement:
     measured = result("09_many_series_advantages").query("method == 'wdc'")
     wins = measured["verdict"].eq(REPLICATED).sum()
     previous = result("05_wdc_imputation_controls").query("control == 'the previous value'")
-    useless = previous[previous["verdict"] != REPLICATED]
+    close = previous[previous["effect"].abs() < CLOSE]
     ahead = "wins" if clean["verdict"].eq(REPLICATED).all() else "does not always win"
     detail = (
-        f"On {len(clean)} chaotic series a good linear method has {number(factors.min(), 2)} to "
-        f"{number(factors.max(), 2)} times its error. Among {len(measured)} measured series it clearly beats that "
-        f"method on {wins}."
+        f"On {len(clean)} chaotic series, a good linear method has {number(factors.min(), 2)} to "
+        f"{number(factors.max(), 2)} times the error of copying. But copying clearly beats that method on {wins} of "
+        f"{len(measured)} measured series."
     )
-    if len(useless):
-        case = useless.iloc[0]
-        detail += (
-            f" On {case['series'].lower()} it is {standing(case['verdict'], case['high'])} repeating the last reading."
-        )
+    if len(close):
+        series = listing(close["series"].str.lower().str.replace("(stand-in)", "(a stand-in)"))
+        apart = np.expm1(close["effect"].abs().max())
+        detail += f" On {series} its error is within {apart:.0%} of just repeating the last reading."
     return Statement(f"Copying {ahead} where a series repeats itself with little noise.", detail, "09_many_series")
 
 
@@ -94,20 +96,20 @@ def _non_stationarity() -> Statement:
     return Statement(
         f"A changing level or pattern (non-stationarity) {explains} those wins.",
         f"The dissertation claims its advantage for such series. We added such changes in {turns['losses']} cases "
-        f"where copying lost to her rivals, and it then won in {turns['losses_turned']}.",
+        f"where copying clearly lost to its rivals, and it then clearly won in {turns['losses_turned'] or 'none'}.",
         "09_many_series",
     )
 
 
-def _her_table() -> Statement:
+def _the_table() -> Statement:
     signs = signs_above_zero()
-    values = values_in_her_table()
+    values = values_in_the_table()
     copying, at_random = signs.loc["wdc"], signs.loc["random-window"]
     whole = "comes back" if copying["main"] == values else "comes back only in part"
     return Statement(
-        f"Her table of fills {whole}.",
-        f"She reports that copying wins all {values} comparisons, and we find {copying['main']}. If one rival, "
-        f"multiple imputation, gives a single random draw and not a mean, it wins {copying['one draw']}; but copying "
-        f"from a random place then wins {at_random['one draw']}.",
+        f"The dissertation's table of fills {whole}.",
+        f"There copying wins all {values} comparisons, and here it wins {copying['main']}. If one rival, multiple "
+        f"imputation, gives a single random draw and not a mean, it wins {copying['one draw']}; but copying from a "
+        f"random place then wins {at_random['one draw']}.",
         "07_sensitivity",
     )

@@ -18,5 +18,5 @@ def show_readings(chapter: Chapter, readings: pd.DataFrame, verdicts: pd.DataFra
         margin = TESTS[claim].threshold.to_replicate if claim in TESTS else 0.0
         caption = f"{statement}: the 95% interval under each change of reading, with the control's beneath it."
         if own["part"].any():
-            caption += " The weakest part is shown before Holm's correction, which can leave the verdict inconclusive."
+            caption += " Only the weakest part is shown, so a verdict may be less clear than its interval."
         chapter.figure(reading_chart(own, margin=margin), f"readings_{claim.replace('-', '_')}", caption)

@@ -20,6 +20,7 @@ class Change(NamedTuple):
     arguments: dict[str, Any]
 
 
+REFERENCES = "WDC's references"
 WDC_REACH = 2 * max(FLANKS) + 1
 AMONG_DRAWS = {
     "em": partial(mean_of_draws, IMPUTERS["em-random"]),
@@ -30,9 +31,9 @@ AMONG_DRAWS = {
 # The arguments go to the fill; "fill" puts another function in its place.
 FILL_CHANGES = {
     "wdc": [
-        Change("WDC's references", "separate segments", {"separate": True}),
-        Change("WDC's references", "complete windows only", {"complete": True}),
-        Change("WDC's references", "separate and complete", {"separate": True, "complete": True}),
+        Change(REFERENCES, "separate segments", {"separate": True}),
+        Change(REFERENCES, "complete windows only", {"complete": True}),
+        Change(REFERENCES, "separate and complete", {"separate": True, "complete": True}),
         Change("WDC's sizes", "not corrected for luck", {"correct_for_luck": False}),
     ],
     "spline": [Change("the spline's ends", "extrapolated", {"extrapolate": True})],
