@@ -79,9 +79,9 @@ def _copying() -> Statement:
     close = previous[previous["effect"].abs() < CLOSE]
     ahead = "wins" if clean["verdict"].eq(REPLICATED).all() else "does not always win"
     detail = (
-        f"On {len(clean)} chaotic series, a good linear method has {number(factors.min(), 2)} to "
-        f"{number(factors.max(), 2)} times the error of copying. But copying clearly beats that method on {wins} of "
-        f"{len(measured)} measured series."
+        f"On {len(clean)} such series, all chaotic, a good linear method has {number(factors.min(), 2)} to "
+        f"{number(factors.max(), 2)} times the error of copying. Of {len(measured)} measured series, copying "
+        f"clearly beats that method on {wins}."
     )
     if len(close):
         series = listing(close["series"].str.lower().str.replace("(stand-in)", "(a stand-in)"))
