@@ -79,7 +79,6 @@ def assert_in_view(part):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_a_verdict_on_the_front_page_leads_to_its_interval(page, site, screen):
     page.set_viewport_size(screen)
@@ -97,7 +96,6 @@ def test_a_verdict_on_the_front_page_leads_to_its_interval(page, site, screen):
         assert effects[verdict.get_attribute("href")] in row.inner_text()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_the_index_leads_to_a_figure_or_table_under_its_number(page, site, screen):
     page.set_viewport_size(screen)
@@ -110,7 +108,6 @@ def test_the_index_leads_to_a_figure_or_table_under_its_number(page, site, scree
         expect(page.locator("figure:target figcaption")).to_contain_text(f"{title}.")
 
 
-@pytest.mark.slow
 def test_named_files_download(page, site):
     visit(page, site / "notebooks/05_wdc_imputation.html")
     table = page.locator("figure:has(table) a[download]").first.inner_text()
@@ -122,7 +119,6 @@ def test_named_files_download(page, site):
         assert started.value.path().read_bytes() == (paths.ROOT / name).read_bytes()
 
 
-@pytest.mark.slow
 def test_nothing_is_cut_off_on_a_phone(page, site, html_files):
     page.set_viewport_size(PHONE)
     cut = {}
@@ -134,7 +130,6 @@ def test_nothing_is_cut_off_on_a_phone(page, site, html_files):
     assert not {name: parts for name, parts in cut.items() if parts}
 
 
-@pytest.mark.slow
 def test_a_figure_opens_at_full_size(page, site):
     page.set_viewport_size(PHONE)
     visit(page, site / "notebooks/01_data.html")
@@ -142,7 +137,6 @@ def test_a_figure_opens_at_full_size(page, site):
     page.wait_for_url("**/figures/*.png")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("query", ["Figure 4.24", "figure 4.2", "Table 3.1", "gapcast.fill"])
 def test_the_search_puts_an_exact_name_first(page, site, query):
     page.goto(f"{(site / 'search.html').as_uri()}?q={query}")
@@ -155,7 +149,6 @@ def test_the_search_puts_an_exact_name_first(page, site, query):
     expect(page.locator(":target")).to_contain_text(query, ignore_case=True)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["dark", "light"])
 def test_the_colours_follow_the_device_and_can_be_read(page, site, scheme):
     page.emulate_media(color_scheme=scheme)
@@ -166,7 +159,6 @@ def test_the_colours_follow_the_device_and_can_be_read(page, site, scheme):
     assert texts.evaluate_all(LEAST_CONTRAST) >= 4.5
 
 
-@pytest.mark.slow
 def test_a_page_has_its_contents_and_its_code_can_be_copied(page, site):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     visit(page, site / "notebooks/05_wdc_imputation.html")

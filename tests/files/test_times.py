@@ -13,7 +13,6 @@ def table(header, cells):
     return "\n".join([f"{header};v"] * bool(header) + rows)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "cells", "first", "last", "steps"),
     [

@@ -60,7 +60,6 @@ def obvious_sweep(values, weights, gaps, found, *, flanks, luck, separate, compl
         found[start] = (*best[chosen[0]], chosen[0])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_two_sweeps_agree_with_a_slow_obvious_twin(seed):
     rng = np.random.default_rng(seed)
