@@ -74,11 +74,11 @@ def judge_fills(errors: pd.DataFrame, series: Record, names: Iterable[str] = AT_
             yield _row(claim, errors, series, compare, ours, rivals)
 
 
-def against_controls(errors: pd.DataFrame, series: Record, proposed: str = "wdc") -> Iterator[dict[str, Any]]:
-    """A fill against each control, and against straight lines."""
+def against_controls(errors: pd.DataFrame, series: Record) -> Iterator[dict[str, Any]]:
+    """WDC against each control, and against straight lines."""
     for method in [*CONTROLS, "linear"]:
-        finding = claims.beats(errors, proposed, method)
-        yield {"method": proposed, "series": series.title, "control": CONTROL_NAMES[method], **finding.columns()}
+        finding = claims.beats(errors, "wdc", method)
+        yield {"method": "wdc", "series": series.title, "control": CONTROL_NAMES[method], **finding.columns()}
 
 
 def _row(
