@@ -4,6 +4,7 @@ import tomllib
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from gapcast.study import paths
 
@@ -27,3 +28,10 @@ def test_the_conda_environment_asks_for_what_the_project_does():
 
 def test_the_library_needs_no_jupyter():
     assert not re.search("jupy|ipykernel|nbconvert|papermill", " ".join(PROJECT["dependencies"]))
+
+
+def test_the_citation_and_the_changelog_give_the_project_s_version():
+    citation = yaml.safe_load((paths.ROOT / "CITATION.cff").read_text("utf-8"))
+    sections = re.findall(r"^## (.+)$", (paths.ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)
+    assert citation["version"] == sections[0] == PROJECT["version"]
+    assert sections == sorted(set(sections), key=Version, reverse=True)
