@@ -1,4 +1,4 @@
-"""Hold somebody's own function to what a fill-in method must do."""
+"""Hold somebody's own function, or scikit-learn imputer, to what a method must do."""
 
 import inspect
 from collections.abc import Callable
@@ -12,30 +12,85 @@ from gapcast.arrays import Floats, Seed
 ROUNDING = 1e-6  # of the largest reading: scaling and single precision move a reading by less than this
 
 
-def guarded(function: Callable[..., Any], name: str) -> Callable[..., Floats]:
-    """The function as an imputer. A gap left, a reading changed or an exception is a ValueError that gives `name`."""
-    return partial(_fill, function, name)
+def name_of(method: Any) -> str:
+    if isinstance(method, str):
+        return method
+    return getattr(getattr(method, "func", method), "__name__", type(method).__name__)  # a partial has a `func`
 
 
-def call(function: Callable[..., Any], name: str, y: Floats, *arguments: Any, seed: Seed, length: int) -> Floats:
-    """Its `length` finite values. It gets a copy of y, and a whole number as `seed` if it takes one."""
-    number = int(seed.integers(2**31)) if isinstance(seed, np.random.Generator) else seed
-    options = {"seed": number} if "seed" in inspect.signature(function).parameters else {}
+def is_estimator(method: Any) -> bool:
+    return hasattr(method, "fit_transform")
+
+
+def guarded(method: Any, name: str) -> Callable[..., Floats]:
+    """The method as an imputer. A gap left, a reading changed or an exception is a ValueError that gives `name`."""
+    return partial(_fill, method, name)
+
+
+def call(
+    function: Callable[..., Any],
+    name: str,
+    y: Floats,
+    *arguments: Any,
+    seed: Seed,
+    length: int,
+    period: int | None = None,
+) -> Floats:
+    """Its `length` finite values."""
+    return checked(ask(function, name, y, *arguments, seed=seed, period=period), name, (length,))
+
+
+def ask(method: Any, name: str, y: Floats, *arguments: Any, seed: Seed, period: int | None = None) -> Any:
+    """Its answer for a copy of y. If it takes them, it gets a whole number as `seed`, and the `period`."""
+    function = partial(_transform, method) if is_estimator(method) else method
+    takes = inspect.signature(function).parameters
+    options: dict[str, Any] = {}
+    if "seed" in takes:
+        options["seed"] = int(seed.integers(2**31)) if isinstance(seed, np.random.Generator) else seed
+    # A period that the caller has bound stands, and so does the function's default where the series has none known.
+    if "period" in takes and "period" not in getattr(function, "keywords", {}):
+        is_needed = takes["period"].default is inspect.Parameter.empty
+        if period or is_needed:
+            options["period"] = period or 1
     try:
-        answer = function(y.copy(), *arguments, **options)
-        values = np.array(answer, float)
+        return function(y.copy(), *arguments, **options)
     except Exception as error:
         raise ValueError(f"the method {name!r} raised {type(error).__name__}: {error}") from error
-    if values.shape not in ((length,), (length, 1)):
+
+
+def checked(answer: Any, name: str, shape: tuple[int, ...]) -> Floats:
+    """The answer as finite numbers of that shape."""
+    wanted = f"it must return {' by '.join(map(str, shape))} values"
+    try:
+        values = np.array(answer, float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"the method {name!r} returned a {type(answer).__name__}; {wanted}") from error
+    if values.shape not in (shape, (*shape, 1)):
         given = "nothing" if answer is None else f"an array of shape {values.shape}"
-        raise ValueError(f"the method {name!r} returned {given}; it must return {length} values")
-    if len(left := np.flatnonzero(~np.isfinite(values))):
-        raise ValueError(f"the method {name!r} left {len(left)} missing or infinite, first at position {left[0]}")
-    return values.ravel()
+        raise ValueError(f"the method {name!r} returned {given}; {wanted}")
+    if len(left := np.argwhere(~np.isfinite(values))):
+        raise ValueError(f"the method {name!r} left {len(left)} missing or infinite, first at position {left[0, 0]}")
+    return values.reshape(shape)
 
 
-def _fill(function: Callable[..., Any], name: str, y: Floats, *, seed: Seed = 0) -> Floats:
-    filled = call(function, name, y, seed=seed, length=len(y))
-    if len(changed := np.flatnonzero(np.abs(filled - y) > ROUNDING * np.nanmax(np.abs(y)))):
-        raise ValueError(f"the method {name!r} changed {len(changed)} of the readings, first at position {changed[0]}")
+def keeping_readings(filled: Floats, name: str, y: Floats) -> Floats:
+    if len(changed := np.argwhere(np.abs(filled - y) > ROUNDING * np.nanmax(np.abs(y), axis=0))):
+        first = changed[0, 0]
+        raise ValueError(f"the method {name!r} changed {len(changed)} of the readings, first at position {first}")
     return np.where(np.isnan(y), filled, y)
+
+
+def _fill(method: Any, name: str, y: Floats, *, seed: Seed = 0, period: int | None = None) -> Floats:
+    answer = ask(method, name, y, seed=seed, period=period)
+    return keeping_readings(checked(answer, name, y.shape), name, y)
+
+
+def _transform(estimator: Any, y: Floats, seed: int) -> Any:
+    """A fresh copy learns from y alone. It is seeded, unless it has a seed of its own."""
+    from sklearn.base import clone
+
+    fresh = clone(estimator)
+    settings = fresh.get_params()
+    unseeded = [name for name, value in settings.items() if name.endswith("random_state") and value is None]
+    fresh.set_params(**dict.fromkeys(unseeded, seed))
+    return fresh.fit_transform(y.reshape(len(y), -1))
