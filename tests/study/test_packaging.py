@@ -23,7 +23,7 @@ def test_the_lock_holds_names_and_versions_that_satisfy_the_project():
 def test_the_conda_environment_asks_for_what_the_project_does():
     *from_conda, from_pip = yaml.safe_load((paths.ROOT / "environment.yml").read_text())["dependencies"]
     asked = [name.replace("matplotlib-base", "matplotlib") for name in from_conda + from_pip["pip"]]
-    assert sorted(asked) == sorted([*WANTED, f"python{PROJECT['requires-python']}", "pip", "make"])
+    assert sorted(asked) == sorted({*WANTED, f"python{PROJECT['requires-python']}", "pip", "make"})
 
 
 def test_the_library_needs_no_jupyter():
