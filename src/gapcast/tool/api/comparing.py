@@ -20,6 +20,7 @@ def compare(
     quantity: Kinds = "auto",
     bounds: Bounds = None,
     step: GivenStep | None = None,
+    period: float | None = None,
     together: bool = False,
     seed: int = 0,
 ) -> pd.DataFrame:
@@ -34,7 +35,7 @@ def compare(
     check_methods(methods)
     if together and "auto" not in methods:
         raise ValueError("only the method 'auto' fills columns together, so methods must list it")
-    table = prepare(y, step=step, quantity=quantity, bounds=bounds, together=together)
+    table = prepare(y, step=step, period=period, quantity=quantity, bounds=bounds, together=together)
     quantities = list(table.columns.values())
     if together and len(quantities) > 1:
         scores = compare_together(quantities, methods=list(methods), seed=seed, run=partial(share_out, table.shape))

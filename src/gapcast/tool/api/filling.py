@@ -38,6 +38,7 @@ def fill(
     max_gap: MaxGap = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
+    period: float | None = ...,
     together: bool = ...,
     seed: int = ...,
 ) -> Filled[np.ndarray]: ...
@@ -52,6 +53,7 @@ def fill(
     max_gap: MaxGap = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
+    period: float | None = ...,
     together: bool = ...,
     seed: int = ...,
 ) -> Filled[Data]: ...
@@ -65,6 +67,7 @@ def fill(
     max_gap: MaxGap = None,
     bounds: Bounds = None,
     step: GivenStep | None = None,
+    period: float | None = None,
     together: bool = False,
     seed: int = 0,
 ) -> Filled[Any]:
@@ -87,6 +90,8 @@ def fill(
             By default a floor or a ceiling holds where the readings show one.
         step: Moves readings onto a grid of this step, such as "15min", "1D" or "month", averaging those that meet,
             or summing them if `quantity` is "amount". Every column is then filled at every step.
+        period: The length of a season in steps, such as 12 for months in an array. Like the cycles that dates
+            suggest, it is a hint, which is tested on the readings. 1 is no hint.
         together: Lets the columns of a frame inform each other. Otherwise no value crosses between them, except
             that a least stays under its greatest.
         seed: The same seed gives the same answer.
@@ -98,7 +103,7 @@ def fill(
     check_count("seed", seed, least=0)
     if together and method != "auto":
         raise ValueError(f"filling together chooses its own methods, so it cannot use the method {name_of(method)!r}")
-    table = prepare(y, step=step, quantity=quantity, bounds=bounds, method=method, together=together)
+    table = prepare(y, step=step, period=period, quantity=quantity, bounds=bounds, method=method, together=together)
     count_steps(max_gap, table.index)  # refuse a wrong one before the work
     if method == "zero":
         columns = list(map(filled_with_zeros, table.columns, table.columns.values()))

@@ -32,6 +32,7 @@ def forecast(
     quantity: Kinds = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
+    period: float | None = ...,
     seed: int = ...,
 ) -> Forecast[np.ndarray]: ...
 @overload
@@ -44,6 +45,7 @@ def forecast(
     quantity: Kinds = ...,
     bounds: Bounds = ...,
     step: GivenStep | None = ...,
+    period: float | None = ...,
     seed: int = ...,
 ) -> Forecast[Data]: ...
 def forecast(
@@ -55,11 +57,12 @@ def forecast(
     quantity: Kinds = "auto",
     bounds: Bounds = None,
     step: GivenStep | None = None,
+    period: float | None = None,
     seed: int = 0,
 ) -> Forecast[Any]:
     """Forecast a series with gaps, or each column of a frame alone, with intervals.
 
-    `y`, `level`, `quantity`, `bounds`, `step` and `seed` are as in `fill`, and so are the errors raised.
+    `y`, `level`, `quantity`, `bounds`, `step`, `period` and `seed` are as in `fill`, and so are the errors raised.
 
     Args:
         horizon: How many steps to forecast. They follow the last row, even if that row is empty.
@@ -70,7 +73,7 @@ def forecast(
     check_count("horizon", horizon, least=1, most=MAX_HORIZON)
     check_level(level)
     check_count("seed", seed, least=0)
-    table = prepare(y, step=step, quantity=quantity, bounds=bounds, method=method, horizon=int(horizon))
+    table = prepare(y, step=step, period=period, quantity=quantity, bounds=bounds, method=method, horizon=int(horizon))
     levels = [level, *(inner for inner in FAN_LEVELS if inner < level)]
     works = [
         partial(forecast_quantity, horizon=steps_ahead(axis, each), levels=levels, method=method, seed=seed)

@@ -59,12 +59,14 @@ def prepare(
     y: Any,
     *,
     step: GivenStep | None,
+    period: float | None = None,
     quantity: Kinds = "auto",
     bounds: Bounds = None,
     method: Any = "auto",
     together: bool = False,
     horizon: int = 0,
 ) -> Table:
+    check_period(period)
     y = as_pandas(y)
     given = [column for _, column in y.items()] if isinstance(y, pd.DataFrame) else [as_series(y)]
     names = pd.Index([column.name for column in given], dtype=object, tupleize_cols=False)
@@ -91,10 +93,18 @@ def prepare(
     columns = {}
     for name, row, axis, kind, limit in zip(names, rows, axes, kinds, limits, strict=True):
         readings = axis.of_readings(row)
-        periods = tuple(period for period in axis.periods if period <= len(readings))
+        periods = tuple(hint for hint in _hints(period, axis.periods) if hint <= len(readings))
         culprit = name if len(names) > 1 else None
         columns[name] = naming_faults(recognise, culprit, readings, kind, limits=limit, periods=periods)
     return Table(columns, axes, rows, index, grid, moved, y)
+
+
+def _hints(period: float | None, calendar: tuple[float, ...]) -> tuple[float, ...]:
+    """The given period, and then the calendar's. A given 52 stands for the calendar's more exact 52.18 weeks."""
+    if period is None or period == 1:
+        return calendar
+    given = next((cycle for cycle in calendar if round(cycle) == round(period)), float(period))
+    return given, *(cycle for cycle in calendar if cycle != given)
 
 
 def _due_rows(given: pd.DataFrame, index: pd.Index, rows: Floats, has_own_steps: dict[Hashable, bool]) -> list[Bools]:
@@ -185,6 +195,13 @@ def count_steps(max_gap: MaxGap, index: pd.Index) -> float:
     if duration.months and step >= 28 * DAY:
         return duration.months // round(step / LONGEST_MONTH)
     return (duration.months * LONGEST_MONTH or duration.length) // step
+
+
+def check_period(period: Any) -> None:
+    if period is None:
+        return
+    if isinstance(period, bool) or not isinstance(period, Real) or not (period == 1 or 2 <= float(period) < np.inf):
+        raise ValueError(f"period must be a number of steps from 2 up, or 1 for no season, not {period!r}")
 
 
 def check_level(level: Any) -> None:

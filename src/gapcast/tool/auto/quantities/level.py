@@ -23,7 +23,7 @@ class Quantity:
 
     readings: Floats
     limits: Limits
-    periods: tuple[float, ...]  # the calendar's
+    periods: tuple[float, ...]  # hints: the user's, and then the calendar's from the shortest up
     sign: str  # what showed the kind, or GIVEN
 
     @property
