@@ -65,7 +65,7 @@ records = load_series(series, length=length)
 # for later: expectation-maximisation (EM) on windows as wide as WDC's, and a mended WDC.
 
 # %%
-further = {"wide-em": partial(em, width=variants.WDC_REACH), "mended": partial(wdc, matches=10)}
+further = {"wide-em": partial(em, width=variants.WDC_REACH), "mended-wdc": "mended-wdc"}
 standing = {name: name for name in ["linear", *fill_claims.RIVALS, "em", "wdc"]} | fill_claims.CONTROLS
 board = benchmark(further, against=standing, series=records, rates=rates, runs=runs, seed=seed)
 chapter.save(board.runs, "fill_runs")
@@ -342,7 +342,7 @@ say(
 # %%
 rows = []
 for record, errors in claims.by_series(board.errors, records):
-    for method in ("wdc", "mended"):
+    for method in ("wdc", "mended-wdc"):
         about = {"series": record.title, "kind": KINDS.get(record.kind, "Other series"), "method": method}
         over_mi = claims.beats(errors, method, "mi").columns("mi_")
         rows.append(about | claims.beats(errors, method, "wide-em").columns() | over_mi)
@@ -394,7 +394,7 @@ We know of no rule of thumb that tells a win beforehand. To see whether WDC suit
 # and little of their noise. We tried ten after seeing results, and no other number.
 
 # %%
-COMPARED = ["wdc", "mended", "mi", "wide-em", "random-window", "previous"]
+COMPARED = ["wdc", "mended-wdc", "mi", "wide-em", "random-window", "previous"]
 rows = []
 for kind, errors in claims.by_kind(board.errors, records):
     for method in COMPARED:

@@ -27,8 +27,8 @@ MAY_IMPORT = {
 # The tool reads a reader's own file and gives the default methods, and is loaded only for those.
 ON_REQUEST = {
     ("study/series.py", "gapcast.tool.files.reading"),
-    ("study/defaults.py", "gapcast.tool.auto.fill.default_fill"),
-    ("study/defaults.py", "gapcast.tool.auto.forecast.default_forecast"),
+    ("study/defaults.py", "gapcast.tool.api.filling"),
+    ("study/defaults.py", "gapcast.tool.api.forecasting"),
 }
 TOPS = {PACKAGE / "__init__.py", PACKAGE / "tool/__init__.py"}
 FILES = sorted(file.relative_to(PACKAGE) for file in set(PACKAGE.rglob("*.py")) - TOPS)

@@ -15,7 +15,7 @@ class Checkout:
         self.root = root
         for folder in ("src", "data/raw", "docs/examples", "notebooks/quick"):
             shutil.copytree(paths.ROOT / folder, root / folder)
-        for name in ("Makefile", "data/series.toml", "data/panel.csv"):
+        for name in ("Makefile", "data/series.toml", "data/panel.csv", "data/second_panel.csv", "data/networks.csv"):
             shutil.copy(paths.ROOT / name, root / name)
 
     def add_notebook(self, name):

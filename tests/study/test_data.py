@@ -15,8 +15,10 @@ from gapcast.study.series import load_series
 
 def test_every_raw_file_has_its_checksum_on_the_data_page():
     listed = re.findall(r"^([0-9a-f]{64})  raw/(\S+)$", (datasets.DATA / "README.md").read_text("utf-8"), re.MULTILINE)
-    listed += [(row.sha256, f"panel/{row.name}.csv") for row in pd.read_csv(datasets.DATA / "panel.csv").itertuples()]
-    assert len(listed) >= 11 + 32
+    for folder in ("panel", "second_panel", "networks"):
+        rows = pd.read_csv(datasets.DATA / f"{folder}.csv").itertuples()
+        listed += [(row.sha256, f"{folder}/{row.name}.csv") for row in rows]
+    assert len(listed) >= 11 + 32 + 20 + 4
     for checksum, name in listed:
         assert hashlib.sha256(paths.raw(name).read_bytes()).hexdigest() == checksum, name
 
@@ -61,9 +63,18 @@ def test_a_mask_hides_exactly_its_rate_and_changes_nothing_else(hide, rate):
 def test_the_kinds_of_gap_are_what_they_say():
     values, rng = np.arange(2000.0), np.random.default_rng(0)
     starts, ends = find_runs(np.isnan(masks.in_runs(values, 50, rng)))
-    assert set((ends - starts)[:-1]) == set(range(2, 11))
+    lengths = (ends - starts)[1:-1]  # those at the ends, and one more, may be cut short
+    assert set(lengths) - {1} == set(range(2, 11))
+    assert np.count_nonzero(lengths == 1) <= 1
     assert values[np.isnan(masks.at_high_values(values, 10, rng))].mean() > 1500
     assert np.diff(np.flatnonzero(np.isnan(masks.isolated(values, 2, rng)))).min() > 20
+
+
+@pytest.mark.parametrize("hide", [masks.scattered, masks.in_runs])
+def test_every_step_is_as_likely_to_be_hidden_the_first_and_the_last_too(hide):
+    rng = np.random.default_rng(0)
+    shares = np.mean([np.isnan(hide(np.zeros(60), 50, rng)) for _ in range(2000)], axis=0)
+    assert shares == pytest.approx(0.5, abs=0.05)
 
 
 def test_the_indices_by_hand():

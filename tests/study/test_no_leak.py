@@ -1,7 +1,6 @@
 """Hidden and future values reach nothing but the score, in the trials that the notebooks run, under every reading."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pytest
@@ -15,7 +14,7 @@ from gapcast.study.series import load_series
 (SERIES,) = load_series(["sunspots"], length=400).values()
 HISTORY, CHANGED_FROM = 320, 30
 FILLS = IMPUTERS | {one.name: one.function() for method in variants.FILL_CHANGES for one in variants.variants(method)}
-FILLS |= entrants.fills(fill_claims.every_control()) | {"mended": partial(IMPUTERS["wdc"], matches=10)}
+FILLS |= entrants.fills(fill_claims.every_control()) | entrants.fills(["mended-wdc", "kalman", "stl", "auto"])
 TRAININGS = {"main": {}} | {one.choice: one.arguments for one in variants.TRAINING_CHANGES}
 
 
@@ -58,17 +57,18 @@ def test_changing_hidden_or_later_values_changes_no_fill_scaler_weight_or_earlie
 
 @pytest.mark.parametrize("method", FILLS)
 def test_changing_hidden_values_changes_no_fill(method, monkeypatch):
-    monkeypatch.setattr(experiments, "fill_scores", lambda filled, gappy, truth: {"mse": 1, "both": (filled, gappy)})
-    filled, gappy = experiments.fill_trial(SERIES, masks.scattered, 30, 0, FILLS[method], 0)["both"]
+    monkeypatch.setattr(experiments, "scores", lambda answer, *_: {"filled": answer.values})
+    filled = experiments.fill_trial(SERIES, masks.scattered, 30, 0, FILLS[method], 0)["filled"]
+    gappy = experiments.mask_of(SERIES, masks.scattered, 30, 0, 0)
     changed = replace(SERIES, values=np.nan_to_num(gappy, nan=-999))
-    assert np.array_equal(filled, experiments.fill_trial(changed, masks.scattered, 30, 0, FILLS[method], 0)["both"][0])
+    assert np.array_equal(filled, experiments.fill_trial(changed, masks.scattered, 30, 0, FILLS[method], 0)["filled"])
 
 
 def test_a_forecaster_sees_only_readings_from_before_the_values_that_score_it():
-    seen, clock = [], replace(SERIES, values=np.arange(400.0))
+    seen, clock = [], replace(SERIES, values=np.arange(400.0), origins=(280, 340, 396), horizon=4)
     (spy,) = entrants.forecasts(lambda y, horizon: seen.append(y) or np.full(horizon, len(y) - 1)).values()
     for run in range(3):
-        row = experiments.forecast_trial(clock, masks.scattered, 20, run, spy, 0, origins=3, horizon=4)
+        row = experiments.forecast_trial(clock, masks.scattered, 20, run, spy, 0)
         assert row["errors"].tolist() == [1, 2, 3, 4]
         assert np.isnan(seen[-1]).mean() == pytest.approx(0.2, abs=0.01)
         assert np.nanmax(seen[-1]) < len(seen[-1])

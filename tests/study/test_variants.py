@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gapcast.study import entrants, experiments, masks
+from gapcast.study import entrants, experiments, masks, subjects
 from gapcast.study.dissertation import variants
 
 FILLS = {one.name: one.function() for method in variants.FILL_CHANGES for one in variants.variants(method)}
@@ -12,6 +12,6 @@ FILLS |= {f"{name} among draws": fill for name, fill in variants.AMONG_DRAWS.ite
 @pytest.mark.parametrize("step", [0.1, 0.3, 0.7])
 @pytest.mark.parametrize("reading", FILLS)
 def test_every_reading_of_wdc_and_of_its_rivals_fills_a_sine(reading, step):
-    (sine,) = entrants.records({step: np.sin(step * np.arange(2000))}, 2000).values()
+    (sine,) = subjects.records({step: np.sin(step * np.arange(2000))}, 2000).values()
     errors = [experiments.fill_trial(sine, masks.scattered, 10, run, FILLS[reading], 0)["mse"] for run in range(20)]
     assert np.median(errors) < 0.01 * sine.values.var()

@@ -1,23 +1,23 @@
-"""The tool's fill and forecasts, as methods of a trial. Only a study that names one of them loads the tool."""
+"""`gapcast.fill` and `gapcast.forecast` as methods of a trial. Only a study that names one of them loads the tool."""
 
-import numpy as np
+from typing import Any
 
-from gapcast.arrays import Floats, Seed
-from gapcast.study.experiments import Noted
-from gapcast.tool.auto.fill.default_fill import fill_series
-from gapcast.tool.auto.forecast.default_forecast import forecast_series
+import joblib
+import pandas as pd
 
-LEVEL = 0.8
+from gapcast.arrays import Floats
+from gapcast.tool.api.filling import fill
+from gapcast.tool.api.forecasting import forecast
 
-
-def default_fill(y: Floats, *, seed: Seed = 0) -> Floats:
-    return fill_series(y, seed=_number(seed)).values
+LEVEL = 0.8  # from the first decile to the last
 
 
-def forecast_by(method: str, y: Floats, horizon: int, *, seed: Seed = 0) -> Noted:
-    outlook = forecast_series(y, horizon, level=LEVEL, method=method, seed=_number(seed))
-    return Noted(outlook.values, {"lower": outlook.lower, "upper": outlook.upper})
+def default_fill(y: Floats, *, seed: int, period: int | None = None, together: bool = True) -> Any:
+    if y.ndim == 1:
+        return fill(y, level=LEVEL, period=period, seed=seed)
+    with joblib.parallel_config(backend="sequential"):  # a trial has one core, as its rivals do
+        return fill(pd.DataFrame(y), together=together, level=LEVEL, period=period, seed=seed)
 
 
-def _number(seed: Seed) -> int:
-    return int(np.random.default_rng(seed).integers(2**31))
+def tool_forecast(method: str, y: Floats, horizon: int, *, seed: int, period: int | None = None) -> Any:
+    return forecast(y, horizon, method=method, level=LEVEL, period=period, seed=seed)

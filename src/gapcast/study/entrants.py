@@ -1,4 +1,4 @@
-"""What a benchmark is given, as names, functions or data, turned into the axes of its grid."""
+"""A benchmark's methods and kinds of gap, given as names or functions, turned into axes of its grid."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -6,96 +6,99 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from gapcast.arrays import Floats, Seed
 from gapcast.imputers import IMPUTERS
-from gapcast.imputers.guard import guarded
+from gapcast.imputers.guard import is_estimator, name_of
 from gapcast.study import masks
+from gapcast.study.answers import filled_by, forecast_by
 from gapcast.study.dissertation.wins import counting_wdc
-from gapcast.study.experiments import Function
-from gapcast.study.record import Record
-from gapcast.study.series import load_series
-from gapcast.study.simple_forecasts import autoregression, guarded_forecast, last_value
+from gapcast.study.experiments import Function, answer_of
+from gapcast.study.simple_forecasts import autoregression, last_value
 
 Entrants = str | Function | Iterable[str | Function] | Mapping[str, str | Function]
-FILLS = (*IMPUTERS, "auto")
+OWN_FILLS: dict[str, Function] = IMPUTERS | {"wdc": counting_wdc, "mended-wdc": partial(IMPUTERS["wdc"], matches=10)}
+FILLS = (*OWN_FILLS, "kalman", "stl", "auto")
 SIMPLE_FORECASTS: dict[str, Function] = {"last-value": last_value, "autoregression": autoregression}
-FORECASTS = (*SIMPLE_FORECASTS, "fi-gem", "rmd-fse", "auto")
-FEWEST_READINGS = 20
+RIVAL_FORECASTS = ("seasonal-naive", "arima", "ets", "theta")
+FORECASTS = (*SIMPLE_FORECASTS, *RIVAL_FORECASTS, "fi-gem", "rmd-fse", "auto")
 
 
-def fills(given: Entrants) -> dict[str, Function]:
-    def ours(name: str) -> Function:
-        if name == "auto":
+def fills(given: Entrants, *, together: bool = False) -> dict[str, Function]:
+    """With `together` each takes steps by stations, and those that know only one series take a station at a time."""
+
+    def resolve(entry: Any, label: str) -> Function:
+        if entry in ("auto", "auto-alone"):
             from gapcast.study.defaults import default_fill
 
-            return default_fill
-        return counting_wdc if name == "wdc" else IMPUTERS[name]
+            return partial(filled_by, partial(default_fill, together=entry == "auto"), label)
+        if not isinstance(entry, str) and not _is_ours(entry):
+            return partial(filled_by, entry, label)
+        method = _named_fill(entry) if isinstance(entry, str) else entry
+        return partial(_by_station, method) if together else method
 
-    return _functions(given, FILLS, ours, guarded)
+    return _functions(given, (*FILLS, "auto-alone") if together else FILLS, resolve)
 
 
 def forecasts(given: Entrants) -> dict[str, Function]:
-    def ours(name: str) -> Function:
-        if name in SIMPLE_FORECASTS:
-            return SIMPLE_FORECASTS[name]
-        from gapcast.study.defaults import forecast_by
+    def resolve(entry: Any, label: str) -> Function:
+        if not isinstance(entry, str):
+            return partial(forecast_by, entry, label)
+        if entry in SIMPLE_FORECASTS:
+            return SIMPLE_FORECASTS[entry]
+        if entry in RIVAL_FORECASTS:
+            from gapcast.study import rivals
 
-        return partial(forecast_by, name)
+            return partial(forecast_by, rivals.FORECASTS[entry], label)
+        from gapcast.study.defaults import tool_forecast
 
-    return _functions(given, FORECASTS, ours, lambda function, name: partial(guarded_forecast, function, name))
+        return partial(forecast_by, partial(tool_forecast, entry), label)
 
-
-def kinds_of_gap(given: Entrants) -> dict[str, Function]:
-    return _functions(given, masks.GAPS, masks.GAPS.__getitem__, lambda function, _: function)
-
-
-def records(given: Any, length: int) -> dict[str, Record]:
-    """Names of ours, cut to `length`; or a reader's own array, Series, DataFrame or dict of them, whole."""
-    if isinstance(given, str) or (isinstance(given, list | tuple) and all(isinstance(name, str) for name in given)):
-        return load_series(given, length=length)
-    if not isinstance(given, Mapping | pd.DataFrame):
-        given = {getattr(given, "name", None) or "series": given}
-    return {str(title): _record(str(title), values) for title, values in given.items()}
+    return _functions(given, FORECASTS, resolve)
 
 
-def _record(title: str, given: Any) -> Record:
-    if isinstance(given, Record):
-        return given
-    values = np.array(given, float)
-    if values.ndim != 1 or np.isinf(values).any() or np.isfinite(values).sum() < FEWEST_READINGS:
-        raise ValueError(f"the series {title!r} must be one column of at least {FEWEST_READINGS} finite readings")
-    if not np.nanstd(values):
-        raise ValueError(f"the series {title!r} is constant, so it cannot tell methods apart")
-    return Record(name=title, title=title, unit="", step="step", stand_in=False, values=values)
+def kinds_of_gap(given: Entrants, *, together: bool = False) -> dict[str, Function]:
+    """With `together`, a named kind strikes each station by itself, except that blackouts strike them all at once."""
+
+    def resolve(entry: Any, _: str) -> Function:
+        if not isinstance(entry, str):
+            return entry
+        hide = masks.GAPS[entry]
+        return partial(masks.at_each_station, hide) if together and entry != "blackouts" else hide
+
+    return _functions(given, masks.GAPS, resolve)
 
 
-def _functions(
-    given: Entrants, known: Iterable[str], ours: Callable[[str], Function], guard: Callable[[Function, str], Function]
-) -> dict[str, Function]:
+def _named_fill(name: str) -> Function:
+    if name in OWN_FILLS:
+        return OWN_FILLS[name]
+    from gapcast.study import rivals
+
+    return partial(filled_by, rivals.FILLS[name], name)
+
+
+def _by_station(method: Function, table: Floats, *, seed: Seed, period: int | None) -> Floats:
+    return np.column_stack([answer_of(method, y.copy(), seed=seed, period=period).values for y in table.T])
+
+
+def _functions(given: Entrants, known: Iterable[str], resolve: Callable[[Any, str], Function]) -> dict[str, Function]:
     """By label. A text is one of the `known` names, or "module:function", which a parameter file can hold."""
-    listed = [given] if isinstance(given, str) or callable(given) else given
+    listed: Any = [given] if isinstance(given, str) or callable(given) or is_estimator(given) else given
     pairs = list(listed.items()) if isinstance(listed, Mapping) else [(_label(entry), entry) for entry in listed]
     functions = {}
     for label, entry in pairs:
         if label in functions:
             raise ValueError(f"two entries are called {label!r}; give a dict of names and functions")
-        if isinstance(entry, str) and ":" not in entry:
-            if entry not in known:
-                raise ValueError(f"there is no {entry!r}; choose from {', '.join(known)}, or give a function")
-            functions[label] = ours(entry)
-        elif callable(entry) and _is_ours(entry):
-            functions[label] = entry
-        else:
-            functions[label] = guard(resolve_name(entry) if isinstance(entry, str) else entry, label)
+        if isinstance(entry, str) and ":" in entry:
+            entry = resolve_name(entry)
+        elif isinstance(entry, str) and entry not in known:
+            raise ValueError(f"there is no {entry!r}; choose from {', '.join(known)}, or give a function")
+        functions[label] = resolve(entry, label)
     return functions
 
 
-def _label(entry: str | Function) -> str:
-    if isinstance(entry, str):
-        return entry.rpartition(":")[2]
-    function = getattr(entry, "func", entry)  # a partial goes by its function's name
-    return getattr(function, "__name__", "")
+def _label(entry: Any) -> str:
+    return name_of(entry).rpartition(":")[2]
 
 
 def _is_ours(entry: Any) -> bool:

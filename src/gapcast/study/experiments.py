@@ -1,35 +1,41 @@
 """The two trials by which methods are compared. Every notebook and every reader's benchmark shares them."""
 
+import inspect
+import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from gapcast.arrays import Floats
-from gapcast.study.indices import fill_scores
+from gapcast.arrays import Floats, Seed
+from gapcast.study.indices import corr
 from gapcast.study.masks import hide_readings
 from gapcast.study.record import Record
+from gapcast.study.scores import Metric, Noted, scores
 from gapcast.study.seeds import rng_for
 
 Function = Callable[..., Any]
-FIRST_ORIGIN = 0.7  # of the series' length
-EXACT = 1e-12  # of the series' variance: what an exact answer scores, so that ratios of errors stay finite
+Row = dict[str, Any]
 
 
-class Noted(NamedTuple):
-    """A method's answer, with facts about it that become columns of the trial's row."""
-
-    values: Floats
-    notes: dict[str, Any]
-
-
-def fill_trial(series: Record, gaps: Function, rate: float, run: int, method: Function, seed: int) -> dict[str, Any]:
+def fill_trial(
+    series: Record,
+    gaps: Function,
+    rate: float,
+    run: int,
+    method: Function,
+    seed: int,
+    metric: Metric | None = None,
+    timed: bool = False,
+) -> Row:
     """Hide, fill, score. The mask depends on the case alone, so every method meets the same gaps."""
     gappy = mask_of(series, gaps, rate, run, seed)
-    filled, notes = _noted(method(gappy.copy(), seed=rng_for(seed, "fill", series.name, rate, run)))
-    scores = fill_scores(filled, gappy, series.values)
-    scores["mse"] = _above_zero(scores["mse"], series)
-    return scores | notes
+    rng = rng_for(seed, "fill", series.name, rate, run)
+    answer = answer_of(method, gappy.copy(), seed=rng, period=series.period, timed=timed)
+    hidden = np.isnan(gappy) & ~np.isnan(series.values)  # a real gap has no truth
+    truth = np.where(hidden, series.values, np.nan)
+    row = scores(answer, truth, series.values, series.period, metric)
+    return row | {"corr": corr(answer.values[hidden], truth[hidden])} | answer.notes
 
 
 def mask_of(series: Record, gaps: Function, rate: float, run: int, seed: int) -> Floats:
@@ -38,34 +44,32 @@ def mask_of(series: Record, gaps: Function, rate: float, run: int, seed: int) ->
 
 
 def forecast_trial(
-    series: Record, gaps: Function, rate: float, run: int, method: Function, seed: int, origins: int, horizon: int
-) -> dict[str, Any]:
-    """Forecast from a gappy history. A run is one of the origins, which are spread over the end of the series."""
-    origin = _origin(series.values, run, origins, horizon)
+    series: Record,
+    gaps: Function,
+    rate: float,
+    run: int,
+    method: Function,
+    seed: int,
+    metric: Metric | None = None,
+    timed: bool = False,
+) -> Row:
+    """Forecast from a gappy history. The runs take the series' origins in turn. A rate of 0 hides nothing."""
+    origin = series.origins[run % len(series.origins)]
     history = series.values[:origin]
-    truth = series.values[origin : origin + horizon]
-    gappy = hide_readings(history, gaps, rate, rng_for(seed, "history", series.name, rate, run))
-    forecast, notes = _noted(method(gappy, horizon, seed=rng_for(seed, "forecast", series.name, rate, run)))
-    errors = np.abs(forecast - truth)
-    scored = ~np.isnan(truth)
-    row = {"mse": _above_zero(np.mean(errors[scored] ** 2), series), "mae": np.mean(errors[scored])}
-    if "lower" in notes:
-        inside = (notes["lower"] <= truth) & (truth <= notes["upper"])
-        row["covered"] = np.mean(inside[scored])
-    return row | {"errors": errors}
+    truth = series.values[origin : origin + series.horizon]
+    key = series.name, rate, run
+    gappy = hide_readings(history, gaps, rate, rng_for(seed, "history", *key)) if rate else history.copy()
+    rng = rng_for(seed, "forecast", *key)
+    answer = answer_of(method, gappy, series.horizon, seed=rng, period=series.period, timed=timed)
+    row = scores(answer, truth, history, series.period, metric)
+    return {"origin": origin} | row | {"errors": np.abs(answer.values - truth)} | answer.notes
 
 
-def _origin(values: Floats, run: int, origins: int, horizon: int) -> int:
-    """The first step to forecast. It is always a reading, and leaves room for the horizon."""
-    readings = np.flatnonzero(~np.isnan(values[: len(values) - horizon + 1]))
-    first, last = FIRST_ORIGIN * len(readings), len(readings) - 1
-    place = np.interp(run, [0, max(origins - 1, 1)], [first, last])
-    return readings[int(place)]
-
-
-def _above_zero(mse: float, series: Record) -> float:
-    return max(mse, EXACT * np.nanvar(series.values))
-
-
-def _noted(answer: Floats | Noted) -> Noted:
-    return answer if isinstance(answer, Noted) else Noted(answer, {})
+def answer_of(method: Function, *given: Any, seed: Seed, period: int | None, timed: bool = False) -> Noted:
+    """A method that takes `period` is told it."""
+    season = {"period": period} if "period" in inspect.signature(method).parameters else {}
+    start = time.perf_counter()
+    answer = method(*given, seed=seed, **season)
+    seconds = time.perf_counter() - start
+    noted = answer if isinstance(answer, Noted) else Noted(answer, {})
+    return noted._replace(notes=noted.notes | {"seconds": seconds}) if timed else noted

@@ -14,14 +14,18 @@ def scattered(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
 
 
 def in_runs(values: Floats, rate: float, rng: np.random.Generator, *, shortest: int = 2, longest: int = 10) -> Floats:
-    """In outages of `shortest` to `longest` steps that never touch each other; the last may be cut short."""
+    """In outages of `shortest` to `longest` steps that never touch each other.
+
+    Every step is as likely to be hidden, so an outage may be under way at either end. Those, and one more, are cut short.
+    """
     count = _count(values, rate)
     lengths = rng.integers(shortest, longest + 1, count)  # more than enough
     outage = np.repeat(np.arange(count), lengths)[:count]  # of each hidden value
     outages = outage[-1] + 1
     # Each outage comes after another number of readings, so that no two touch.
     readings_before = np.sort(rng.choice(np.arange(1, len(values) - count), outages, replace=False))
-    return _without(values, np.arange(count) + readings_before[outage])
+    places = np.arange(count) + readings_before[outage]
+    return _without(values, (places + rng.integers(len(values))) % len(values))
 
 
 def at_high_values(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
@@ -39,17 +43,31 @@ def isolated(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
     return _without(values, places.astype(int))
 
 
-GAPS: dict[str, Callable[..., Floats]] = {"scattered": scattered, "outages": in_runs, "high values": at_high_values}
+def at_each_station(hide: Callable[..., Floats], table: Floats, rate: float, rng: np.random.Generator) -> Floats:
+    return np.column_stack([hide_readings(station, hide, rate, rng) for station in table.T])
+
+
+# Given steps by stations, `in_runs` hides whole rows, which is a blackout.
+GAPS: dict[str, Callable[..., Floats]] = {
+    "scattered": scattered,
+    "outages": in_runs,
+    "high values": at_high_values,
+    "blackouts": in_runs,
+}
 
 
 def hide_readings(values: Floats, hide: Callable[..., Any], rate: float, rng: np.random.Generator) -> Floats:
-    """Apply any way of hiding to the readings of a series that may have real gaps. Only its NaNs are kept."""
-    seen = np.flatnonzero(~np.isnan(values))
-    answer = np.asarray(hide(values[seen], rate, rng))
+    """Apply any way of hiding, and keep only its NaNs. It gets one series without its real gaps, or a table with them."""
+    steps = np.flatnonzero(~np.isnan(values)) if values.ndim == 1 else np.arange(len(values))
+    answer = np.asarray(hide(values[steps], rate, rng))
     hidden = answer if answer.dtype == bool else np.isnan(answer)
-    if hidden.shape != seen.shape or hidden.all() or not hidden.any():
-        raise ValueError(f"a kind of gap must return the {len(seen)} values that it is given, some of them as NaN")
-    return _without(values, seen[hidden])
+    gappy = values.astype(float)
+    if hidden.shape == gappy[steps].shape:
+        gappy[steps] = np.where(hidden, np.nan, gappy[steps])
+    if not np.isnan(values).sum() < np.isnan(gappy).sum() < values.size:
+        count = " by ".join(map(str, values[steps].shape))
+        raise ValueError(f"a kind of gap must return the {count} values that it is given, some of them as NaN")
+    return gappy
 
 
 def _count(values: Floats, rate: float) -> int:

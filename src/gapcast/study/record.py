@@ -14,9 +14,9 @@ class Record:
     stand_in: bool
     values: Floats  # NaN where the record itself has a gap; for a network, steps by stations
     kind: str = ""  # in a panel, such as "river"
-    period: int = 1  # the steps in one season; 1 if there is none
-    horizon: int = 0  # in a competition, how many of the last values are the official test
-    origins: tuple[int, ...] = ()  # the first step of each forecast, where the reader has chosen them
+    period: int | None = None  # the steps in one season, if known; 1 if there is none
+    horizon: int = 0  # of its forecasts; a competition's series comes with one, and ends in the official test
+    origins: tuple[int, ...] = ()  # the first step of each forecast
 
     @property
     def squared_unit(self) -> str:

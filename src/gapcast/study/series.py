@@ -10,17 +10,21 @@ import pandas as pd
 from gapcast import datasets
 from gapcast.arrays import Floats
 from gapcast.gaps import find_runs
-from gapcast.study import paths
+from gapcast.study import competitions, paths
 from gapcast.study.record import Record
 
 STUDIED = ("mackey-glass", "sunspots", "gauge-height", "air-temperature")
 KINDS = {"river": "Rivers", "temperature": "Temperatures", "other": "Other series"}
+SECOND_KINDS = {"environment": "Environment", "energy": "Energy", "economy": "Economy", "people": "People"}
+# Each is a list in data/, and a folder of data/raw/.
+COLLECTIONS = {"panel": "panel", "second-panel": "second_panel", "networks": "networks"}
 
 
 def load_series(names: str | Iterable[str] = STUDIED, *, length: int = 2000) -> dict[str, Record]:
-    """By title, the last `length` values of each series. A name may also be "panel", or a kind in it such as "river".
+    """By title, the last `length` values of each series. A name may also be a collection, or a kind such as "river".
 
-    A series of data/series.toml gives its longest stretch without a gap; one of the panel keeps its few real gaps.
+    A series of data/series.toml gives its longest stretch without a gap; one of a collection keeps its few real gaps.
+    A competition's series are whole.
     """
     if isinstance(names, str):
         names = [names]
@@ -30,24 +34,28 @@ def load_series(names: str | Iterable[str] = STUDIED, *, length: int = 2000) -> 
 def _named(name: str, length: int) -> list[Record]:
     if name in datasets.catalogue():
         return [_record(name, length)]
-    panel = pd.read_csv(paths.used(datasets.DATA / "panel.csv"))
-    chosen = panel[(name == "panel") | (panel["kind"] == name) | (panel["name"] == name)]
-    if chosen.empty:
-        known = ", ".join([*datasets.catalogue(), "panel", *KINDS])
-        raise ValueError(f"there is no series {name!r}; choose from {known}, or a name in data/panel.csv")
-    return [_from_panel(entry, length) for entry in chosen.itertuples()]
+    if name in competitions.SETS:
+        return competitions.load_set(name)
+    for collection, folder in COLLECTIONS.items():
+        listed = pd.read_csv(paths.used(datasets.DATA / f"{folder}.csv"))
+        chosen = listed[(name == collection) | (listed["kind"] == name) | (listed["name"] == name)]
+        if len(chosen):
+            return [_from_collection(folder, entry, length) for entry in chosen.itertuples()]
+    known = ", ".join([*datasets.catalogue(), *COLLECTIONS, *KINDS, *SECOND_KINDS, *competitions.SETS])
+    raise ValueError(f"there is no series {name!r}; choose from {known}, or a name in a collection's list in data/")
 
 
-def _from_panel(entry: Any, length: int) -> Record:
-    values = pd.read_csv(paths.raw(f"panel/{entry.name}.csv"))["value"].to_numpy(float)[-length:].copy()
+def _from_collection(folder: str, entry: Any, length: int) -> Record:
+    table = pd.read_csv(paths.raw(f"{folder}/{entry.name}.csv"), index_col=0)
     return Record(
         name=entry.name,
         title=entry.title,
         unit=entry.unit,
         step=entry.step,
         stand_in=False,
-        values=values,
+        values=table.squeeze("columns").to_numpy(float)[-length:].copy(),
         kind=entry.kind,
+        period=entry.period,
     )
 
 
@@ -81,6 +89,7 @@ def _record(name: str, length: int) -> Record:
         stand_in=stand_in,
         values=_longest_stretch(series.to_numpy(float))[-length:].copy(),
         kind=entry.get("kind", ""),
+        period=entry.get("period"),
     )
 
 

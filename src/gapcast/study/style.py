@@ -33,14 +33,21 @@ METHODS = {
     "ocsfcm": ("OCSFCM", "#CC79A7", "P"),
     "k-segments": ("k-segments", "#AA4499", "h"),
     "wdc": ("WDC", "#D55E00", "o"),
-    "mended": ("WDC, ten matches", "#117733", "s"),
+    "mended-wdc": ("Mended WDC", "#117733", "s"),
     "wide-em": ("Wide EM", "#44AA99", "^"),
     "fi-gem": ("FI-GEM", "#332288", "*"),
     "rmd-fse": ("RMD-FSE", "#882255", "d"),
     "extended-rmd-fse": ("Extended RMD-FSE", "#661100", "X"),
     "last-value": ("Last value", "#BBBBBB", "1"),
     "autoregression": ("Linear AR", "#555555", "+"),
+    "kalman": ("Kalman smoother", "#4477AA", "D"),
+    "stl": ("STL", "#CC6677", "v"),
+    "seasonal-naive": ("Seasonal naive", "#997700", "x"),
+    "arima": ("ARIMA", "#004488", "s"),
+    "ets": ("ETS", "#228833", "^"),
+    "theta": ("Theta", "#EE7733", "P"),
     "auto": ("gapcast default", "#000000", "8"),
+    "auto-alone": ("gapcast, stations alone", "#666666", "."),
 }
 SPARE = ("#EE3377", "#00BBCC", "#8B5A2B", "#66CC22", "#7755FF", "#FFCC00")
 _newcomers: dict[str, int] = {}
@@ -86,6 +93,10 @@ def _entry(method: str) -> tuple[str, str, str]:
 
 class Drawing(Figure):
     """A figure that shows itself in a notebook, though pyplot does not know of it."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with mpl.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):  # journals refuse the default, Type 3 fonts
+            super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
         self.savefig(drawn := io.BytesIO(), format="png")

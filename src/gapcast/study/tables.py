@@ -55,6 +55,11 @@ def as_latex(table: pd.DataFrame) -> str:
     return "\n".join([opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
+def with_caption(tabular: str, caption: str) -> str:
+    lines = [r"\begin{table}", r"\centering", rf"\caption{{{latex_text(caption)}}}", tabular + r"\end{table}", ""]
+    return "\n".join(lines)
+
+
 def latex_text(text: str) -> str:
     return text.translate(LATEX)
 

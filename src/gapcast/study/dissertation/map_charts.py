@@ -64,7 +64,7 @@ def _coloured_table(axes: Axes, rows: pd.DataFrame) -> None:
 def by_series(effects: pd.DataFrame, kinds: Sequence[str]) -> Figure:
     """A panel for each kind of measured series, with a row for each: WDC as it is, and mended."""
     figure, panels = style.panels(len(kinds), columns=len(kinds), height=3.4, sharex=True)
-    looks = {"wdc": style.look("wdc"), "mended": style.look("mended")}
+    looks = {"wdc": style.look("wdc"), "mended-wdc": style.look("mended-wdc")}
     for axes, kind in zip(panels, kinds, strict=True):
         rows = effects[effects["kind"] == kind]
         order = rows[rows["method"] == "wdc"].sort_values("effect")["series"].tolist()

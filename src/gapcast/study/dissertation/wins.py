@@ -7,7 +7,8 @@ import numpy as np
 
 from gapcast.arrays import Floats
 from gapcast.imputers.wdc import FLANKS, match_gaps
-from gapcast.study.experiments import Function, Noted
+from gapcast.study.experiments import Function
+from gapcast.study.scores import Noted
 
 
 def counting_wdc(y: Floats, **options: Any) -> Noted:

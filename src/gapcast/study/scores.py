@@ -1,0 +1,67 @@
+"""How far an answer lies from the values that were hidden from it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gapcast.arrays import Floats
+from gapcast.imputers.guard import name_of
+
+METRICS = ("mse", "mae", "mase", "crps")
+DECILES = np.arange(1, 10) / 10
+EXACT = 1e-12  # of the series' variance: what an exact answer scores, so that ratios of errors stay finite
+Metric = Callable[[Floats, Floats], float]
+
+
+class Noted(NamedTuple):
+    """A method's answer, with facts about it that become columns of the trial's row."""
+
+    values: Floats
+    notes: dict[str, Any]
+    deciles: Floats | None = None  # nine arrays like the values, if the method says how sure it is
+
+
+def scores(answer: Noted, truth: Floats, known: Floats, period: int | None, own: Metric | None) -> dict[str, float]:
+    """The errors over the places where `truth` is not NaN. The `known` values give the scale of MASE."""
+    scored = ~np.isnan(truth)
+    errors = np.abs(answer.values - truth)
+    scale = naive_error(known, period)
+    least = np.sqrt(EXACT * np.nanvar(known))
+    with np.errstate(divide="ignore", invalid="ignore"):  # a history that never changes has no scale
+        scaled = np.maximum(errors, least) / scale
+    row = {
+        "mse": max(np.mean(errors[scored] ** 2), least**2),
+        "mae": max(np.mean(errors[scored]), least),
+        "mase": np.mean(scaled[scored]),
+    }
+    if answer.deciles is None:
+        row["crps"] = row["mae"]  # of a distribution that is one point
+    else:
+        row["crps"] = max(crps(answer.deciles[:, scored], truth[scored]), least)
+        inside = (answer.deciles[0] <= truth) & (truth <= answer.deciles[-1])
+        row["covered"] = np.mean(inside[scored])
+    if own:
+        row[column_of(own)] = float(own(truth[scored], answer.values[scored]))
+    return row
+
+
+def naive_error(known: Floats, period: int | None) -> Floats:
+    """For each station, the mean absolute change over one season, or over one step if no season is seen twice."""
+    lag = period or 1
+    changes = np.abs(known[lag:] - known[:-lag])
+    counts = np.count_nonzero(~np.isnan(changes), axis=0)
+    if lag > 1 and not np.all(counts):
+        return naive_error(known, 1)
+    return np.nansum(changes, axis=0) / np.maximum(counts, 1)
+
+
+def crps(deciles: Floats, truth: Floats) -> float:
+    """The continuous ranked probability score, as twice the mean pinball loss of the nine deciles."""
+    shortfall = truth - deciles
+    levels = DECILES[:, None]
+    return float(2 * np.mean(np.maximum(levels * shortfall, (levels - 1) * shortfall)))
+
+
+def column_of(metric: str | Metric) -> str:
+    return name_of(metric).replace("<lambda>", "score")
