@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gapcast.study import entrants, experiments, masks, subjects
+from gapcast.study import experiments, masks, subjects
 from gapcast.study.dissertation import variants
 
 FILLS = {one.name: one.function() for method in variants.FILL_CHANGES for one in variants.variants(method)}

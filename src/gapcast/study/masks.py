@@ -16,7 +16,7 @@ def scattered(values: Floats, rate: float, rng: np.random.Generator) -> Floats:
 def in_runs(values: Floats, rate: float, rng: np.random.Generator, *, shortest: int = 2, longest: int = 10) -> Floats:
     """In outages of `shortest` to `longest` steps that never touch each other.
 
-    Every step is as likely to be hidden, so an outage may be under way at either end. Those, and one more, are cut short.
+    Every step is as likely to be hidden, so an outage may be under way at either end. Those and one more are shorter.
     """
     count = _count(values, rate)
     lengths = rng.integers(shortest, longest + 1, count)  # more than enough
@@ -57,7 +57,7 @@ GAPS: dict[str, Callable[..., Floats]] = {
 
 
 def hide_readings(values: Floats, hide: Callable[..., Any], rate: float, rng: np.random.Generator) -> Floats:
-    """Apply any way of hiding, and keep only its NaNs. It gets one series without its real gaps, or a table with them."""
+    """Apply any way of hiding, and keep only its NaNs. It gets a series less its real gaps, or a whole table."""
     steps = np.flatnonzero(~np.isnan(values)) if values.ndim == 1 else np.arange(len(values))
     answer = np.asarray(hide(values[steps], rate, rng))
     hidden = answer if answer.dtype == bool else np.isnan(answer)

@@ -94,7 +94,7 @@ def _usual_period(given: Any) -> int | None:
     if not step > pd.Timedelta(0):
         raise ValueError("the times of a series must rise from row to row; sort it by its index")
     if step == DAY:
-        return index.dayofweek.nunique()  # five, for working days
+        return index.day_of_week.nunique()  # five, for working days
     return max(round((DAY if step < DAY else YEAR) / step), 1)
 
 
