@@ -35,3 +35,7 @@ def test_the_citation_and_the_changelog_give_the_project_s_version():
     sections = re.findall(r"^## (.+)$", (paths.ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)
     assert citation["version"] == sections[0] == PROJECT["version"]
     assert sections == sorted(set(sections), key=Version, reverse=True)
+
+
+def test_the_readme_stays_short():
+    assert len((paths.ROOT / "README.md").read_text("utf-8").split()) <= 900
