@@ -1,24 +1,33 @@
 # %% [markdown]
 # # 10. The leaderboard, and how to enter it
 #
-# Which method fills best, and which forecasts best from a gappy history? Here every method of the package meets the
-# same gaps in the 32 measured series of the [panel](../data/README.md). One more is written in this notebook, as the
-# example to copy for a method of your own.
+# Which method fills best, and which forecasts best from a gappy history? Here the dissertation's methods, the standard
+# rivals, two neural networks of today and gapcast's defaults meet the same gaps. One more method is written in this
+# notebook, as the example to copy for your own.
 #
-# **Ours.** The dissertation makes no such comparison, and its methods are our reconstructions. The panel was in view
-# while parts of gapcast's defaults were developed, which may flatter them.
+# **Ours.** The dissertation makes no such comparison, and its methods are our reconstructions. *gapcast default* is
+# `gapcast.fill` or `gapcast.forecast`, called as a user would call it.
+#
+# **The test is held out.** No default was tuned on these [20 series and four networks](../data/README.md), although an
+# earlier version was scored on them once. We fixed the design below first, ran it once, and changed no method
+# afterwards. Every method that takes a `period` is told the same one.
 
 # %% tags=["parameters"]
 runs = 2  # masks for each series, kind of gap and rate
 rates = [10, 40]  # per cent hidden
-origins = 3  # forecasts of each series under each kind of gap
+origins = 4  # forecasts of each series under each kind of gap
 horizon = 12
 seed = 0
-series = ["panel"]
+series = ["second-panel"]  # or "panel", the 32 series of notebook 09
 length = 2000
 methods = []  # fills, as names or "module:function"; none means all of the package's
 forecasters = []  # the same for forecasts
 gaps = ["scattered", "outages"]  # or "high values" or "module:function"
+networks = ["networks"]
+network_gaps = ["scattered", "outages", "blackouts"]
+network_rates = [20]
+network_runs = 1  # one mask hides thousands of a network's readings
+rivers = ["river"]
 
 # %%
 import numpy as np
@@ -26,11 +35,12 @@ import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
 
 from gapcast.study import benchmark, benchmark_forecasts, style
-from gapcast.study.claim_words import intervals
 from gapcast.study.entrants import FILLS, FORECASTS
+from gapcast.study.leaderboard import NETWORK_FILLS, standings, stored, with_guests
 from gapcast.study.output import Chapter, listing, say
-from gapcast.study.series import KINDS, load_series
-from gapcast.study.tables import best_of_each
+from gapcast.study.series import KINDS, SECOND_KINDS, load_series
+from gapcast.study.tables import best_of_each, number
+from gapcast.study.time_chart import error_against_time
 
 chapter = Chapter("10_leaderboard")
 records = load_series(series, length=length)
@@ -62,70 +72,177 @@ def miss_forest(y, seed=0):
 # ## Fills
 #
 # One call runs it beside the others, on every core. Finished trials are kept, so after an edit only your own method
-# runs again. An *outage* is a run of 2 to 10 missing values.
+# runs again. An *outage* is a run of 2 to 10 missing values. The [methods page](../docs/methods.md) describes each
+# rival, and *mended WDC* is our own change to WDC, from [notebook 09](09_many_series.ipynb).
 
 # %%
 design = {"series": records, "gaps": gaps, "seed": seed}
-board = benchmark({"MissForest": miss_forest}, against=methods or FILLS, rates=rates, runs=runs, **design)
-chapter.save(board.runs, "fill_runs")
-
-
-# %%
-def report(board, name):
-    for kind in board.runs["gaps"].unique():
-        part, stem = board.where(gaps=kind), f"{name}_{kind.replace(' ', '_')}"
-        chapter.table(part.table, stem, f"{name.capitalize()}, {kind}. {part.caption}", shown=part.shown)
-        caption = f"{name.capitalize()}, {kind}: the mean ranks with their 95% intervals, and the relative errors."
-        chapter.figure(part.plot(), stem, caption)
-
-
-report(board, "fills")
+fills = benchmark({"MissForest": miss_forest}, against=methods or FILLS, rates=rates, runs=runs, **design)
+chapter.save(fills.runs, "fill_runs")
 
 # %% [markdown]
-# No method need be best everywhere, so here are the kinds of series apart.
+# The ranking goes by the mean squared error (MSE). Two other scores stand beside it. The mean absolute scaled error
+# (MASE) is 1 for an error as large as the series' usual change over one season. The continuous ranked probability score
+# (CRPS) rewards honest intervals too; a method that gives none scores its absolute error there.
+
 
 # %%
-titles = pd.Series({title: KINDS.get(record.kind, title) for title, record in records.items()})
-parts = {kind: board.where(series=same.index) for kind, same in titles.groupby(titles, sort=False)}
-by_kind = pd.DataFrame({kind: part.table["relative_error"] for kind, part in parts.items()}).loc[board.table.index]
-caption = f"Mean squared error (MSE) relative to {style.label(board.base)}, by kind of series. ★ marks the least."
-chapter.table(by_kind, "fills_by_kind", caption, shown=best_of_each(by_kind).rename(style.label).rename_axis("Method"))
+def report(board, task):
+    table = standings(board, task)
+    shown = board.shown.drop(columns="Mean MSE", errors="ignore")
+    shown["MASE"] = table["mase"].to_numpy()
+    shown["Relative CRPS"] = table["relative_crps"].to_numpy()
+    shown["Seconds"] = table["seconds"].map(lambda seconds: number(seconds, 2), na_action="ignore").to_numpy()
+    chapter.table(table, task.lower(), f"{task}. {board.caption}", shown=shown)
+    caption = f"{task}: the mean ranks with their 95% intervals, and the relative errors."
+    chapter.figure(board.plot(), task.lower(), caption)
+    return table
+
+
+tables = {"Fills": report(fills, "Fills")}
 
 # %% [markdown]
-# `versus` sets one method against each rival. The more rivals, the likelier a false win, so its p values carry
-# [Holm's](../docs/references.md#holm1979) correction.
+# No method need be best everywhere, so here is each kind of gap in each kind of series.
+
 
 # %%
-versus = board.versus("MissForest")
-shown = pd.DataFrame({"Effect": intervals(versus), "Corrected p": versus["p"], "MissForest is": versus["verdict"]})
-caption = "MissForest against each rival: the log of the rival's MSE over its own, with the 95% interval."
-chapter.table(versus, "versus", caption, shown=shown.rename(style.label).rename_axis("Rival"))
+def with_intervals(table, order):
+    """A column for each part of a board."""
+    cells = table.apply(lambda row: "{:.2f} [{:.2f}, {:.2f}]".format(*row[["relative_error", "low", "high"]]), axis=1)
+    cells = cells.str.removesuffix(" [nan, nan]")  # a sample of one has no interval
+    errors, cells = (column.unstack(0, sort=False).loc[order] for column in (table["relative_error"], cells))
+    return best_of_each(errors, cells).rename(index=style.label).rename_axis(index="Method", columns=None)
+
+
+# %%
+def by_kind(board, task):
+    kinds = pd.Series({title: (KINDS | SECOND_KINDS).get(one.kind, title) for title, one in records.items()})
+    titles = {"All": kinds.index} | {f"{kind} ({len(same)})": same.index for kind, same in kinds.groupby(kinds)}
+    for gap in board.runs["gaps"].unique():
+        parts = {kind: board.where(series=chosen, gaps=gap).table for kind, chosen in titles.items()}
+        table = pd.concat(parts, names=["kind"])
+        caption = f"{task}, {gap}: MSE relative to {style.label(board.base)}, with its 95% interval over the series."
+        shown = with_intervals(table, board.table.index)
+        chapter.table(table, f"{task.lower()}_{gap.replace(' ', '_')}", caption, shown=shown)
+
+
+by_kind(fills, "Fills")
 
 # %% [markdown]
 # ## Forecasts
 #
-# A forecaster is a function from a gappy history and a horizon to that many values. Each history has a fifth missing.
+# A forecaster is a function from a gappy history and a horizon to that many values. Each history has a fifth missing,
+# so about one in five ends in a gap.
+#
+# Two *guests* need PyTorch: [Chronos-2](../docs/references.md#ansari2025), a pretrained forecaster, and further down
+# [SAITS](../docs/references.md#du2023), a network that learns to fill each table. `make guests` scores them in an
+# environment of their own, and they join a board only if they met its very masks. Most of these series are public, so
+# Chronos-2 may have met some of them in its pretraining.
 
 # %%
-outlooks = benchmark_forecasts(against=forecasters or FORECASTS, runs=origins, horizon=horizon, **design)
-chapter.save(outlooks.runs, "forecast_runs")
-report(outlooks, "forecasts")
+guests = stored("settings")
+
+# %%
+say(
+    "\n".join(
+        [
+            *(f"- **{row.guest}.** {row.settings}" for row in guests.itertuples()),
+            f"\nVersions: {guests['versions'][0]}.",
+        ]
+    )
+)
+
+# %%
+forecasts = benchmark_forecasts(against=forecasters or FORECASTS, runs=origins, horizon=horizon, **design)
+forecasts = with_guests(forecasts, stored("forecasts"))
+chapter.save(forecasts.runs, "forecast_runs")
+tables["Forecasts"] = report(forecasts, "Forecasts")
+
+# %%
+by_kind(forecasts, "Forecasts")
+
+# %% [markdown]
+# ## Networks of stations
+#
+# With `together=True` a method gets all the stations at once. Scattered gaps and outages strike each station by itself,
+# and a *blackout* is an outage of them all, in which no neighbour can help. MICE (multivariate imputation by chained
+# equations) and KNN (k nearest neighbours) are scikit-learn's `IterativeImputer` and `KNNImputer`, the first with
+# up to 100 rounds. They read across the stations and know nothing of time. The methods for one series take a station at a time.
+#
+# A † marks a network that shares its source with records on which the defaults were developed.
+
+# %%
+masks = {"gaps": network_gaps, "rates": network_rates, "runs": network_runs, "seed": seed}
+stations = benchmark(against=NETWORK_FILLS, series=networks, together=True, length=length, **masks)
+stations = with_guests(stations, stored("networks"))
+chapter.save(stations.runs, "network_runs")
+tables["Networks"] = report(stations, "Networks")
+
+# %%
+caption = "Networks, by kind of gap: MSE relative to Linear, with its 95% interval over the networks."
+by_gap = stations.by("gaps")
+chapter.table(by_gap, "networks_by_gap", caption, shown=with_intervals(by_gap, stations.table.index))
+caption = "Each network: MSE relative to Linear, as a geometric mean over the kinds of gap."
+each = stations.by("series")
+chapter.table(each, "each_network", caption, shown=with_intervals(each, stations.table.index))
+
+# %% [markdown]
+# ## Accuracy against time
+#
+# `make guests` also times every method but MissForest, in one run on one machine, with one processor core for each call
+# and no graphics card. A call fills or forecasts one whole series or network, so SAITS's time includes its training.
+# Chronos-2's leaves out its pretraining.
+
+# %%
+caption = "Each method's error against the median time of a call. Lower left is better; each key lists the best first."
+chapter.figure(error_against_time(tables), "error_against_time", caption)
+
+# %% [markdown]
+# ## Which differences are clear?
+#
+# The intervals above are wide because the series differ. `versus` sets two methods against each other series by series,
+# which is sharper. The more rivals, the likelier a false win, so its p values carry
+# [Holm's](../docs/references.md#holm1979) correction.
+
+# %%
+boards = {"Fills": fills, "Forecasts": forecasts, "Networks": stations}
+versus = {task: board.versus("auto") for task, board in boards.items() if "auto" in board.errors}
+versus = pd.concat(versus, names=["task"])
+ratios = ["{:.2f} [{:.2f}, {:.2f}]".format(*row) for row in np.exp(versus[["effect", "low", "high"]].to_numpy())]
+shown = pd.DataFrame(
+    {"Its MSE over the default's": ratios, "Corrected p": versus["p"], "The default is": versus["verdict"]}
+)
+caption = "gapcast's default against each rival, with the 95% interval over the series."
+chapter.table(versus, "versus", caption, shown=shown.rename(style.label).rename_axis(["Task", "Rival"]))
+
+# %% [markdown]
+# ## Rivers
+#
+# The held-out series include no river, and a flood is harder to fill than most things. So here are the rivers of the
+# first panel. **This part is not held out**: they were in view while the default was developed.
+
+# %%
+few = ["linear", "spline", "wdc", "mended-wdc", "kalman", "auto"]
+on_rivers = benchmark(against=few, series=rivers, length=length, gaps=gaps, rates=rates, runs=runs, seed=seed)
+caption = "Rivers, by kind of gap: MSE relative to Linear, with its 95% interval over the rivers."
+by_gap = on_rivers.by("gaps")
+chapter.table(by_gap, "rivers", caption, shown=with_intervals(by_gap, on_rivers.table.index))
 
 # %% [markdown]
 # ## Summary
 
 
 # %%
-def leader(board, task):
+def leader(task, board):
     best = board.table.index[0]
     close = board.versus(best).query("verdict != 'better'").index
     lead = f"It is not told apart from {listing(map(style.label, close))}" if len(close) else "It beats every other"
-    error = board.table.loc[best, "relative_error"]
-    return f"- {task}: **{style.label(best)}** leads, with {error:.2f} of the MSE of {style.label(board.base)}. {lead}."
+    error = "{:.2f} [{:.2f}, {:.2f}]".format(*board.table.loc[best, ["relative_error", "low", "high"]])
+    return f"- {task}: **{style.label(best)}** leads, with {error} of the MSE of {style.label(board.base)}. {lead}."
 
 
 # %%
-say(f"{leader(board, 'Fills')}\n{leader(outlooks, 'Forecasts')}")
+say("\n".join(leader(task, board) for task, board in boards.items()))
 
 # %% [markdown]
 # To enter your own method, copy `miss_forest` and the call to `benchmark` into a new notebook.

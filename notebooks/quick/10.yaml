@@ -5,3 +5,6 @@ horizon: 4
 series: [plumtree_stage, traffic]
 length: 200
 gaps: [outages]
+networks: [birmingham_parking]
+network_gaps: [blackouts]
+rivers: [plumtree_stage]

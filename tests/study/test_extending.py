@@ -32,6 +32,13 @@ def test_the_python_blocks_lead_from_an_imputer_to_a_table_a_figure_and_a_verdic
     for block in blocks("python"):
         exec(block, names)
     assert re.search(r"\\toprule.*\nPrevious & ", (tmp_path / "ranking.tex").read_text(), re.DOTALL)
+    assert re.search(
+        r"\\caption.*& Seconds.*\nblackouts & .*MICE & ", (tmp_path / "network.tex").read_text(), re.DOTALL
+    )
+    assert re.search(
+        r"\\caption.*& Seconds.*Seasonal naive[^\n]* & 1\.425 & ", (tmp_path / "m3.tex").read_text(), re.DOTALL
+    )
+    assert names["backtest"].by_lead.shape == (30, 2)
     assert (tmp_path / "ranks.pdf").read_bytes().startswith(b"%PDF")
     assert 1 < names["board"].table.loc["Previous", "relative_error"] < 4
     assert pd.read_csv(tmp_path / "data/results/20_mine_claims.csv")["claim"].tolist() == ["previous-beats-wdc"]
