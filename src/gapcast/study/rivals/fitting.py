@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 from gapcast.arrays import Floats
 
 STRIDE = 0.5
+FARTHEST = 100  # an exact fit would draw an autoregression on to a unit root, where its filter cannot start
 CLOSE_ENOUGH = 0.02  # in log likelihood, where a parameter's standard error is worth 0.5
 
 
@@ -21,7 +22,8 @@ def climb(log_likelihood: Callable[[Floats], float], start: Floats) -> tuple[Flo
         return start, log_likelihood(start)
     corners = np.vstack([start, start + STRIDE * np.eye(len(start))])
     options = {"initial_simplex": corners, "fatol": CLOSE_ENOUGH, "xatol": np.inf}
-    found = minimize(lambda point: -log_likelihood(point), start, method="Nelder-Mead", options=options)
+    bounds = [(-FARTHEST, FARTHEST)] * len(start)
+    found = minimize(lambda point: -log_likelihood(point), start, method="Nelder-Mead", bounds=bounds, options=options)
     return found.x, -found.fun
 
 

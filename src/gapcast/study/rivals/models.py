@@ -13,6 +13,8 @@ from gapcast.arrays import Floats
 from gapcast.study.rivals.fitting import aicc, climb
 
 ARMA_ORDERS = [(0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (2, 1), (2, 2)]
+# The likelihood may have a peak for each: mostly noise, mostly moves of the level, or mostly moves of the slope.
+STARTING_ANGLES = np.array([[1.2, 0.02], [0.2, 0.02], [0.2, 1.2]])
 FIRST_READINGS = 10  # that set the first level and slope of exponential smoothing
 
 
@@ -34,7 +36,8 @@ def structural(y: Floats) -> Fit:
         noise, slope = np.sin(angles) ** 2
         return np.array([noise, (1 - noise) * (1 - slope), (1 - noise) * slope])
 
-    angles, height = climb(lambda angles: model.loglike(variances(angles)), np.array([0.4, 0.1]))
+    peaks = [climb(lambda angles: model.loglike(variances(angles)), start) for start in STARTING_ANGLES]
+    angles, height = max(peaks, key=lambda peak: peak[1])
     return Fit(model, variances(angles), aicc(height, 2, _count(y)))
 
 
