@@ -61,6 +61,29 @@ def test_a_period_joins_the_calendars(freq, period, hints):
     assert prepare(y, step=None, period=period).columns["y"].periods == pytest.approx(hints)
 
 
+@pytest.mark.parametrize(
+    ("index", "period", "told"),
+    [(None, None, 1), (None, 6, 6), (None, 6.7, 7), (MONTHS, None, 12), (MONTHS, 1, 12), (MONTHS, 6, 6)],
+)
+def test_a_function_that_takes_the_period_is_told_it(monthly, index, period, told):
+    heard = []
+
+    def mean(y, period):
+        heard.append(period)
+        return np.where(np.isnan(y), np.nanmean(y), y)
+
+    def flat(y, horizon, period):
+        heard.append(period)
+        return np.full(horizon, np.nanmean(y))
+
+    y = pd.Series(monthly, index)
+    gapcast.fill(y, method=mean, period=period)
+    gapcast.forecast(y, 3, method=flat, period=period)
+    for together in (False, True):
+        gapcast.compare(y.to_frame(), methods=[mean], period=period, together=together)
+    assert set(map(repr, heard)) == {repr(told)}
+
+
 @pytest.mark.parametrize("period", [0, -12, 1.5, np.nan, np.inf, True, "12", "month", [24, 168]])
 def test_a_period_that_is_no_count_of_steps_is_refused(monthly, period):
     with pytest.raises(ValueError, match="period must be a number of steps"):

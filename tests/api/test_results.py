@@ -93,8 +93,6 @@ def test_compare_together_scores_the_default_with_and_without_its_neighbours(fra
     assert here.rmse["auto"] < 0.8 * here.rmse["auto-alone"]
     assert here["count"].nunique() == 1
     assert not scores.loc["dead", "count"].any()
-    with pytest.raises(ValueError, match="methods must list it"):
-        gapcast.compare(frame, methods=["linear"], together=True)
 
 
 def test_a_fault_in_one_column_names_it(frame):

@@ -5,10 +5,11 @@ from functools import partial
 
 import pandas as pd
 
+from gapcast.imputers.guard import name_of
 from gapcast.tool.api.bounds import Bounds, Kinds
 from gapcast.tool.api.columns import each_column, share_out
 from gapcast.tool.api.inputs import Values, check_count, prepare
-from gapcast.tool.auto.fill.methods import METHODS, Method, imputer_for, name_of
+from gapcast.tool.auto.fill.methods import METHODS, Method, imputer_for
 from gapcast.tool.auto.quantities.compare import Score, compare_methods, compare_together
 from gapcast.tool.grid.moving import GivenStep
 
@@ -26,18 +27,18 @@ def compare(
 ) -> pd.DataFrame:
     """Fill-in methods' errors on the same readings, hidden for the purpose in gaps like the series' own.
 
-    `methods` lists names or functions; by default, all of ours. The other arguments are as in `fill`. The result has
-    a row for each method, best first, with its `rmse`, its `mae` and the `count` of hidden readings. For a frame, the
-    rows are indexed by column and method. With `together`, "auto" lets the columns inform each other, and a further
-    row, "auto-alone", shows the default without that help.
+    `methods` lists names, functions or scikit-learn imputers; by default, all of ours. The other arguments are as in
+    `fill`. The result has a row for each method, best first, with its `rmse`, its `mae` and the `count` of hidden
+    readings. For a frame, the rows are indexed by column and method.
+
+    With `together`, your own methods get an array of steps by columns, and "auto" lets the columns inform each other.
+    A further row, "auto-alone", shows the default without that help. Our other methods go column by column.
     """
     check_count("seed", seed, least=0)
     check_methods(methods)
-    if together and "auto" not in methods:
-        raise ValueError("only the method 'auto' fills columns together, so methods must list it")
     table = prepare(y, step=step, period=period, quantity=quantity, bounds=bounds, together=together)
-    quantities = list(table.columns.values())
-    if together and len(quantities) > 1:
+    if together:
+        quantities = list(table.columns.values())
         scores = compare_together(quantities, methods=list(methods), seed=seed, run=partial(share_out, table.shape))
     else:
         scores = each_column(compare_methods, table, methods=list(methods), seed=seed)
@@ -54,7 +55,9 @@ def check_methods(methods: Sequence[Method]) -> None:
         imputer_for(method)
     names = pd.Index(map(name_of, methods))
     if names.has_duplicates:
-        raise ValueError(f"two methods are named {names[names.duplicated()][0]!r}; give each function its own name")
+        raise ValueError(
+            f"two methods are named {names[names.duplicated()][0]!r}; call one from a function of another name"
+        )
 
 
 def ranked(scores: dict[str, Score]) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gapcast.gaps import find_runs, hide
+from gapcast.imputers.guard import name_of
 from gapcast.imputers.previous import previous
 from gapcast.tool.api.bounds import Bounds, Kinds
 from gapcast.tool.api.columns import each_column, share_out
@@ -18,7 +19,7 @@ from gapcast.tool.api.placing import placed_columns
 from gapcast.tool.api.results import Filled
 from gapcast.tool.api.summary import Column
 from gapcast.tool.auto.estimate import UNBOUNDED, Estimate
-from gapcast.tool.auto.fill.methods import Method, name_of, zero
+from gapcast.tool.auto.fill.methods import Method, zero
 from gapcast.tool.auto.quantities.estimating import fill_quantities_together, fill_quantity
 from gapcast.tool.auto.quantities.level import GIVEN, Quantity
 from gapcast.tool.auto.quantities.limits import Limits
@@ -79,8 +80,8 @@ def fill(
         y: A Series or DataFrame indexed by time, or a 1-D array or list. NaN, None, NA and masked values are missing.
         method: "auto" measures the candidates on readings it hides and combines them. Any name that `compare` lists,
             such as "linear" or "wdc", runs that method alone. So does a function from an array with NaN to a filled
-            one, which gets `seed` if it takes one. "zero" and "previous" say what a missing value is: nothing, or the
-            reading before it.
+            one, which gets `seed` and `period` if it takes them. "zero" and "previous" say what a missing value is:
+            nothing, or the reading before it.
         level: The share of true values that the intervals should hold.
         quantity: "level", "amount", "counter", "angle" or "class", or such names by column name. By default it
             is told from the readings.
@@ -102,7 +103,10 @@ def fill(
     check_level(level)
     check_count("seed", seed, least=0)
     if together and method != "auto":
-        raise ValueError(f"filling together chooses its own methods, so it cannot use the method {name_of(method)!r}")
+        raise ValueError(
+            f"filling together chooses its own methods, so it cannot use the method {name_of(method)!r}; "
+            "to score that method beside the default, use compare with together"
+        )
     table = prepare(y, step=step, period=period, quantity=quantity, bounds=bounds, method=method, together=together)
     count_steps(max_gap, table.index)  # refuse a wrong one before the work
     if method == "zero":

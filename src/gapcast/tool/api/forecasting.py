@@ -13,7 +13,7 @@ from gapcast.tool.api.inputs import Values, check_count, check_level, prepare
 from gapcast.tool.api.order import in_order
 from gapcast.tool.api.placing import placed_columns, steps_ahead
 from gapcast.tool.api.results import Forecast
-from gapcast.tool.auto.fill.methods import Method
+from gapcast.tool.auto.forecast.default_forecast import Forecaster
 from gapcast.tool.auto.quantities.estimating import forecast_quantity
 from gapcast.tool.grid.layout import Data
 from gapcast.tool.grid.moving import GivenStep
@@ -27,7 +27,7 @@ def forecast(
     y: Values,
     horizon: int,
     *,
-    method: Method = ...,
+    method: Forecaster = ...,
     level: float = ...,
     quantity: Kinds = ...,
     bounds: Bounds = ...,
@@ -40,7 +40,7 @@ def forecast(
     y: Data,
     horizon: int,
     *,
-    method: Method = ...,
+    method: Forecaster = ...,
     level: float = ...,
     quantity: Kinds = ...,
     bounds: Bounds = ...,
@@ -52,7 +52,7 @@ def forecast(
     y: pd.Series | pd.DataFrame | Values,
     horizon: int,
     *,
-    method: Method = "auto",
+    method: Forecaster = "auto",
     level: float = 0.9,
     quantity: Kinds = "auto",
     bounds: Bounds = None,
@@ -68,7 +68,7 @@ def forecast(
         horizon: How many steps to forecast. They follow the last row, even if that row is empty.
         method: "auto" measures the candidates on the series' own past and combines them. "fi-gem" and "rmd-fse" run
             the dissertation's ensembles. A function gets the history, as an array with NaN, and the horizon, and
-            returns that many values. It gets `seed` if it takes one.
+            returns that many values. It gets `seed` and `period` if it takes them.
     """
     check_count("horizon", horizon, least=1, most=MAX_HORIZON)
     check_level(level)

@@ -30,6 +30,11 @@ def find_periods(y: Floats, hints: Sequence[float] = ()) -> tuple[float, ...]:
     return tuple(p if p in hints else _refitted(y, p) for p in proven if p >= shortest_period(y))
 
 
+def main_period(hints: Sequence[float]) -> int | None:
+    """What somebody's own function is told: the first hint, untested, in whole steps."""
+    return round(hints[0]) if hints else None
+
+
 def repeating_cycle(y: Floats, periods: Sequence[float]) -> int:
     """The period, in whole steps, over which `y` plainly repeats, or zero. It need not have come round twice."""
 

@@ -9,13 +9,14 @@ from scipy import linalg, special
 
 from gapcast.arrays import Bools, Floats, Ints
 from gapcast.gaps import find_runs, hide
+from gapcast.imputers.guard import name_of
 from gapcast.imputers.linear import linear
 from gapcast.tool.auto import random_walk
 from gapcast.tool.auto.estimate import UNBOUNDED, Band, Bounds, Estimate, HeldOut, with_margins
 from gapcast.tool.auto.fill.blend import Blend, blend_candidates
 from gapcast.tool.auto.fill.ends import with_ends_forecast
 from gapcast.tool.auto.fill.intervals import Calibration, Clues, calibrate
-from gapcast.tool.auto.fill.methods import Method, imputer_for, name_of
+from gapcast.tool.auto.fill.methods import Method, imputer_for
 from gapcast.tool.auto.fill.showers import most_expected
 from gapcast.tool.auto.fill.trial import NAMED, Named, Trial, run_trial
 from gapcast.tool.auto.fill.weights import NETWORK
@@ -40,7 +41,7 @@ def fill_series(
     `periods` are hints, in steps, to be tested. `method` is "auto", a key of IMPUTERS or a function. Errors and
     intervals assume that gaps do not depend on the values lost.
     """
-    imputer = imputer_for(method)
+    imputer = imputer_for(method, periods)
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, not {level}")
     glitches = find_glitches(y, periods)

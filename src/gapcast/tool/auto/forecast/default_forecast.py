@@ -1,19 +1,22 @@
 """Forecast one series straight from its gappy history."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from gapcast.arrays import Floats, Ints
 from gapcast.tool.auto import random_walk
 from gapcast.tool.auto.estimate import UNBOUNDED, Bounds, Estimate
-from gapcast.tool.auto.fill.methods import Method
 from gapcast.tool.auto.forecast.combination import combine
 from gapcast.tool.auto.forecast.dissertation import ENSEMBLES, run_ensemble
 from gapcast.tool.auto.forecast.own_method import run_own_method
 from gapcast.tool.auto.forecast.shifts import at_present_level, under_new_schedules
+from gapcast.tool.auto.periods import main_period
 from gapcast.tool.auto.spikes import spike_train, widened
+
+Forecaster = str | Callable[..., Any]
 
 
 def forecast_series(
@@ -24,18 +27,18 @@ def forecast_series(
     other_levels: Sequence[float] = (),
     bounds: Bounds = UNBOUNDED,
     periods: Sequence[float] = (),
-    method: Method = "auto",
+    method: Forecaster = "auto",
     seed: int = 0,
 ) -> Estimate:
     """The median of the `horizon` steps after the end of y. A gap at the end only lengthens the lead.
 
     `periods` are hints, in steps, that are tested before use.
     """
+    levels = (level, *other_levels)
     if callable(method):
-        return run_own_method(y, horizon, method, levels=(level, *other_levels), bounds=bounds, seed=seed)
+        return run_own_method(y, horizon, method, levels=levels, bounds=bounds, period=main_period(periods), seed=seed)
     if method != "auto" and method not in ENSEMBLES:
         raise ValueError(f"unknown method {method!r}; give a function, or choose from auto, {', '.join(ENSEMBLES)}")
-    levels = (level, *other_levels)
     calm = forecast_without_spikes(y, horizon, levels=levels, bounds=bounds, periods=periods, method=method, seed=seed)
     train = spike_train(y, calm.set_aside, periods, bounds)
     bands = {each: widened(calm.values, band, train, each, bounds) for each, band in calm.other_bands.items()}

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from gapcast.arrays import Floats
-from gapcast.imputers.guard import call
+from gapcast.imputers.guard import call, name_of
 from gapcast.tool.auto import random_walk
 from gapcast.tool.auto.estimate import Band, Bounds, Estimate
-from gapcast.tool.auto.fill.methods import name_of
 from gapcast.tool.auto.forecast.spread import measure_spread
 from gapcast.tool.auto.forecast.task import readings_at
 from gapcast.tool.auto.sampling import ladder, testable_lead, thin
@@ -20,13 +19,20 @@ MOST_LEADS = 12
 
 
 def run_own_method(
-    y: Floats, horizon: int, function: Callable[..., Any], *, levels: Sequence[float], bounds: Bounds, seed: int
+    y: Floats,
+    horizon: int,
+    function: Callable[..., Any],
+    *,
+    levels: Sequence[float],
+    bounds: Bounds,
+    period: int | None,
+    seed: int,
 ) -> Estimate:
     """`function(history, horizon)` gets the history with its gaps, and gives the `horizon` steps after its end."""
     name = name_of(function)
 
     def forecast(history: Floats, steps: int) -> Floats:
-        return np.clip(call(function, name, history, steps, seed=seed, length=steps), *bounds)
+        return np.clip(call(function, name, history, steps, seed=seed, length=steps, period=period), *bounds)
 
     values = forecast(y, horizon)
     seen = np.flatnonzero(~np.isnan(y))

@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 
 from gapcast.arrays import Floats, Ints
 from gapcast.gaps import gap_lengths, hide
+from gapcast.imputers.guard import guarded, name_of
 from gapcast.tool.auto.fill.holdout import copy_gaps, deal_folds
-from gapcast.tool.auto.fill.methods import METHODS, Method, imputer_for, name_of
+from gapcast.tool.auto.fill.methods import METHODS, Method, imputer_for, is_own
 from gapcast.tool.auto.fill.stations import Run
 from gapcast.tool.auto.fill.together import shared_stretch
 from gapcast.tool.auto.glitches import without_glitches
+from gapcast.tool.auto.periods import main_period
 from gapcast.tool.auto.quantities.estimating import fill_quantities_together, fill_quantity
 from gapcast.tool.auto.quantities.level import Quantity
 from gapcast.tool.auto.sampling import typical_stretch
@@ -50,20 +52,49 @@ def compare_methods(quantity: Quantity, *, methods: Sequence[Method] = METHODS, 
 def compare_together(
     quantities: Sequence[Quantity], *, methods: Sequence[Method], seed: int, run: Run
 ) -> list[dict[str, Score]]:
-    """Readings are hidden in all columns at once. "auto" fills them together, and "auto-alone" column by column."""
+    """Readings are hidden in all columns at once.
+
+    "auto" and somebody's own methods fill them together. Our other methods, and "auto-alone", go column by column.
+    """
     trusted = [y if np.isnan(y := each.to_model()).all() else without_glitches(y, each.periods) for each in quantities]
     stretch = shared_stretch(trusted)
     masks = copy_gaps(np.array(trusted).T, stretch, folds=6, seed=seed)
     masks = masks[: _enough(masks.sum(axis=1).mean(axis=1))]
     parts = [replace(each, readings=each.readings[stretch]) for each in quantities]
     folds = [list(map(np.flatnonzero, column)) for column in masks.transpose(2, 0, 1)]
-    tables = ([_hidden(*pair) for pair in zip(parts, fold, strict=True)] for fold in zip(*folds, strict=True))
-    fills = [[each.values for each in fill_quantities_together(table, seed=seed, run=run)] for table in tables]
-    alone = run(partial(_scores, *pair, methods, seed) for pair in zip(parts, folds, strict=True))
-    return [
-        scores | {"auto": _score(part, own_folds, own_fills), "auto-alone": scores["auto"]}
-        for scores, part, own_folds, own_fills in zip(alone, parts, folds, zip(*fills, strict=True), strict=True)
-    ]
+    tables = [list(map(_hidden, parts, fold)) for fold in zip(*folds, strict=True)]
+
+    named = [method for method in methods if not is_own(method)]
+    columns = run(partial(_scores, *pair, named, seed) for pair in zip(parts, folds, strict=True))
+    for method in methods:
+        if method == "auto":
+            fills = [[each.values for each in fill_quantities_together(table, seed=seed, run=run)] for table in tables]
+            for scores in columns:
+                scores["auto-alone"] = scores["auto"]
+        elif is_own(method):
+            fills = [_fill_table(method, table, seed) for table in tables]
+        else:
+            continue
+        for place, scores in enumerate(columns):
+            scores[name_of(method)] = _score(parts[place], folds[place], (fill[place] for fill in fills))
+    return columns
+
+
+def _fill_table(method: Method, quantities: list[Quantity], seed: int) -> list[Floats]:
+    """Each column as somebody's own method fills it. Empty ones are kept from it, since scikit-learn drops them."""
+    read = {place: each for place, each in enumerate(quantities) if not np.isnan(each.readings).all()}
+    table = np.column_stack([each.to_model() for each in read.values()])
+    try:
+        filled = guarded(method, name_of(method))(table, seed=seed, period=main_period(quantities[0].periods))
+    except ValueError as fault:
+        raise ValueError(
+            f"{fault}. With together=True your method gets a table, here of {len(table)} steps by {len(read)} columns; "
+            "if it is written for one series, leave together out"
+        ) from fault
+    columns = [each.readings for each in quantities]
+    for (place, each), path in zip(read.items(), filled.T, strict=True):
+        columns[place] = each.settle(each.from_model(path))
+    return columns
 
 
 def _enough(counts: ArrayLike) -> int:
@@ -77,7 +108,7 @@ def _hidden(quantity: Quantity, fold: Ints) -> Quantity:
 
 def _scores(quantity: Quantity, folds: list[Ints], methods: Sequence[Method], seed: int) -> dict[str, Score]:
     def fill(method: Method, hidden: Quantity) -> Floats:
-        imputer = imputer_for(method)
+        imputer = imputer_for(method, hidden.periods)
         if imputer is None:
             return fill_quantity(hidden, seed=seed).values
         return hidden.settle(hidden.from_model(imputer(hidden.to_model(), seed=seed)))
@@ -86,7 +117,7 @@ def _scores(quantity: Quantity, folds: list[Ints], methods: Sequence[Method], se
         try:
             return _score(quantity, folds, (fill(method, _hidden(quantity, fold)) for fold in folds))
         except (ArithmeticError, ValueError):
-            if callable(method):
+            if is_own(method):
                 raise
             return UNSCORED
 

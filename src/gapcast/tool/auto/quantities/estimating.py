@@ -11,7 +11,7 @@ from gapcast.tool.auto.fill.default_fill import fill_series
 from gapcast.tool.auto.fill.methods import Method
 from gapcast.tool.auto.fill.stations import Run
 from gapcast.tool.auto.fill.together import fill_together
-from gapcast.tool.auto.forecast.default_forecast import forecast_series
+from gapcast.tool.auto.forecast.default_forecast import Forecaster, forecast_series
 from gapcast.tool.auto.quantities.chain import estimate_classes
 from gapcast.tool.auto.quantities.classes import Classes
 from gapcast.tool.auto.quantities.level import Quantity
@@ -51,7 +51,7 @@ def fill_quantities_together(
 
 
 def forecast_quantity(
-    quantity: Quantity, *, horizon: int, levels: Sequence[float], method: Method, seed: int
+    quantity: Quantity, *, horizon: int, levels: Sequence[float], method: Forecaster, seed: int
 ) -> Estimate:
     """The first of the `levels` is the interval's own."""
     future = np.full(horizon, np.nan)
