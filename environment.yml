@@ -20,7 +20,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2.0.1
   - openpyxl>=3.1.5
-  - pandas>=3.0
+  - pandas>=2.3
   - papermill>=2.6
   - pybtex>=0.25
   - pytest-xdist>=3.6

@@ -216,6 +216,13 @@ def test_dates_as_objects_or_iso_text(write):
     assert regularise(series(pd.Index([write(day) for day in days.delete(2)], dtype=object))).index.equals(days)
 
 
+def test_three_centuries_told_in_nanoseconds():
+    years = pd.date_range("1700-01-01", "2008-01-01", freq="YS", unit="us").as_unit("ns")
+    result = fill(pd.Series(np.arange(309) % 11, years).drop(years[5]), method="linear", quantity="level")
+    assert result.values.index.equals(years)
+    np.testing.assert_allclose(result.totals("year")["total"], np.arange(309) % 11)
+
+
 def test_offsets_that_change_with_the_clocks():
     stamps = ["2021-10-31T01:00+02:00", "2021-10-31T02:00+02:00", "2021-10-31T02:00+01:00", "2021-10-31T04:00+01:00"]
     regular = regularise(series(pd.Index([dt.datetime.fromisoformat(stamp) for stamp in stamps])))
@@ -248,7 +255,7 @@ def with_time(index, position, time):
 
 
 DAYS = pd.date_range("2020-01-01", periods=800)
-SECONDS = pd.date_range("2020-01-01", periods=800, freq="s")
+SECONDS = pd.date_range("2020-01-01", periods=800, freq="s", unit="us")
 
 
 @pytest.mark.parametrize(
@@ -358,7 +365,7 @@ def test_steps_as_pandas_and_people_spell_them(spellings, words):
     assert [lay_out(data, step=step)[1].step for step in spellings] == [words] * len(spellings)
 
 
-@pytest.mark.parametrize("rule", ["WOM-1FRI", "WOM-3WED", "WOM-4SUN", "LWOM-THU"])
+@pytest.mark.parametrize("rule", ["WOM-1FRI", "WOM-3WED", "WOM-4SUN", pd.offsets.LastWeekOfMonth(weekday=3)])
 def test_the_same_weekday_of_each_month_goes_on_as_such(rule):
     days = pd.DatetimeIndex(pd.date_range("2021-01-01", periods=30, freq=rule), freq=None)
     y = pd.Series(np.sin(np.arange(24)), days[:24]).drop(days[7])

@@ -138,3 +138,14 @@ def test_the_count_of_workers(given, works, monkeypatch):
     else:
         with pytest.raises(ValueError, match=f"GAPCAST_WORKERS must be .* not '{given}'"):
             gapcast.fill(frame, method="linear")
+
+
+def test_the_input_and_the_parts_of_a_result_share_no_memory(gappy):
+    given = gappy.copy()
+    result = gapcast.fill(gappy, method="zero")
+    kept = result.to_frame()
+    for part in (result.values, result.lower):
+        part.iloc[:] = -1.0
+    pd.testing.assert_series_equal(gappy, given)
+    pd.testing.assert_series_equal(result.upper, given.fillna(0))
+    pd.testing.assert_frame_equal(result.to_frame(), kept)

@@ -158,7 +158,7 @@ def random_series(rng):
 
 def assert_reads_as(frame, series):
     assert frame.shape[1] == 1
-    assert frame.index.equals(series.index)
+    assert frame.index.equals(series.index.as_unit("us"))
     np.testing.assert_array_equal(frame.iloc[:, 0], series)
 
 

@@ -254,7 +254,7 @@ def test_water_years_are_refused_and_calendar_years_are_not(first, count, direct
     months = pd.date_range(f"2001-{first}", periods=count, freq="MS")[::direction]
     by_end = months.year + (months.month >= first)
     table = pd.DataFrame({"year": months.year, "month": months.month, "v": np.arange(count) ** 2})
-    assert read_text(table.to_csv(index=False)).index.equals(months.sort_values())
+    assert read_text(table.to_csv(index=False)).index.equals(months.sort_values().as_unit("us"))
     with pytest.raises(ValueError, match="January follows December"):
         read_text(table.assign(year=by_end).to_csv(index=False))
     with pytest.raises(ValueError, match="January follows December"):
@@ -277,7 +277,7 @@ def test_a_workbook_s_24_00(midnight, tmp_path):
     for clock in (dt.time(22), dt.time(23), midnight):
         book.active.append([dt.datetime(2021, 1, 13), clock, 1.5])
     book.save(tmp_path / "book.xlsx")
-    assert read(tmp_path / "book.xlsx").index.equals(pd.date_range("2021-01-13 22:00", periods=3, freq="h"))
+    assert read(tmp_path / "book.xlsx").index.equals(pd.date_range("2021-01-13 22:00", periods=3, freq="h", unit="us"))
 
 
 def test_columns_are_found_by_name_case_unit_and_position(read_text):

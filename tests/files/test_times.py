@@ -103,7 +103,7 @@ def test_times(header, cells, first, last, steps, read_text):
 @pytest.mark.parametrize(("step", "count"), [("D", 365), ("D", 800), ("MS", 40), ("7D", 120)])
 def test_the_whole_column_decides_the_order(form, step, count, read_text):
     times = pd.date_range("2011-01-01", periods=count, freq=step)
-    assert read_text(table("date", times.strftime(form))).index.equals(times)
+    assert read_text(table("date", times.strftime(form))).index.equals(times.as_unit("us"))
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_dates_that_a_spreadsheet_swapped_up_to_the_twelfth_are_refused(form, sw
     days = pd.date_range("2021-01-01", periods=count)
     with pytest.raises(ValueError, match="swapped in the dates up to the 12th"):
         read_text(table("date", [day.strftime(swapped if day.day <= 12 else form) for day in days]))
-    assert read_text(table("date", sorted(days.strftime(form)))).index.equals(days)
+    assert read_text(table("date", sorted(days.strftime(form)))).index.equals(days.as_unit("us"))
 
 
 @pytest.mark.parametrize("header", ["", "day", "time"])
@@ -199,7 +199,7 @@ def test_six_digit_dates_are_no_count(header, read_text):
     text = table(header, days.strftime("%y%m%d"))
     with pytest.raises(ValueError, match=r"'210120' is not a time.*--date-format"):
         read_text(text)
-    assert read_text(text, date_format="%y%m%d").index.equals(days)
+    assert read_text(text, date_format="%y%m%d").index.equals(days.as_unit("us"))
 
 
 @pytest.mark.parametrize(("options", "cause"), [({"date_format": "%Y%m%d%H%m"}, "%m twice"), ({"keep": "x"}, "--keep")])

@@ -20,7 +20,8 @@ EITHER, BOTH = "; or ", ", plus "
 
 def changes(readings: pd.DataFrame) -> pd.Series:
     """For one claim on one series: how each row differs from the main reading, as a list of "choice: option"."""
-    options = readings.drop(columns=NOT_CHOICES, errors="ignore").astype(object).fillna("").to_dict("records")
+    choices = readings.drop(columns=NOT_CHOICES, errors="ignore")
+    options = [dict(zip(choices, row, strict=True)) for row in choices.astype(object).to_numpy(na_value="")]
     main = options[0]
     listed = [[f"{choice}: {option}" for choice, option in row.items() if option != main[choice]] for row in options]
     return pd.Series(listed, readings.index)

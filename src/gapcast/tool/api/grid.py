@@ -7,7 +7,7 @@ from gapcast.tool.grid.clocks import zone_with_offsets
 from gapcast.tool.grid.layout import GridError, with_freq
 from gapcast.tool.grid.rules import Grid
 
-OFFSET = r"(?<=[T ]\d\d)([\d:.]*) ?(?:Z|[-+]\d\d:?\d{0,2})$"  # with the minutes and seconds before it
+OFFSET = r"(?<=[T ]\d\d)([\d:.]*) ?(Z|[-+]\d\d:?\d{0,2})$"  # with the minutes and seconds before it
 
 
 def as_labels(index: pd.Index) -> pd.Index:
@@ -27,10 +27,7 @@ def as_labels(index: pd.Index) -> pd.Index:
             raise GridError("the index holds an infinite label", np.isfinite(index).argmin())
         return index
     written = index.astype(str)
-    try:
-        return pd.to_datetime(written, format="ISO8601")
-    except ValueError:  # either the offset changes with the clocks, or some label is no time
-        times = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
+    times = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
     if times.hasnans:
         position = times.isna().argmax()
         raise GridError(
@@ -38,6 +35,9 @@ def as_labels(index: pd.Index) -> pd.Index:
             "convert the index with pandas.to_datetime, or drop it with reset_index(drop=True)",
             position,
         )
+    offsets = written.str.extract(OFFSET)[1]
+    if offsets.nunique(dropna=False) <= 1:
+        return pd.to_datetime(written, format="ISO8601")
     wall = pd.to_datetime(written.str.replace(OFFSET, r"\1", regex=True), format="ISO8601")
     return times.tz_convert(zone_with_offsets(times, wall) or "UTC")
 

@@ -51,7 +51,7 @@ class Table:
         if isinstance(self.given, pd.DataFrame):
             return pd.DataFrame(np.column_stack(columns), index=index, columns=self.given.columns)
         if isinstance(self.given, pd.Series):
-            return pd.Series(columns[0], index=index, name=self.given.name)
+            return pd.Series(columns[0], index=index, name=self.given.name, copy=True)
         return columns[0]
 
 

@@ -72,7 +72,7 @@ def period_edges(index: pd.Index, labels: pd.Index, period: str) -> Floats:
         on_the_wall = starts.tz_localize(None) - offset + pd.Timedelta(days=1)
         starts = on_the_wall.tz_localize(times.tz, nonexistent="shift_forward", ambiguous=np.ones(len(starts), bool))
     steps = np.arange(len(times))
-    inner = np.interp((starts - times[0]).total_seconds(), (times - times[0]).total_seconds(), steps)
+    inner = np.interp(starts.as_unit(times.unit).asi8, times.asi8, steps)
     return np.concatenate([[0], inner, steps[-1:]])
 
 

@@ -85,7 +85,8 @@ def declared(times: pd.Index) -> Grid | None:
         return labels[positions - first]
 
     # pandas cannot count days across a time that the zone skips, so they are counted on the wall clock.
-    zone = None if isinstance(times.freq, pd.offsets.Tick) else getattr(times, "tz", None)
+    is_elapsed = isinstance(times.freq, pd.offsets.Tick) and not isinstance(times.freq, pd.offsets.Day)
+    zone = None if is_elapsed else getattr(times, "tz", None)
     starts = times if zone is None else times.tz_localize(None)
     try:
         found = find_grid(type(times)(label(np.arange(60)), freq=None))

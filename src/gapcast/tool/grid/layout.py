@@ -109,10 +109,11 @@ def refuse_mistyped_year(index: pd.Index, rows: Ints) -> None:
     split = int(spacings.argmax()) + 1
     early = split < len(index) / 2
     stray, rest = (split - 1, slice(split, None)) if early else (split, slice(split))
-    others, distance = index[rest], index[split] - index[split - 1]
-    strays, span = len(index) - len(others), others[-1] - others[0]
+    others = index[rest]
+    strays = len(index) - len(others)
     if strays > min(3, len(others) / 3) or spacings.max() < 100 * np.median(spacings):
         return
+    distance, span = index[split] - index[split - 1], others[-1] - others[0]
     if isinstance(index, pd.DatetimeIndex):
         order = np.sign(np.diff(rows[rest]))
         out_of_place = (order == order[0]).all() and rows.min() < rows[stray] < rows.max()
@@ -189,6 +190,7 @@ def spread(data: Data, grid: Grid) -> Data:
 
 def with_freq(index: pd.Index, grid: Grid) -> pd.Index:
     if grid.freq is not None and index.freq != grid.freq:
-        with suppress(ValueError):  # pandas has no name for stamps that wander, such as mid-month ones
+        # pandas has no name for stamps that wander, or that a zone skips. pandas 2 says so with errors of pytz's own.
+        with suppress(Exception):
             return type(index)(index, freq=grid.freq)
     return index

@@ -107,7 +107,7 @@ def _unused(slots: Ints, read: Bools) -> Ints:
 def _season(wall: pd.DatetimeIndex, read: Bools, record: slice) -> Bools:
     """The steps outside the longest run of dates that have a reading in no year, if that run recurs."""
     every = np.ones(len(wall), dtype=bool)
-    if wall[record][-1] - wall[record][0] < 365 * DAY:
+    if wall[record][-1] < wall[record][0] + 365 * DAY:
         return every
     dates = wall.day_of_year.to_numpy() - (wall.is_leap_year & (wall.day_of_year > 59))
     seen = np.unique(dates[: len(read)][read])

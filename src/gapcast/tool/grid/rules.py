@@ -55,7 +55,7 @@ def even_grid(times: pd.Index, step: pd.Timedelta) -> Grid:
     start, unit = times[0], times.unit
     whole_days = not step % DAY and getattr(times, "tz", None) is None
     return Grid(
-        (ticks - ticks[0]) // size,
+        ticks // size - ticks[0] // size,  # a difference of nanoseconds overflows at 292 years
         lambda positions: start + pd.TimedeltaIndex((positions * size).astype(f"m8[{unit}]")),
         duration_in_words(step),
         calendar_periods(step),
