@@ -2,7 +2,7 @@
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 .DEFAULT_GOAL := help
-.PHONY: all test check env run figures quick verify site study lab lint bench clean help FORCE
+.PHONY: all test check env run figures quick verify site article study lab lint bench clean help FORCE
 
 PYTHON ?= python3
 
@@ -36,7 +36,7 @@ NOTEBOOKS := $(CHAPTERS) your_series 00_overview
 STAMPS := $(NOTEBOOKS:%=build/stamps/%)
 BUILD := $(PY) -m gapcast.pipeline.build
 
-all: $(STAMPS) build/stamps/readme ## Rebuild every notebook, table and figure (WORKERS=n, SCHEDULER=tcp://host:port)
+all: $(STAMPS) build/stamps/readme article ## Rebuild every notebook, table and figure, and the article (WORKERS=n, SCHEDULER=tcp://host:port)
 
 # A fresh clone's files have arbitrary times, so make goes by stamps. Each run adds its inputs and outputs in a .mk file.
 $(STAMPS): build/stamps/%: notebooks/%.py $(ENV)
@@ -88,6 +88,7 @@ figures: $(ENV) ## Redraw every table and figure from the committed runs; with F
 	@echo $(filter 00_%,$(NOTEBOOKS)) | xargs -r -n 1 $(REDRAW)
 	@[ -n "$$FORMAT" ] || { cp -R build/redrawn/. . && $(PY) -m gapcast.pipeline.readme; }
 	@rm -rf build/redrawn
+	@[ -n "$$FORMAT" ] || $(PY) -m gapcast.pipeline.article
 
 quick: $(ENV) ## Run every notebook at a small size into build/quick/
 	@rm -rf build/quick
@@ -102,6 +103,9 @@ verify: $(ENV) ## Recompute everything with no cache into build/verify/, and com
 
 site: $(ENV) ## Build the offline book at build/site/index.html
 	@$(PY) -m gapcast.pipeline.book
+
+article: $(ENV) ## Typeset article/article.pdf from the results
+	@$(PY) -m gapcast.pipeline.article
 
 study: $(ENV) ## Write a report on your own file into build/study/: make study DATA=file.csv OPTIONS="--column stage"
 	@$(PY) -m gapcast.tool.report

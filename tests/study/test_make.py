@@ -102,7 +102,8 @@ def test_a_redrawing_stops_for_changed_code_before_it_writes_but_not_for_other_l
 
     toy(checkout)
     (checkout.root / "notebooks/08_plain.py").write_text("# %%\nprint('first')")
-    (checkout.root / "src/gapcast/pipeline/readme.py").write_text("")  # the toys have no claims to sum up
+    for summary in ("readme", "article"):  # the toys have no claims to sum up
+        (checkout.root / f"src/gapcast/pipeline/{summary}.py").write_text("")
     assert checkout.make(STAMP, "build/stamps/08_plain").returncode == 0
     redraw = ["figures", "NOTEBOOKS=08_plain 09_toy"]
 
