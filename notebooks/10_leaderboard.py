@@ -167,7 +167,8 @@ by_kind(forecasts, "Forecasts")
 # With `together=True` a method gets all the stations at once. Scattered gaps and outages strike each station by itself,
 # and a *blackout* is an outage of them all, in which no neighbour can help. MICE (multivariate imputation by chained
 # equations) and KNN (k nearest neighbours) are scikit-learn's `IterativeImputer` and `KNNImputer`, the first with
-# up to 100 rounds. They read across the stations and know nothing of time. The methods for one series take a station at a time.
+# up to 100 rounds. They read across the stations and know nothing of time. The methods for one series take a station
+# at a time.
 #
 # A † marks a network that shares its source with records on which the defaults were developed.
 

@@ -9,7 +9,7 @@ import pytest
 from gapcast.study import paths
 
 PACKAGE = paths.ROOT / "src/gapcast"
-BASICS = {"arrays", "atomic", "gaps", "sources", "vectors", "workers"}
+BASICS = {"arrays", "atomic", "gaps", "paper_figure", "sources", "vectors", "workers"}
 METHODS = {"imputers", "networks", "forecasters", "companions"}
 MAY_IMPORT = {
     **dict.fromkeys([*BASICS, "datasets", "imputers", "networks"], frozenset()),

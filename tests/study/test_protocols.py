@@ -11,6 +11,7 @@ from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.metrics import mean_absolute_error, mean_pinball_loss
 
 import gapcast
+from gapcast.sources import reached
 from gapcast.study import benchmark, benchmark_forecasts, experiments, masks, subjects
 from gapcast.study.scores import DECILES
 from gapcast.study.series import load_series
@@ -178,9 +179,18 @@ def test_the_table_has_its_caption_and_the_figure_suits_a_journal():
     figure = board.plot()
     spans = np.concatenate([lines.get_segments()[0][:, 0] for lines in figure.axes[0].collections])
     assert (spans.min(), spans.max()) == (1, 3)
-    figure.savefig(drawn := io.BytesIO(), format="pdf")
-    assert b"/Type3" not in drawn.getvalue()
-    assert b"/FontFile2" in drawn.getvalue()
+    for each in figure, gapcast.fill(MONTHS, method="linear").plot():
+        each.savefig(drawn := io.BytesIO(), format="pdf")
+        assert b"/Type3" not in drawn.getvalue()
+        assert b"/FontFile2" in drawn.getvalue()
+
+
+def test_the_defaults_trials_rest_on_no_plot_file_reader_or_command():
+    modules = reached(["gapcast.study.defaults"])
+    assert "gapcast.tool.auto.fill.default_fill" in modules
+    assert not [
+        name for name in modules if name.startswith(("matplotlib.pyplot", "gapcast.tool.files", "gapcast.tool.cli"))
+    ]
 
 
 @pytest.mark.parametrize(("name", "count", "axes"), [("panel", 32, 1), ("second-panel", 20, 1), ("networks", 4, 2)])

@@ -13,6 +13,8 @@ from cycler import cycler
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
+from gapcast.paper_figure import PaperFigure
+
 WIDTH = 9.0
 INK, GREY = "#222222", "#8c8c8c"
 # For things that are not methods: series, members, sizes.
@@ -91,12 +93,8 @@ def _entry(method: str) -> tuple[str, str, str]:
     return METHODS[method]
 
 
-class Drawing(Figure):
+class Drawing(PaperFigure):
     """A figure that shows itself in a notebook, though pyplot does not know of it."""
-
-    def savefig(self, *arguments: Any, **options: Any) -> None:
-        with mpl.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):  # journals refuse the default, Type 3 fonts
-            super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
         self.savefig(drawn := io.BytesIO(), format="png")

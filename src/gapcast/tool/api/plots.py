@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from gapcast.arrays import Floats, Ints
 from gapcast.gaps import find_runs
+from gapcast.paper_figure import PaperFigure
 from gapcast.tool.api.summary import Column
 
 READING, ESTIMATE = "#33506e", "#d55e00"
@@ -35,7 +36,8 @@ def panels(columns: list[Column], *, height: float = 3.0, **layout: Any) -> tupl
     """A figure with a row of axes for each of the first columns."""
     shown = columns[:MAX_PANELS]
     size = (9, 0.6 + height * len(shown) * (1 if len(shown) == 1 else 0.7))
-    figure, rows = plt.subplots(len(shown), figsize=size, layout="constrained", squeeze=False, **layout)
+    figure = plt.figure(figsize=size, layout="constrained", FigureClass=PaperFigure)
+    rows = figure.subplots(len(shown), squeeze=False, **layout)
     if "inline" in plt.get_backend():
         plt.close(figure)  # a notebook shows the figure returned, and would show an open one again
     if len(shown) < len(columns):

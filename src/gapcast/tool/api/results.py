@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from importlib import import_module
 from itertools import chain
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -181,19 +182,15 @@ class Filled(Result[Like]):
 
     def plot(self, *, columns: Sequence[Hashable] | None = None, rows: slice = slice(None)) -> "Figure":
         """The readings, and the filled values with their interval. `rows` is a slice of positions or of times."""
-        from gapcast.tool.api.plots import plot_fill
-
         by_position = all(isinstance(end, Integral | None) for end in (rows.start, rows.stop))
         rows = rows if by_position else self._index.slice_indexer(rows.start, rows.stop)
         if self._index[rows].empty:
             raise ValueError(f"there are no such rows to plot; the series runs from {tell_span(self._index)}")
-        return plot_fill(self._chosen(columns), self._index, rows, self.level)
+        return _plots().plot_fill(self._chosen(columns), self._index, rows, self.level)
 
     def plot_gaps(self, *, columns: Sequence[Hashable] | None = None) -> "Figure":
         """Where the gaps are, and how long."""
-        from gapcast.tool.api.plots import plot_gaps
-
-        return plot_gaps(self._chosen(columns), self._index)
+        return _plots().plot_gaps(self._chosen(columns), self._index)
 
 
 class Forecast(Result[Like]):
@@ -208,6 +205,9 @@ class Forecast(Result[Like]):
 
     def plot(self, *, columns: Sequence[Hashable] | None = None) -> "Figure":
         """The latest readings, and the forecast in a fan of intervals."""
-        from gapcast.tool.api.plots import plot_forecast
+        return _plots().plot_forecast(self._chosen(columns), self._history, self._index, self.level)
 
-        return plot_forecast(self._chosen(columns), self._history, self._index, self.level)
+
+def _plots() -> Any:
+    """Loaded late, for matplotlib is slow to import; and by name, so that editing a plot recomputes no cached trial."""
+    return import_module("gapcast.tool.api.plots")
