@@ -563,4 +563,4 @@ This report is part of gapcast, a Python research compendium under the MIT licen
 with their credits, and a notebook for each experiment. There, `make all` recomputes the results and `make article`
 typesets this report from them.
 
-#bibliography("references.bib", title: "References", style: "springer-basic")
+#bibliography("references.bib", title: "References", style: "ieee")
