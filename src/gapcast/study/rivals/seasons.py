@@ -1,5 +1,6 @@
 """The season of a gappy series: by STL (seasonal-trend decomposition by loess), or as a sum of waves."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from gapcast.study.rivals.fitting import aicc
 
 LONGEST_SHORT_PERIOD = 24
 MOST_HARMONICS = 12
+MEMORIES = 1 - 0.5 ** np.arange(12)  # autocorrelations to try, from none to nearly a random walk's
 CYCLES_SMOOTHED = 11  # the seasonal window of R's na_seadec, na.interp and stlf
 
 
@@ -81,36 +83,24 @@ def _waves(y: Floats, period: int, steps: int) -> Floats:
     The errors are taken as a first-order autoregression. As independent errors, every flood would earn a harmonic.
     """
     times = np.flatnonzero(~np.isnan(y))
-    most = min(MOST_HARMONICS, period // 2, len(times) // 4 - 1)
+    most = min(MOST_HARMONICS, period // 2, len(times) // 4)
     angles = 2 * np.pi / period * np.outer(np.arange(steps), np.arange(1, most + 1))
-    waves = np.stack([np.cos(angles), np.sin(angles)], axis=2).reshape(steps, -1)
-    terms = np.column_stack([np.ones(len(times)), times / len(y), waves[times]])
-    errors = _regress(terms, y[times])[1]
-    memory = float(np.clip(errors[1:] @ errors[:-1] / _squares(errors), 0, 0.999))
-    terms = _whitened(terms, times, memory)
-    readings = _whitened(y[times, None], times, memory)[:, 0]
-
-    def score(harmonics: int) -> float:
-        count = 2 + 2 * harmonics
-        errors = _regress(terms[:, :count], readings)[1]
-        return aicc(-len(errors) / 2 * np.log(_squares(errors)), count, len(errors))
-
-    count = 2 * min(range(max(most, 0) + 1), key=score)
-    weights = _regress(terms[:, : 2 + count], readings)[0]
-    return waves[:, :count] @ weights[2:]
+    waves = np.stack([np.cos(angles), np.sin(angles)], axis=2).reshape(steps, 2 * most)
+    table = np.column_stack([y[times], np.ones(len(times)), times / len(y), waves[times]])
+    fits = [fit for memory in MEMORIES for fit in _regressions(table, times, memory)]
+    _, weights = min(fits, key=lambda fit: fit[0])
+    return waves[:, : len(weights)] @ weights
 
 
-def _regress(terms: Floats, readings: Floats) -> tuple[Floats, Floats]:
-    weights = np.linalg.lstsq(terms, readings, rcond=1e-8)[0].astype(float)
-    return weights, readings - terms @ weights
-
-
-def _squares(errors: Floats) -> float:
-    """Above zero, even for an exact fit."""
-    return float(errors @ errors + np.finfo(float).tiny)
-
-
-def _whitened(rows: Floats, times: Ints, memory: float) -> Floats:
-    """What is new in each row, if a share `memory` of an error lasts from one step to the next."""
-    kept = memory ** np.diff(times)[:, None]
-    return np.vstack([rows[:1], (rows[1:] - kept * rows[:-1]) / np.sqrt(1 - kept**2)])
+def _regressions(table: Floats, times: Ints, memory: float) -> Iterator[tuple[float, Floats]]:
+    """For each number of harmonics, the AICc and the waves' weights. A row is a reading, the line and the waves."""
+    kept = np.append(0, memory ** np.diff(times))[:, None]  # of the error at the reading before
+    deviations = np.sqrt(1 - kept**2)
+    news = (table - kept * np.roll(table, 1, axis=0)) / deviations
+    triangle = np.asarray(np.linalg.qr(news, mode="r"))  # has the same sums of squares in few rows
+    readings, terms = triangle[:, 0], triangle[:, 1:]
+    for count in range(2, terms.shape[1] + 1, 2):
+        weights = np.linalg.lstsq(terms[:, :count], readings, rcond=1e-8)[0].astype(float)
+        squares = np.sum((readings - terms[:, :count] @ weights) ** 2) + np.finfo(float).tiny  # a fit may be exact
+        log_likelihood = -len(times) / 2 * np.log(squares) - np.log(deviations).sum()
+        yield aicc(log_likelihood, count + 1, len(times)), weights[2:]
