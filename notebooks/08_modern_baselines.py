@@ -49,7 +49,7 @@ records = load_series(series, length=length)
 # | Seasonal naive | | Yes | The latest reading of the same season |
 #
 # The Kalman smoother, ARIMA, ETS and Theta model what is left once the season is taken out, and read the gaps as they
-# are.
+# are. With no period, STL is linear interpolation and seasonal naive is the last value.
 #
 # gapcast's [default fill](../docs/default-fill.md) and [default forecast](../docs/default-forecast.md) take the
 # dissertation's idea further: run several methods, and join them by weights measured on the series itself. They are
@@ -151,7 +151,8 @@ for axes, letter, (title, record) in zip(panels, "abcdefgh", records.items(), st
     axes.locator_params("x", integer=True)
     axes.set(title=f"({letter}) {title}", xlabel="Steps ahead", ylabel=f"Error ({record.unit})", ylim=(0, None))
 style.legend(figure)
-chapter.figure(figure, "error_by_step", f"Mean absolute error by steps ahead, over {origins} origins.")
+caption = f"Mean absolute error by steps ahead, over {origins} origins. Where methods agree, one line hides the others."
+chapter.figure(figure, "error_by_step", caption)
 
 # %% [markdown]
 # gapcast draws the intervals of its three methods from their errors on the history, and the rivals from their models'
