@@ -9,6 +9,8 @@
 # %% tags=["parameters"]
 file = ""
 reading = {}  # options of gapcast.read, such as {"columns": "stage"}; the first column read is studied
+together = False  # whether the other columns read inform its fill
+filling = {}  # further options of gapcast.fill, such as {"max_gap": 3}
 filled_csv = ""  # where to write the filled series, if anywhere
 totals_by = ""  # such as "month"; by default, the shortest period that gives few enough rows
 most_rows = 40  # of the tables of gaps and of totals
@@ -49,7 +51,9 @@ if not file:
     file, reading = paths.raw("gauge_network_daily.csv"), {"columns": "stage_ft_02233500"}
 frame = gapcast.read(file, **reading)
 y = frame.iloc[:, 0]
+used = frame if together else frame.iloc[:, :1]
 quantity = reading.get("quantity", "auto")
+modelling = {"quantity": quantity, "bounds": bounds, "seed": seed}
 print(frame.attrs["understood"])
 print(f"Studied: {y.name!r}" + " (--column chooses another)" * (frame.shape[1] > 1))
 
@@ -59,8 +63,9 @@ print(f"Studied: {y.name!r}" + " (--column chooses another)" * (frame.shape[1] >
 # Short, scattered gaps are easy to fill. Long outages are where methods differ, and where the intervals matter.
 
 # %%
-result = gapcast.fill(y, level=level, quantity=quantity, bounds=bounds, seed=seed)
-chapter.figure(result.plot_gaps(), "gaps", "The share of values missing over time, and the gaps by length.")
+result = gapcast.fill(used, level=level, together=together, **filling, **modelling)
+caption = "The share of values missing over time, and the gaps by length."
+chapter.figure(result.plot_gaps(columns=[y.name]), "gaps", caption)
 
 # %%
 say(f"{y.isna().sum():,} of the {len(y):,} values are missing." if y.hasnans else "This series has no gaps.")
@@ -73,7 +78,7 @@ say(f"{y.isna().sum():,} of the {len(y):,} values are missing." if y.hasnans els
 # gapcast's own blend; the dissertation's methods are reconstructed from its text.
 
 # %%
-scores = gapcast.compare(y, quantity=quantity, bounds=bounds, seed=seed).dropna()
+scores = gapcast.compare(used, together=together, **modelling).loc[y.name].dropna()
 shown = scores.assign(name=scores.index.map(style.label))[["name", "rmse", "mae"]].reset_index()
 shown.columns = ["Name in gapcast", "Method", "RMSE", "MAE"]
 chapter.table(scores, "methods", "Errors on the hidden readings, best first.", shown=shown)
@@ -145,7 +150,18 @@ say(
 print(result)
 if filled_csv:
     write_csv(result.to_frame(rounded=True), filled_csv)
-chapter.figure(result.plot(), "fill", "The readings, and the filled values with their interval.")
+
+# %%
+method = filling.get("method", "auto")
+if y.hasnans and method in scores.index and np.isfinite(result.error[y.name]):
+    say(
+        f"**Why two errors?** Here the RMSE is {number(result.error[y.name])}, and the table of methods has "
+        f"{number(scores.loc[method, 'rmse'])}. The fill hides other readings than the comparison does, and some "
+        "readings are harder than others. Use the table to rank the methods, and this error to judge the fill."
+    )
+
+# %%
+chapter.figure(result.plot(columns=[y.name]), "fill", "The readings, and the filled values with their interval.")
 
 # %%
 if y.hasnans:
@@ -153,7 +169,7 @@ if y.hasnans:
     longest = y.index.get_indexer(gap.index[gap == gap.mode()[0]])
     margin = max(30, 2 * len(longest))
     around = slice(max(longest[0] - margin, 0), longest[-1] + margin + 1)
-    chapter.figure(result.plot(rows=around), "longest_gap", "The same around the longest gap.")
+    chapter.figure(result.plot(columns=[y.name], rows=around), "longest_gap", "The same around the longest gap.")
 
 # %% [markdown]
 # ## Which gaps can be trusted?
@@ -164,12 +180,11 @@ if y.hasnans:
 
 # %%
 if y.hasnans:
-    worst = result.gaps.drop(columns="column").sort_values("expected_error", ascending=False).head(most_rows // 2)
+    gaps = result.gaps[result.gaps["column"] == y.name].drop(columns="column")
+    worst = gaps.sort_values("expected_error", ascending=False).head(most_rows // 2)
     shown = worst.drop(columns="tested").assign(start=worst["start"].map(show_label), end=worst["end"].map(show_label))
     shown.columns = ["From", "To", "Steps", "Expected error", "Rests on"]
-    chapter.table(
-        worst, "gaps", f"Gaps by expected error, greatest first: {len(worst)} of {len(result.gaps):,}.", shown=shown
-    )
+    chapter.table(worst, "gaps", f"Gaps by expected error, greatest first: {len(worst)} of {len(gaps):,}.", shown=shown)
 else:
     say("There are no gaps to list.")
 
@@ -178,7 +193,8 @@ else:
 #
 # A total adds up the readings and the filled values of a period; with `--quantity counter`, it is how much they rose.
 # Errors inside a gap move together, so the interval comes from the totals of the draws. The first and last periods may
-# be incomplete. For a level, such as a temperature, a total divided by its steps is the period's mean.
+# be incomplete, and one with a gap left empty has no total. For a level, such as a temperature, a total divided by its
+# steps is the period's mean.
 
 # %%
 period = totals_by or fitting_period(y.index, most_rows)
@@ -187,10 +203,10 @@ if not period or quantity in ("angle", "class"):
 elif quantity == "auto" and could_be_counter(y.to_numpy()):
     say("These readings could be a meter's. Give `--quantity counter` for their rises, or `--quantity level` for sums.")
 else:
-    totals = result.totals(period)
-    places = max(0, 4 - int(np.log10(totals["total"].abs().max() or 1)))  # five digits in the greatest
-    sums = totals[["total", "lower", "upper"]].map(f"{{:,.{places}f}}".format).rename(columns=str.capitalize)
-    shown = sums.assign(Filled=totals["share_filled"].map("{:.0%}".format))
+    totals = result.totals(period).loc[y.name]
+    places = max(0, 4 - int(np.log10(totals["total"].abs().fillna(0).max() or 1)))  # five digits in the greatest
+    sums = totals[["total", "lower", "upper"]].map(f"{{:,.{places}f}}".format, na_action="ignore")
+    shown = sums.rename(columns=str.capitalize).assign(Filled=totals["share_filled"].map("{:.0%}".format))
     shown.insert(0, "Steps", totals["steps"])
     shown = shown.rename(index=show_label).rename_axis("Period")
     chapter.table(totals, "totals", f"Totals by {period}, with {100 * level:g}% intervals.", shown=shown)
@@ -201,7 +217,7 @@ else:
 # The forecast starts from the readings, gaps and all. Its intervals come from its own errors on the series' past.
 
 # %%
-outlook = gapcast.forecast(y, horizon, level=level, quantity=quantity, bounds=bounds, seed=seed)
+outlook = gapcast.forecast(y, horizon, level=level, **modelling)
 print(outlook)
 chapter.figure(outlook.plot(), "forecast", "The latest readings, and the forecast with its intervals.")
 

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import typer
 
 import gapcast
 from gapcast.pipeline.notebooks import NotebookError
 from gapcast.study import paths
+from gapcast.tool import cli
 from gapcast.tool import report as own_series
 
 
@@ -68,8 +70,37 @@ def test_a_report_in_which_names_stay_text(run, gappy):
     for fact in (name, file.name, "4 of the 60 values are missing", "best single size", "2021-03-02 to 2021-03-04"):
         assert fact in page.text
     assert "Totals by week" in page.text
+    assert "Why two errors?" in page.text
     assert "greatest first: 2 of 2" in page.text
     assert str(Path.cwd()) not in page.text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", ["--together --max-gap 1", "--method previous --no-ends"])
+def test_the_study_fills_as_the_command_does(run, gappy, options):
+    frame = pd.DataFrame({"here": gappy[:60], "near": 2 * gappy[:60].interpolate().shift(1)}).round(2)
+    frame.iloc[-1, 0] = np.nan
+    frame.to_csv("gauge.csv")
+    run("gauge.csv", f"{options} --totals month")
+    assert cli.main(["fill", "gauge.csv", "-o", "filled.csv", *options.split()]) == 0
+
+    studied = pd.read_csv("build/study/gauge_filled.csv")
+    pd.testing.assert_frame_equal(studied, pd.read_csv("filled.csv")[studied.columns])
+    assert studied["here"].hasnans
+    text = Page(Path("build/study/gauge.html")).text
+    assert "Totals by month" in text
+    assert "nan" not in text.lower().split()
+
+
+def test_no_option_of_the_fill_command_is_passed_over():
+    def parameters(options):
+        return own_series.notebook_parameters(Path("gauge.csv"), options)
+
+    values = {"level": "0.5", "censored": "half"}
+    for option in typer.main.get_command(cli.app).commands["fill"].params:
+        if option.name not in ("file", "output", "plot", "gaps"):
+            words = option.opts[0] if option.is_flag else f"{option.opts[0]}={values.get(option.name, 2)}"
+            assert parameters(words) != parameters(""), words
 
 
 @pytest.mark.parametrize(
@@ -85,6 +116,9 @@ def test_a_report_in_which_names_stay_text(run, gappy):
         ("gauge.csv", "--horizon 0", "horizon"),
         ("gauge.csv", "--level 90", "level must"),
         ("gauge.csv", "-o out.csv", "takes no --output"),
+        ("gauge.csv", "--gaps gaps.csv", "or --gaps"),
+        ("gauge.csv", "--totals fortnight", "fortnight"),
+        ("gauge.csv", "--max-gap=-1", "--max-gap takes"),
     ],
 )
 def test_a_mistake_is_one_line_and_writes_nothing(run, gappy, file, options, message):

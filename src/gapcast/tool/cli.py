@@ -161,21 +161,11 @@ def fill(
     """
     from gapcast.tool.api.totals import count_by_period
 
-    longest = gap_limit(max_gap)
-    if method == "previous":
-        job.reading["latest"] = True
+    filling = fill_keywords(job.reading, method=method, max_gap=max_gap, no_ends=no_ends)
     frame = job.read(plot, gaps)
     if totals is not None:
         count_by_period(frame.index, totals)  # refuse a wrong period before the work
-    result = gapcast.fill(
-        frame,
-        method=method,
-        level=level,
-        max_gap=longest,
-        ends=not no_ends,
-        together=together,
-        **job.modelling,
-    )
+    result = gapcast.fill(frame, level=level, together=together, **filling, **job.modelling)
     table = result.to_frame(rounded=True) if totals is None else result.totals(totals, rounded=True)
     if gaps:
         write(shortened(result.gaps).set_index("column"), gaps)
@@ -212,6 +202,13 @@ def compare(job: Job, together: Together = False) -> None:
 
 def pair(low: float | None, high: float | None) -> tuple[float | None, float | None] | None:
     return None if low is None and high is None else (low, high)
+
+
+def fill_keywords(reading: dict[str, Any], *, method: str, max_gap: str | None, no_ends: bool) -> dict[str, Any]:
+    """What these options mean to `gapcast.fill`. The method may also change the `reading`."""
+    if method == "previous":
+        reading["latest"] = True
+    return {"method": method, "max_gap": gap_limit(max_gap), "ends": not no_ends}
 
 
 def gap_limit(text: str | None) -> int | str | None:

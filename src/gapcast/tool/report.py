@@ -23,6 +23,7 @@ from gapcast.tool import cli
 from gapcast.tool.api.bounds import given_limits
 from gapcast.tool.api.forecasting import MAX_HORIZON
 from gapcast.tool.api.inputs import check_count, check_level
+from gapcast.tool.api.totals import count_by_period
 
 HORIZON = 14
 FEWEST_READINGS = 20
@@ -37,12 +38,14 @@ PAGE = """<!DOCTYPE html>
 <style>
 body {{ max-width: 56rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.5 system-ui, sans-serif; color: #222; }}
 header {{ color: #555; border-bottom: 1px solid #ddd; padding-bottom: 0.5rem; overflow-wrap: anywhere; }}
+main {{ overflow-wrap: break-word; }}
 h2 {{ margin-top: 2.2rem; }}
 img {{ max-width: 100%; height: auto; }}
 pre {{ background: #f5f5f5; padding: 0.7rem; font-size: 13px; white-space: pre-wrap; overflow-wrap: anywhere; }}
-table {{ border-collapse: collapse; font-variant-numeric: tabular-nums; }}
+table {{ display: block; overflow-x: auto; border-collapse: collapse; font-variant-numeric: tabular-nums; }}
 th, td {{ padding: 0.15rem 0.9rem; border-bottom: 1px solid #e4e4e4; text-align: right; }}
 th:nth-child(-n+2), td:nth-child(-n+2) {{ text-align: left; }}
+@media (max-width: 600px) {{ th, td {{ padding: 0.15rem 0.25rem; font-size: 13px; }} }}
 .gapcast-caption {{ color: #555; font-size: 14px; }}
 .anchor-link, .gapcast-caption small {{ display: none; }}
 </style>
@@ -56,37 +59,44 @@ th:nth-child(-n+2), td:nth-child(-n+2) {{ text-align: left; }}
 
 
 def notebook_parameters(file: Path, options: str) -> dict[str, Any]:
-    """OPTIONS is parsed as `gapcast forecast` parses its own, so the two cannot drift apart."""
+    """OPTIONS are those of `gapcast fill` and the horizon of `gapcast forecast`, parsed as there."""
     try:
         words = shlex.split(options)
     except ValueError as error:
         raise ValueError(f"cannot split OPTIONS into words: {str(error).lower()}") from None
-    command = typer.main.get_command(cli.app).commands["forecast"]  # type: ignore[attr-defined]
+    commands = typer.main.get_command(cli.app).commands  # type: ignore[attr-defined]
+    command = commands["fill"]
+    command.params += [option for option in commands["forecast"].params if option.name == "horizon"]
     given = command.make_context("study", [str(file), f"--horizon={HORIZON}", *words], help_option_names=[]).params
-    if given["output"] or given["plot"] or given["method"] != "auto":
-        raise ValueError("the study takes no --output, --plot or --method")
-    if len(given["columns"] or ()) > 1:
-        raise ValueError("the study takes one column at a time")
+    if given["output"] or given["plot"] or given["gaps"]:
+        raise ValueError("the study takes no --output, --plot or --gaps: its report holds the plots and the gaps")
+    if len(given["columns"] or ()) > 1 and not given["together"]:
+        raise ValueError("the study takes one column at a time; with --together, the others inform the first")
     bounds = cli.pair(given["low"], given["high"])
     if bounds:
         given_limits(bounds)
     check_level(given["level"])
     check_count("horizon", given["horizon"], least=1, most=MAX_HORIZON)
     reading = {name: given[name] for name in cli.READING if given[name]}
+    filling = cli.fill_keywords(reading, method=given["method"], max_gap=given["max_gap"], no_ends=given["no_ends"])
     return {
         "file": str(file),
         "reading": {name: list(value) if isinstance(value, tuple) else value for name, value in reading.items()},
         "bounds": bounds and list(bounds),
-        **{name: given[name] for name in ("horizon", "level", "seed")},
+        "filling": filling,
+        "totals_by": given["totals"] or "",
+        **{name: given[name] for name in ("together", "horizon", "level", "seed")},
     }
 
 
-def check_file(file: Path, reading: dict[str, Any]) -> None:
+def check_file(file: Path, reading: dict[str, Any], totals_by: str) -> None:
     """Read the file before a kernel starts, to say what was understood or to refuse at once."""
     frame = gapcast.read(file, **reading)
     name, count = frame.columns[0], frame.iloc[:, 0].count()
     if count < FEWEST_READINGS:
         raise ValueError(f"a study needs {FEWEST_READINGS} readings, and {name!r} has {count}; try `gapcast fill`")
+    if totals_by:
+        count_by_period(frame.index, totals_by)
     cli.tell(frame.attrs["understood"])
     if frame.shape[1] > 1:
         cli.tell(f'Studying the first column, {name!r}; OPTIONS="--column NAME" chooses another.')
@@ -106,7 +116,7 @@ def study(file: Path, options: str, folder: Path) -> tuple[Path, Path]:
     if any(path.exists() and file.exists() and path.samefile(file) for path in (report, filled)):
         raise ValueError(f"the study would overwrite its input {file.name!r}; move that out of {folder}")
     parameters = notebook_parameters(file, options)
-    check_file(file, parameters["reading"])
+    check_file(file, parameters["reading"], parameters["totals_by"])
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".") as staging:
         draft = Path(staging, "filled.csv")
