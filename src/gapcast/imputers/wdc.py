@@ -18,17 +18,27 @@ SETTLED = 0.01  # root mean square change of the filled values in a sweep, in st
 
 
 class Matches(NamedTuple):
-    """A WDC fill with its evidence, one entry per gap. A gap that found no match has flank 0 and a straight line."""
+    """A WDC fill with its evidence, one entry per gap. A gap that found no match has flank 0 and a straight line.
+
+    Attributes:
+        values, initial: The filled series, and the random fill from which it started.
+        sweeps: How many were made.
+        start, end: Each gap's first position, and the one after its last.
+        reference: Where the copied values start.
+        flank: How many values were compared on each side of the gap.
+        beta: The distance by which the reference won.
+        reference_mse: The mean squared difference between the two windows, once their levels are aligned.
+    """
 
     values: Floats
     initial: Floats
     sweeps: int
     start: Ints
     end: Ints
-    reference: Ints  # where the copied values start
-    flank: Ints  # values compared on each side of the gap
+    reference: Ints
+    flank: Ints
     beta: Floats
-    reference_mse: Floats  # mean squared difference between the two windows, once their levels are aligned
+    reference_mse: Floats
 
     @property
     def size(self) -> Ints:
@@ -53,14 +63,16 @@ def match_gaps(
     sweeps: int = 30,
     reach: int = 2500,
 ) -> Matches:
-    """Sweep over the gaps until the values settle, or `sweeps` times.
+    """Sweep over the gaps until the values settle, or `sweeps` times, and return the `Matches`.
 
-    flanks: how many values to compare on each side of a gap; the sizes compete.
-    separate: cut the series into separate segments as wide as the window, instead of trying every position.
-    complete: a reference must be a window with nothing missing, so that no filled value is ever copied.
-    matches: how many of the best references to average.
-    correct_for_luck: see `penalties`. Without it, beta^2 = s^2 (1 + 2 / c), under which the shortest window wins.
-    reach: how far from a gap a reference may lie, which keeps the cost linear in the length.
+    Args:
+        flanks: how many values to compare on each side of a gap; the sizes compete.
+        separate: cut the series into separate segments as wide as the window, instead of trying every position.
+        complete: a reference must be a window with nothing missing, so that no filled value is ever copied.
+        matches: how many of the best references to average.
+        correct_for_luck: allow for short windows that match by luck. Without it, beta^2 = s^2 (1 + 2 / c), under which
+            the shortest window wins.
+        reach: how far from a gap a reference may lie, which keeps the cost linear in the length.
     """
     missing = np.isnan(y)
     readings = y[~missing]

@@ -32,21 +32,19 @@ class ARForestClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
     `X` is a list of (length, variables) arrays, whose lengths may differ. Whatever the options leave open is chosen
     by cross-validation over the training series.
 
-    Parameters
-    ----------
-    lags : the upper bound on the lags that the trees may use, or several bounds to choose from.
-    differences : model first differences (True) or levels (False), or choose ("auto").
-    rule : "least-error" takes the class of least total error, "logistic" fits a logistic regression to the
-        out-of-fold log errors, and "auto" chooses.
-    multivariate : False gives the paper's ablation, a separate forest for each variable on its own lags.
-    n_estimators : trees in each forest.
-    random_state : seeds the folds and the trees.
+    Args:
+        lags: the upper bound on the lags that the trees may use, or several bounds to choose from.
+        differences: model first differences (True) or levels (False), or choose ("auto").
+        rule: "least-error" takes the class of least total error, "logistic" fits a logistic regression to the
+            out-of-fold log errors, and "auto" chooses.
+        multivariate: False gives the paper's ablation, a separate forest for each variable on its own lags.
+        n_estimators: trees in each forest.
+        random_state: seeds the folds and the trees.
 
-    Attributes
-    ----------
-    classes_, n_variables_ : the labels, sorted, and the number of variables.
-    lag_, differences_, rule_ : the settings in use.
-    cv_errors_ : the cross-validated error rate of each (lag, differences, rule) tried.
+    Attributes:
+        classes_, n_variables_: the labels, sorted, and the number of variables.
+        lag_, differences_, rule_: the settings in use.
+        cv_errors_: the cross-validated error rate of each (lag, differences, rule) tried.
     """
 
     def __init__(

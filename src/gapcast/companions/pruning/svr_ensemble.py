@@ -62,21 +62,19 @@ class Member:
 class PrunedSVREnsemble(BaseEstimator):
     """Train a pool of SVRs on the start of a series, prune it on the end, and average the members that stay.
 
-    Parameters
-    ----------
-    measure, reading : how members are ranked; see `gapcast.companions.pruning.measures.prune`.
-    n_estimators : the size of the pool.
-    n_kept : the size of the subensemble; None keeps the leading members of least RMSE on the pruning set.
-    windows : how many past values (or changes) a member reads, or several such numbers to choose from.
-    differences : model changes. False models levels, as the paper does, and cannot follow a series to a new level.
-    pruning_share : the share of the series, at its end, that is the pruning set.
-    random_state : seeds the members.
+    Args:
+        measure, reading: how members are ranked; see `prune`.
+        n_estimators: the size of the pool.
+        n_kept: the size of the subensemble; None keeps the leading members of least RMSE on the pruning set.
+        windows: how many past values (or changes) a member reads, or several such numbers to choose from.
+        differences: model changes. False models levels, as the paper does, and cannot follow a series to a new level.
+        pruning_share: the share of the series, at its end, that is the pruning set.
+        random_state: seeds the members.
 
-    Attributes
-    ----------
-    window_ : the window in use.
-    members_, kept_ : the pool, and the positions in it of the subensemble in order of selection.
-    pruning_forecasts_, pruning_targets_, pruning_previous_ : the pruning set, as `prune` takes it.
+    Attributes:
+        window_: the window in use.
+        members_, kept_: the pool, and the positions in it of the subensemble in order of selection.
+        pruning_forecasts_, pruning_targets_, pruning_previous_: the pruning set, as `prune` takes it.
     """
 
     def __init__(

@@ -97,6 +97,9 @@ def fill(
             that a least stays under its greatest.
         seed: The same seed gives the same answer.
 
+    Returns:
+        A `Filled`, with `values`, `lower`, `upper` and `filled`.
+
     Raises:
         ValueError: For no readings, infinite values, text, two readings for one time or a reading off the grid.
     """

@@ -69,6 +69,9 @@ def forecast(
         method: "auto" measures the candidates on the series' own past and combines them. "fi-gem" and "rmd-fse" run
             the dissertation's ensembles. A function gets the history, as an array with NaN, and the horizon, and
             returns that many values. It gets `seed` and `period` if it takes them.
+
+    Returns:
+        A `Forecast`, with `values`, `lower` and `upper`.
     """
     check_count("horizon", horizon, least=1, most=MAX_HORIZON)
     check_level(level)

@@ -42,6 +42,18 @@ class Result(Generic[Like]):
 
     For a DataFrame, `error`, `weights`, `periods`, `bounds`, `quantity`, `set_aside` and `left_out` are dictionaries
     by column name.
+
+    Attributes:
+        values: The filled series, or the forecast.
+        lower, upper: The interval around each value. A reading is its own bounds.
+        level: The share of true values that the intervals should hold.
+        error: The error on held-out readings: the root mean square for a fill, the mean absolute for a forecast.
+        weights: The methods combined, each with its share.
+        periods: The cycles found, in steps.
+        bounds: The limits kept to, as (low, high).
+        quantity: The kind of quantity that the series was taken for.
+        set_aside: The readings taken for glitches, as a Series by time.
+        left_out: Each candidate that could not be used, and why.
     """
 
     parts: tuple[str, ...] = ("values", "lower", "upper")
@@ -101,7 +113,11 @@ class Result(Generic[Like]):
 
 
 class Filled(Result[Like]):
-    """The series with its gaps filled. `filled` is true exactly where gapcast supplied the value."""
+    """The series with its gaps filled. It has all that a `Result` has, such as `values`, `lower` and `upper`.
+
+    Attributes:
+        filled: True exactly where gapcast supplied the value.
+    """
 
     parts = (*Result.parts, "filled")
 
@@ -194,7 +210,7 @@ class Filled(Result[Like]):
 
 
 class Forecast(Result[Like]):
-    """The steps that follow the series."""
+    """The steps that follow the series. It has all that a `Result` has, such as `values`, `lower` and `upper`."""
 
     def __repr__(self) -> str:
         def facts(column: Column) -> dict[str, str]:
