@@ -4,7 +4,7 @@
 # S. Chiewchanwattana's 2005 dissertation is about forecasting a series that has gaps. It proposes *ensembles*, which
 # fill the gaps in several ways, train a neural network on each fill and join the networks. It also proposes to fill a
 # gap by *copying* from a similar stretch of the series. We had only its abstracts, contents and captions, so **the
-# methods are our reconstructions**.
+# methods are our reconstructions**. [The article](../article/article.pdf) tells the same story as a paper.
 
 # %% tags=["parameters"]
 studies = ["03_fi_gem", "04_rmd_fse", "05_wdc_imputation", "06_wdc_window_size", "09_many_series"]
@@ -18,8 +18,9 @@ from gapcast.study import paths, style
 from gapcast.study.claim_words import intervals
 from gapcast.study.dissertation.findings import ensemble_claims, findings, result
 from gapcast.study.dissertation.findings_chart import findings_chart
+from gapcast.study.evidence import against_control, anchor, own_row, picture_of_readings
 from gapcast.study.output import Chapter, listing, say, verdict_sentences
-from gapcast.study.summary import anchor, collect
+from gapcast.study.summary import collect
 from gapcast.study.verdicts import REPLICATED
 
 chapter, claims = Chapter("00_overview"), collect(studies + companions)
@@ -102,7 +103,7 @@ say(f"""
 # [07](07_sensitivity.ipynb) and [09](09_many_series.ipynb) draw the readings.
 #
 # The two Thai records are lost, so one series stands in for each, beside twelve rivers and nine temperatures. Follow a
-# series' name to its effect and interval.
+# series' name to its effect and interval, and the links in brackets to its picture of readings and to its control.
 
 # %%
 say(in_three_parts(claims[thesis & claims["claimed"]]))
@@ -159,23 +160,36 @@ say(
 say("The evidence is in notebooks " + listing(f"[{n[:2]}]({n}.ipynb)" for n in sorted(set(claims["notebook"]))) + ".")
 
 # %%
+rows = list(claims.itertuples())
+links = {
+    "Readings": [picture_of_readings(row) for row in rows],
+    "Against the control": [against_control(row) for row in rows],
+    "Notebook": [own_row(row) for row in rows],
+}
 shown = {
     "Claim": claims["statement"],
     "Series": claims["series"],
     "Effect": intervals(claims),
     "Verdict": claims["verdict"],
+    "Readings": ["picture" if address else "" for address in links["Readings"]],
     "Against the control": intervals(claims, "control_"),
     "Notebook": claims["notebook"].str[:2],
 }
-caption = "Each claim on each series under the main reading: its effects against the rival and against the control."
-chapter.table(claims, "all_claims", caption, shown=pd.DataFrame(shown), ids=map(anchor, claims.itertuples()))
+caption = (
+    "Each claim on each series under the main reading: its effects against the rival and against the control. "
+    "A claim has a picture if other readings were tried."
+)
+shown = pd.DataFrame(shown).set_index(["Claim", "Series"])
+chapter.table(claims, "all_claims", caption, shown=shown, ids=map(anchor, rows), links=links)
 
 # %% [markdown]
 # ## Where to read on
 #
 # - Notebooks [01](01_data.ipynb) and [02](02_fill_in_methods.ipynb) teach the series, the measures and the classical
 #   fills.
-# - [Notebook 08](08_modern_baselines.ipynb) sets the dissertation's methods beside today's, and
-#   [notebook 10](10_leaderboard.ipynb) ranks them all and shows how to enter your own.
+# - [Notebook 08](08_modern_baselines.ipynb) sets the dissertation's methods beside today's.
+# - [Notebook 10](10_leaderboard.ipynb) ranks fills and forecasts on series and networks of stations that no default
+#   was tuned on, and shows how to enter your own.
 # - [Your series](your_series.ipynb) runs the study on a file of your own.
+# - [The article](../article/article.pdf) is the replication as a paper, to print or to send.
 # - [Rebuilding](../docs/reproducing.md) tells how to compute all this again.

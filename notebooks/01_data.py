@@ -5,8 +5,8 @@
 # the rest, and score it against what was hidden. This notebook introduces the three parts: the series, the ways of
 # hiding values, and the scores.
 #
-# **Reconstructed.** We have the dissertation's front matter only. It names the series and the indices; the lengths,
-# the formulas and the verdict rule are ours.
+# **Reconstructed.** We have the [dissertation's](../docs/references.md#chiewchanwattana2005) front matter only. It
+# names the series and the indices; the lengths, the formulas and the verdict rule are ours.
 
 # %% tags=["parameters"]
 runs = 20

@@ -1,8 +1,9 @@
 # %% [markdown]
 # # 2. How do the classical fills work, and how well?
 #
-# Chapter 2 of the dissertation gathers the tools that its forecasters are built from: ways to fill gaps, and a neural
-# network. This notebook teaches each one, and measures every fill in the package at the rates of chapter 3.
+# Chapter 2 of the [dissertation](../docs/references.md#chiewchanwattana2005) gathers the tools that its forecasters are
+# built from: ways to fill gaps, and a neural network. This notebook teaches each one, and measures every fill in the
+# package at the rates of chapter 3.
 #
 # **Reconstructed.** The source names the methods. The algorithms are the standard ones. How a multivariate method is
 # applied to one series, and what "random" and "average selection" mean, is our reading. The

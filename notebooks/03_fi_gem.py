@@ -1,10 +1,10 @@
 # %% [markdown]
 # # 3. Do five fills forecast better than one? FI-GEM
 #
-# To forecast from a record with gaps, one fills the gaps and trains a network. But which fill? The dissertation's
-# first answer is to take five, train a network on each, and join the networks by the generalised ensemble method. It
-# calls this *Fill-In Generalized Ensemble Method* (FI-GEM), and reports that it beats each of its networks at every
-# missing rate.
+# To forecast from a record with gaps, one fills the gaps and trains a network. But which fill? The
+# [dissertation's](../docs/references.md#chiewchanwattana2005) first answer is to take five, train a network on each,
+# and join the networks by the generalised ensemble method. It calls this *Fill-In Generalized Ensemble Method*
+# (FI-GEM), and reports that it beats each of its networks at every missing rate.
 #
 # **Reconstructed.** The source names the fills, the training algorithm and the ensemble rule. The network's size, the
 # split of the data and the formula for $P_d$ are ours. Table 3.1's caption speaks of six individual networks; we

@@ -1,10 +1,11 @@
 # %% [markdown]
 # # 4. Does a selective ensemble of FIR networks do better? RMD-FSE
 #
-# The dissertation's second forecaster changes two things in [FI-GEM](03_fi_gem.ipynb). The networks are finite impulse
-# response (FIR) networks, and a genetic algorithm chooses which of them to keep. Hence its name: *reconstructed missing
-# data, finite impulse response selective ensemble* (RMD-FSE). The source reports that it and an extended form both beat
-# each of their networks, and that the ensemble's weights differ with the missing rate.
+# The [dissertation's](../docs/references.md#chiewchanwattana2005) second forecaster changes two things in
+# [FI-GEM](03_fi_gem.ipynb). The networks are finite impulse response (FIR) networks, and a genetic algorithm chooses
+# which of them to keep. Hence its name: *reconstructed missing data, finite impulse response selective ensemble*
+# (RMD-FSE). The source reports that it and an extended form both beat each of their networks, and that the ensemble's
+# weights differ with the missing rate.
 #
 # **Reconstructed.** The source does not list RMD-FSE's fills; we use FI-GEM's five. Nor does it say what the extension
 # is. We add the k-segments fill, the one method of chapter 2 that is otherwise unused.

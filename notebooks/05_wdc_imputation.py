@@ -1,10 +1,11 @@
 # %% [markdown]
 # # 5. Does WDC fill gaps better than its rivals?
 #
-# Chapter 4 of the dissertation proposes *varied window clustering* (WDC): to fill a gap, find a stretch of the series
-# that looks like the gap's surroundings, and copy from it. It reports that WDC beats the spline, multiple imputation
-# (MI) and fuzzy c-means (OCSFCM) on four series; [notebook 02](02_fill_in_methods.ipynb) teaches those rivals. Here we
-# build WDC, hide values, fill them, and count.
+# Chapter 4 of the [dissertation](../docs/references.md#chiewchanwattana2005) proposes *varied window clustering* (WDC):
+# to fill a gap, find a stretch of the series that looks like the gap's surroundings, and copy from it. It reports that
+# WDC beats the spline, multiple imputation (MI; [Rubin 1987](../docs/references.md#rubin1987)) and fuzzy c-means
+# (OCSFCM; [Hathaway and Bezdek 2001](../docs/references.md#hathaway2001)) on four series;
+# [notebook 02](02_fill_in_methods.ipynb) teaches those rivals. Here we build WDC, hide values, fill them, and count.
 #
 # **Reconstructed.** The source gives WDC's idea and its symbols, but not its steps. The steps below are our main
 # reading, and [notebook 07](07_sensitivity.ipynb) tries others.

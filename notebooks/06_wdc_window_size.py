@@ -1,9 +1,10 @@
 # %% [markdown]
 # # 6. Which window size suits a series?
 #
-# [WDC](05_wdc_imputation.ipynb) lets window sizes compete at every gap. Section 4.4 of the dissertation counts which
-# sizes win, and concludes that each series has an *appropriate range* of them. We repeat the count. Then we ask what
-# the count cannot tell: do the winning sizes also fill best?
+# [WDC](05_wdc_imputation.ipynb) lets window sizes compete at every gap. Section 4.4 of the
+# [dissertation](../docs/references.md#chiewchanwattana2005) counts which sizes win, and concludes that each series has
+# an *appropriate range* of them. We repeat the count. Then we ask what the count cannot tell: do the winning sizes also
+# fill best?
 #
 # **Reconstructed.** The source gives the figures' captions and the symbols $q_\kappa$ and $G_{(d\%)}$. The definitions
 # below, and the 80% rule for the range, are ours.

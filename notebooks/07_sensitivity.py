@@ -2,9 +2,10 @@
 # # 7. Every claim under every reading, beside its control
 #
 # Much of notebooks 03 to 06 is **reconstructed**. A verdict that rests on one of our choices says more about us than
-# about the dissertation. So wherever the source leaves a choice we try each reasonable one, or *reading*, and judge the
-# claims again. Beside the proposed method we judge its *control*, the same method with its idea taken out. Where a
-# reading lets the control win too, the win comes from the reading and not from the idea.
+# about the [dissertation](../docs/references.md#chiewchanwattana2005). So wherever the source leaves a choice we try
+# each reasonable one, or *reading*, and judge the claims again. Beside the proposed method we judge its *control*, the
+# same method with its idea taken out. Where a reading lets the control win too, the win comes from the reading and not
+# from the idea.
 #
 # These readings were drawn up after we had seen results, some of them knowing that they favour the dissertation. They
 # show what the verdicts rest on, not what the author did.

@@ -1,10 +1,10 @@
 # %% [markdown]
 # # 9. When does WDC win?
 #
-# The dissertation's river and air temperature are lost, and one river in Florida says little of a Thai stream. So we
-# first judge the claims over a [panel](../data/README.md) of 32 measured series. Then we ask three things that the
-# dissertation does not. When does varied window clustering (WDC) win? Can it be mended where it loses? And does a
-# better fill give a better forecast?
+# The [dissertation's](../docs/references.md#chiewchanwattana2005) river and air temperature are lost, and one river in
+# Florida says little of a Thai stream. So we first judge the claims over a [panel](../data/README.md) of 32 measured
+# series. Then we ask three things that the dissertation does not. When does varied window clustering (WDC) win? Can it
+# be mended where it loses? And does a better fill give a better forecast?
 #
 # **Ours.** The methods are our reconstructions. Ten of the twelve rivers are discharge, not gauge height, and none is
 # Thai, so a verdict here says nothing certain of the lost records.

@@ -485,6 +485,21 @@ judged = {noise: [claim_on(*case, noise) for case in product(STATEMENTS, grid["d
 readings = [row | {"the noise model": noise} for noise, rows in judged.items() for row in rows]
 claims = chapter.claims(judged[MAIN], readings)
 
+# %%
+CLAIM_TITLES = ["Robust beats plain", "Aitken helps", "String overfits", "L1 string overfits", "Aitken nears the trend"]
+figure, panels = style.panels(len(grid["dataset"]), height=2.6, sharey=True)
+for axes, (title, rows) in zip(panels, pd.DataFrame(readings).groupby("series"), strict=True):
+    for noise, shift, marker in zip(NOISES, (-0.15, 0.15), "os", strict=True):
+        same = rows[rows["the noise model"] == noise]
+        reach = [same["effect"] - same["low"], same["high"] - same["effect"]]
+        axes.errorbar(same["effect"], np.arange(len(same)) + shift, xerr=reach, fmt=marker, label=noise)
+    axes.axvline(0, color=style.INK, lw=0.8)
+    axes.set(title=title, xlabel="Effect (log ratio)", ylim=(len(STATEMENTS) - 0.5, -0.5))
+    axes.set_yticks(range(len(STATEMENTS)), CLAIM_TITLES)
+style.legend(figure)
+caption = "The weakest part of each claim under both noise models. A claim needs its 95% interval right of the line."
+chapter.figure(figure, "readings", caption)
+
 # %% [markdown]
 # Can our Aitken fit win at all? Without outliers it should, since weighting by the true precision is then the best that
 # least squares can do. Here is its effect on the distance to the true trend, without outliers and with them.

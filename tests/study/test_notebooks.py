@@ -76,8 +76,9 @@ def test_there_are_at_most_four_findings_each_with_a_number_a_link_and_no_abbrev
     lines = readme_section().strip().splitlines()
     assert 1 <= len(lines) <= 4
     for line in lines:
-        text, notebook = re.fullmatch(r"\d\. (.*) \(\[Evidence\]\((.*)\)\)", line).groups()
-        assert (paths.ROOT / notebook).exists()
+        text, *links = re.fullmatch(r"\d\. (.*) \(\[Picture\]\((.*)\), \[control\]\((.*)\)\)", line).groups()
+        for notebook, output in (link.split("#") for link in links):
+            assert f'id=\\"{output}\\"' in (paths.ROOT / notebook).read_text("utf-8")
         assert re.search(r"\d", text)
         assert not re.search(r"[A-Z]{2}", text)
 

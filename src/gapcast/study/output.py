@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from inspect import cleandoc, getsource
@@ -20,6 +20,7 @@ from PIL import Image
 from gapcast.atomic import replacing
 from gapcast.study import paths
 from gapcast.study.claim_words import intervals, standing, three_parts
+from gapcast.study.evidence import against_control, anchor, picture_of_readings
 from gapcast.study.readings import with_reversals
 from gapcast.study.style import GREY, label
 from gapcast.study.tables import as_html, as_latex, as_text, latex_text, number
@@ -68,13 +69,19 @@ class Chapter:
         *,
         shown: pd.DataFrame | None = None,
         ids: Iterable[str] = (),
+        links: Mapping[str, Iterable[str]] | None = None,
     ) -> None:
-        """Write a table and show it, or the more readable `shown`, under a plain-text caption."""
+        """Write a table and show it, or the more readable `shown`, under a plain-text caption.
+
+        `ids` let links point at the rows. `links` gives, by heading, the address to which each cell of a column leads.
+        """
         self.save(table, name)
         shown = table if shown is None else shown
         self._caption(paths.RESULTS, name, ".csv", caption)
-        forms = {"text/html": as_html(shown, ids), "text/latex": as_latex(shown), "text/plain": as_text(shown)}
-        display(forms, raw=True)
+        html = as_html(shown, ids)
+        if links:
+            html = _with_links(html, links)
+        display({"text/html": html, "text/latex": as_latex(shown), "text/plain": as_text(shown)}, raw=True)
         if os.environ.get("GAPCAST_FORMAT"):
             source = f"% {' '.join(caption.split())}\n{as_latex(shown)}"
             self._path(Path("tables"), name, ".tex").write_text(source, encoding="utf-8")
@@ -119,7 +126,7 @@ class Chapter:
         caption = "Each claim under the main reading. An effect above zero favours it; the 95% interval follows."
         if claims["part"].any():
             caption += " Of several parts, the one with the least effect is shown, with its uncorrected interval."
-        self.table(claims, "claims", caption, shown=claims_as_shown(claims))
+        self.table(claims, "claims", caption, shown=claims_as_shown(claims), ids=map(anchor, claims.itertuples()))
         return claims
 
     def controls(self, rows: Iterable[dict[str, Any]], name: str = "controls") -> pd.DataFrame:
@@ -171,8 +178,20 @@ class Chapter:
         display(forms, metadata={"gapcast": about}, raw=True)
 
 
+def _link(text: str, address: str) -> str:
+    return f'<a href="{escape(address)}">{text}</a>' if address else text
+
+
+def _with_links(html: str, links: Mapping[str, Iterable[str]]) -> str:
+    headings = re.findall(r"<th>(.*?)</th>", html)
+    by_cell = pd.DataFrame({escape(heading): list(column) for heading, column in links.items()})
+    addresses = iter(by_cell.reindex(columns=headings, fill_value="").to_numpy().flat)
+    return re.sub(r"(?<=<td>).*?(?=</td>)", lambda cell: _link(cell[0], next(addresses)), html)
+
+
 def claims_as_shown(claims: pd.DataFrame) -> pd.DataFrame:
     """The numbers behind `verdict_sentences`. A column with nothing in it is left out."""
+    effects = zip(intervals(claims, "control_"), claims["control"], strict=True)
     shown = pd.DataFrame(
         {
             "Claim": claims["statement"] + claims["claimed"].map({True: "", False: " (our question)"}),
@@ -180,7 +199,7 @@ def claims_as_shown(claims: pd.DataFrame) -> pd.DataFrame:
             "Effect": intervals(claims),
             "Verdict": claims["verdict"],
             "Weakest part": claims["part"],
-            "Effect against the control": intervals(claims, "control_"),
+            "Control": [effect and f"{effect} against {control}" for effect, control in effects],
             "Source's criterion": claims["criterion"],
         }
     ).fillna("")
@@ -188,15 +207,26 @@ def claims_as_shown(claims: pd.DataFrame) -> pd.DataFrame:
 
 
 def parts_table(claims: pd.DataFrame, link: Callable[[Any], str] | None = None, *, control: bool = True) -> str:
-    """A Markdown table of one claim's three parts, by series. `link(row)` is where a series' name leads."""
-    series = [f'<a href="{link(row)}">{row.series}</a>' if link else row.series for row in claims.itertuples()]
+    """A Markdown table of one claim's three parts, by series. `link(row)` is where a series' name leads.
+
+    Without `control`, the rows are those of a table of readings, which know neither their control nor their notebook.
+    """
+    rows = list(claims.itertuples())
+    series = [_link(row.series, link(row) if link else "") for row in rows]
     parts = three_parts(claims)
-    if not control:
+    if control:
+        parts["Reverses if"] += [_aside("picture", picture_of_readings(row)) for row in rows]
+        parts["The control"] += [_aside("numbers", against_control(row)) for row in rows]
+    else:
         del parts["The control"]
     headings = ["Series", *parts.columns]
     lines = [headings, ["---"] * len(headings)]
     lines += [[name, *texts] for name, texts in zip(series, parts.to_numpy(), strict=True)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _aside(text: str, address: str) -> str:
+    return f" ({_link(text, address)})" if address else ""
 
 
 def verdict_sentences(claims: pd.DataFrame, link: Callable[[Any], str] | None = None) -> str:

@@ -1,7 +1,4 @@
-"""Every notebook's claims in one table, for the overview and the README."""
-
-import re
-from typing import Any
+"""Every notebook's claims in one table, for the overview."""
 
 import pandas as pd
 
@@ -16,7 +13,3 @@ def collect(notebooks: list[str]) -> pd.DataFrame:
     tables = [pd.read_csv(paths.result(f"{name}_claims.csv")) for name in notebooks + readers]
     claims = pd.concat(tables, ignore_index=True)
     return claims.sort_values("claim", key=lambda names: names.factorize()[0], kind="stable", ignore_index=True)
-
-
-def anchor(row: Any) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", f"{row.claim} {row.series}".lower()).strip("-")

@@ -1,5 +1,6 @@
 """An executed notebook as a page of the book, which shows more than the .ipynb holds."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
@@ -32,8 +33,17 @@ def as_page(path: Path, *, with_code: bool = True) -> tuple[NotebookNode, list[C
         cells += _output_cells(cell.outputs)
     if not any(cell.cell_type == "markdown" and cell.source.startswith("#") for cell in notebook.cells):
         cells.insert(0, new_markdown_cell(f"# `{path.stem}`"))
+    for cell in cells:
+        if cell.cell_type == "markdown":
+            cell.source = linked_to_pages(cell.source)
     notebook.cells = [*cells, new_markdown_cell(_downloads(path, captions))]
     return notebook, captions
+
+
+def linked_to_pages(markdown: str) -> str:
+    """Sphinx knows no address of a figure or a table, and leaves HTML alone. So these links are mended here."""
+    as_html = re.sub(r"\[([^\]]+)\]\(([^\s)]+\.ipynb#[^\s)]+\.(?:png|csv))\)", r'<a href="\2">\1</a>', markdown)
+    return re.sub(r'(<a href="[^":]+)\.ipynb(?=[#"])', r"\1.html", as_html)
 
 
 def download(file: str, text: str, *, root: str = "../") -> str:

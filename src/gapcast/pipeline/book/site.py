@@ -9,7 +9,7 @@ from nbformat.v4 import new_markdown_cell
 from sphinx.cmd.build import build_main
 
 from gapcast.pipeline.book.index import index_page
-from gapcast.pipeline.book.pages import Caption, as_page
+from gapcast.pipeline.book.pages import Caption, as_page, linked_to_pages
 from gapcast.study import paths
 
 FRONT = "00_overview"
@@ -79,7 +79,7 @@ def _add(source: Path, file: Path) -> None:
         _write(copy, f"---\norphan: true\nnosearch: true\n---\n# `{name}`\n\n{listing}\n")
     elif file.suffix == ".md":
         text = file.read_text(encoding="utf-8")
-        _write(copy, "---\norphan: true\n---\n" + text.replace('.ipynb">', '.html">'))  # Sphinx leaves HTML links alone
+        _write(copy, "---\norphan: true\n---\n" + linked_to_pages(text))
         _follow_links(source, file, text)
     else:
         copy.parent.mkdir(parents=True, exist_ok=True)

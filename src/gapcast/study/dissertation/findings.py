@@ -20,7 +20,8 @@ CLOSE = -NO_WORSE.to_replicate  # the margin within which the verdict rule calls
 class Statement(NamedTuple):
     headline: str
     detail: str
-    notebook: str  # where the evidence is
+    picture: str  # an address, from one notebook to another
+    control: str
 
 
 def result(name: str) -> pd.DataFrame:
@@ -31,8 +32,8 @@ def findings(folder: str = "") -> str:
     """A numbered Markdown list. `folder` is the way to the notebooks."""
     statements = [_ensembles(), _copying(), _non_stationarity(), _the_table()]
     lines = []
-    for place, (headline, detail, notebook) in enumerate(statements, start=1):
-        lines.append(f"{place}. **{headline}** {detail} ([Evidence]({folder}{notebook}.ipynb))")
+    for place, (headline, detail, picture, control) in enumerate(statements, start=1):
+        lines.append(f"{place}. **{headline}** {detail} ([Picture]({folder}{picture}), [control]({folder}{control}))")
     return "\n".join(lines)
 
 
@@ -65,7 +66,8 @@ def _ensembles() -> Statement:
         f"In the dissertation's experiments, as we rebuilt them, they err {saved.min():.0%} to {saved.max():.0%} less "
         f"than their best network. But as many networks on one fill have {control.min():.0%} to {control.max():.0%} of "
         "the ensembles' error.",
-        "03_fi_gem",
+        picture="07_sensitivity.ipynb#07_sensitivity_readings_fi_gem_beats_members.png",
+        control="03_fi_gem.ipynb#03_fi_gem_controls.csv",
     )
 
 
@@ -87,7 +89,12 @@ def _copying() -> Statement:
         series = listing(close["series"].str.lower().str.replace("(stand-in)", "(a stand-in)"))
         apart = np.expm1(close["effect"].abs().max())
         detail += f" On {series} its error is within {apart:.0%} of just repeating the last reading."
-    return Statement(f"Copying {ahead} where a series repeats itself with little noise.", detail, "09_many_series")
+    return Statement(
+        f"Copying {ahead} where a series repeats itself with little noise.",
+        detail,
+        picture="09_many_series.ipynb#09_many_series_map.png",
+        control="05_wdc_imputation.ipynb#05_wdc_imputation_controls.csv",
+    )
 
 
 def _non_stationarity() -> Statement:
@@ -97,7 +104,8 @@ def _non_stationarity() -> Statement:
         f"A changing level or pattern (non-stationarity) {explains} those wins.",
         f"The dissertation claims its advantage for such series. We added such changes in {turns['losses']} cases "
         f"where copying clearly lost to its rivals, and it then clearly won in {turns['losses_turned'] or 'none'}.",
-        "09_many_series",
+        picture="09_many_series.ipynb#09_many_series_map_by_change_against_source.png",
+        control="09_many_series.ipynb#09_many_series_turns.csv",  # the same cases without the change
     )
 
 
@@ -111,5 +119,6 @@ def _the_table() -> Statement:
         f"There copying wins all {values} comparisons, and here it wins {copying['main']}. If one rival, multiple "
         f"imputation, gives a single random draw and not a mean, it wins {copying['one draw']}; but copying from a "
         f"random place then wins {at_random['one draw']}.",
-        "07_sensitivity",
+        picture="07_sensitivity.ipynb#07_sensitivity_readings_wdc_beats_mi.png",
+        control="07_sensitivity.ipynb#07_sensitivity_signs.csv",
     )
