@@ -1,6 +1,7 @@
 // What a style sheet cannot do: fit tables and equations to the screen, and rank an exact name first in the search.
 
 const LONG = 26; // characters of a cell that takes a whole line of its card
+const REMEDIES = ["grouped", "tight", "stacked"]; // for a table that does not fit, the mildest first
 
 function labelCells(table) {
   const rows = [...(table.tHead?.rows ?? [])];
@@ -31,10 +32,29 @@ function labelCells(table) {
   table.style.setProperty("--column", `min(${widest + 2}ch, 50%)`);
 }
 
-// Sentences in three columns or more would fit a phone only a word to a line.
+// A sentence that labels several rows of results can stand above them, and leave its column's room to the others.
+function liftLabels(table) {
+  const labels = [...table.rows].map((row) => row.cells[0]);
+  if (table.tHead?.rows.length !== 1 || !labels.some((cell) => cell.dataset.label?.length > LONG)) return;
+  labels.forEach((cell) => cell.classList.add("lowered"));
+  for (const cell of labels.slice(1).filter((cell) => cell.textContent)) {
+    const row = cell.parentElement;
+    row.insertAdjacentHTML("beforebegin", `<tr class="lifted"><th colspan="${row.cells.length - 1}">${cell.innerHTML}</th></tr>`);
+  }
+}
+
+function countLines(cell) {
+  const text = document.createRange();
+  text.selectNodeContents(cell);
+  return Math.round(text.getBoundingClientRect().height / parseFloat(getComputedStyle(cell).lineHeight));
+}
+
+// Whether some cell runs down the page at a word or two a line.
 function isCramped(table) {
-  const cells = [...table.querySelectorAll("td")];
-  return room(table) < 500 && table.rows[0]?.cells.length > 2 && cells.some((cell) => cell.textContent.length > 50);
+  return [...table.querySelectorAll("td")].some((cell) => {
+    const lines = countLines(cell);
+    return lines > 3 && cell.textContent.split(" ").length < 2.5 * lines;
+  });
 }
 
 function room(element) {
@@ -44,8 +64,8 @@ function room(element) {
 
 function fit() {
   const tables = [...document.querySelectorAll("article section table")];
-  tables.forEach((table) => table.classList.remove("tight", "stacked"));
-  for (const remedy of ["tight", "stacked"]) {
+  tables.forEach((table) => table.classList.remove(...REMEDIES));
+  for (const remedy of REMEDIES) {
     const wide = tables.filter((table) => table.scrollWidth > room(table) + 1 || isCramped(table));
     wide.forEach((table) => table.classList.add(remedy));
   }
@@ -58,6 +78,7 @@ function fit() {
 
 document.addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll("article table").forEach(labelCells);
+  document.querySelectorAll("article table.dataframe").forEach(liftLabels);
   fit();
   const query = new URLSearchParams(location.search).get("q")?.trim().toLowerCase();
   if (window.Scorer) Scorer.score = ([, name, , , score]) => score + (name.toLowerCase() === query ? 100 : 0);

@@ -16,11 +16,17 @@ myst_dmath_double_inline = True  # as in Jupyter, $$ needs no blank line before 
 myst_heading_anchors = 3
 nb_execution_mode = "off"
 
-default_role = "code"
+# Of a block with prompts, the button copies only what the reader would type.
+copybutton_prompt_text = r"\$ |>>> |\.\.\.(?: |$)"
+copybutton_prompt_is_regexp = True
+copybutton_line_continuation_character = "\\"
+
+default_role = "py:obj"  # a name in backticks leads to its entry, if it has one
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
-napoleon_use_ivar = True
+napoleon_numpy_docstring = False
+napoleon_custom_sections = [("Attributes", "params_style")]
 toc_object_entries_show_parents = "hide"
 
 html_theme = "sphinx_book_theme"
@@ -33,21 +39,26 @@ html_css_files = ["book.css"]
 html_js_files = ["book.js"]
 
 
+def is_whole(tex):
+    """Whether it closes all that it opens."""
+    tokens = re.findall(r"\\[a-zA-Z]+|\\?.", tex)
+    pairs = [("{", "}"), (r"\begin", r"\end"), (r"\left", r"\right")]
+    return all(tokens.count(opening) == tokens.count(closing) for opening, closing in pairs)
+
+
 def part_equations(app, doctree):
     r"""Equations set side by side with \qquad become separate ones, which can wrap. MathJax 3 breaks no lines."""
     for block in list(doctree.findall(nodes.math_block)):
         parts = [part.strip() for part in block.astext().split(r"\qquad")]
-        pairs = [("{", "}"), (r"\begin", r"\end"), (r"\left", r"\right")]
-        if len(parts) > 1 and all(part.count(a) == part.count(b) for part in parts for a, b in pairs):
+        if len(parts) > 1 and all(map(is_whole, parts)):
             equations = [nodes.math_block(part, part, **block.attributes) for part in parts]
             block.replace_self(nodes.container("", *equations, classes=["gapcast-equations"]))
 
 
 def keep_prose(app, what, name, thing, options, lines):
-    """Napoleon would take for a type the words before a property's colon, and those after "parameter : "."""
+    """Napoleon would take for a type the words before a property's colon, so it is given an empty type."""
     if what == "property" and lines:
         lines[0] = f": {lines[0]}"
-    lines[:] = re.sub(r"(?m)^([\w, ]+) : ", r"\1\n    ", "\n".join(lines)).split("\n")
 
 
 def setup(app):

@@ -1,4 +1,5 @@
 import fcntl
+import os
 import shutil
 import warnings
 from base64 import b64encode
@@ -8,11 +9,13 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from playwright.sync_api import sync_playwright
 
 from gapcast.pipeline.book.site import build_book
 from gapcast.pipeline.notebooks import KERNEL
 from gapcast.study import output, paths
 
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 CAPTION = 'Errors <b>below</b> *5* "units" | $1 and $2,\n\nat `most`'
 
 
@@ -45,7 +48,7 @@ def site(tmp_path_factory, worker_id):
     with status.open("a") as lock, pytest.MonkeyPatch.context() as patch:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not root.exists():
-            shutil.copytree(paths.ROOT, root, ignore=shutil.ignore_patterns(".*", "build", "dist", "__pycache__"))
+            shutil.copytree(paths.ROOT, root, ignore=shutil.ignore_patterns(".*", "build", "dist"))
             patch.setattr(paths, "ROOT", root)
             patch.setattr(paths, "NOTEBOOKS", root / "notebooks")
             add_a_readers_notebook(root, patch)
@@ -58,3 +61,24 @@ def site(tmp_path_factory, worker_id):
 @pytest.fixture(scope="session")
 def html_files(site):
     return sorted(page for page in site.rglob("*.html") if "_static" not in page.parts)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("there is no chromium on PATH, and CHROMIUM names none")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab with no network, in which a remote request, a missing file or a script's error fails the test."""
+    faults = []
+    with browser.new_context(viewport={"width": 1280, "height": 768}, offline=True, reduced_motion="reduce") as context:
+        page = context.new_page()
+        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
+        page.on("requestfailed", lambda request: "NOT_FOUND" in request.failure and faults.append(request.url))
+        page.on("pageerror", lambda error: faults.append(error))
+        yield page
+    assert not faults

@@ -6,6 +6,8 @@ from urllib.parse import unquote
 import pytest
 from bs4 import BeautifulSoup
 
+import gapcast
+from gapcast import companions, study
 from gapcast.study import paths
 
 pytestmark = pytest.mark.slow
@@ -69,3 +71,34 @@ def test_a_link_to_a_module_shows_its_source(site):
     link = parsed(site / "notebooks/99_mine.html").article.find("a", string="the gaps")
     listing = parsed(site / "notebooks" / link["href"]).select_one("article pre").text
     assert listing == (paths.ROOT / "src/gapcast/gaps.py").read_text("utf-8")
+
+
+def test_every_notebook_on_a_source_cites_it(site):
+    sources = dict.fromkeys(["00", "01", "02", "03", "04", "05", "06", "07", "09"], "chiewchanwattana2005")
+    sources |= {"11": "tuncel2018", "12": "ma2015", "13": "kuhi2015", "14": "kalina2021"}
+    for number, key in sources.items():
+        (page,) = (site / "notebooks").glob(f"{number}_*.html")
+        assert parsed(page).select(f"article a[href$='references.html#{key}']"), page
+
+
+def test_the_reference_has_every_public_name_and_all_that_a_fill_holds(site):
+    page = parsed(site / "docs/api.html").article
+    entries = {entry["id"] for entry in page.select("dt.sig[id]")}
+    public = {f"{module.__name__}.{name}" for module in (gapcast, study, companions) for name in module.__all__}
+    assert public - entries == {"gapcast.datasets"}
+    assert page.select("a.reference[href='#gapcast.imputers.wdc.match_gaps']")
+    listed = {name for field in page.select("dl.class dl.field-list strong") for name in field.text.split(", ")}
+    held = {name for name in vars(gapcast.fill([1, None, 3], method="zero")) if not name.startswith("_")}
+    assert held | {"classes_", "n_variables_"} <= listed
+
+
+def test_no_words_of_a_docstring_are_taken_for_a_type(site):
+    page = parsed(site / "docs/api.html").article
+    assert {field.text for field in page.select("dl.field-list > dt")} == {
+        "Parameters:",
+        "Attributes:",
+        "Returns:",
+        "Raises:",
+    }
+    assert not page.select("dl.field-list em")
+    assert "A row for each gap: column" in page.text
