@@ -61,7 +61,13 @@ def keep_prose(app, what, name, thing, options, lines):
         lines[0] = f": {lines[0]}"
 
 
+def skip_routing(app, what, name, thing, skip, options):
+    """scikit-learn adds such methods to each estimator."""
+    return skip or name.endswith("_request")
+
+
 def setup(app):
+    app.connect("autodoc-skip-member", skip_routing)
     app.connect("autodoc-process-docstring", keep_prose, priority=400)
     app.add_crossref_type("output", "output", objname="Numbered as in the dissertation")
     app.connect("doctree-read", part_equations)

@@ -82,6 +82,8 @@ def test_a_verdict_on_the_front_page_leads_to_its_interval(page, site, screen):
         verdict.click()
         row = page.locator("tr:target")
         assert_in_view(row)
+        if screen == DESKTOP:
+            assert_in_view(page.get_by_role("columnheader", name="Against the control"))
         expect(row).to_contain_text(verdict.inner_text())
         assert effects[verdict.get_attribute("href")] in row.inner_text()
 
@@ -128,15 +130,12 @@ def test_each_row_of_claims_leads_to_its_picture_of_readings_and_its_control(pag
         target = page.locator(":target")
         expect(target).to_be_in_viewport()
         assert target.locator("img").count() == address.endswith(".png")
+        if "_readings_" in address:
+            heading = target.locator("xpath=preceding::h3[1]")
+            assert_in_view(heading)
+            expect(heading).to_contain_text(min(expected[address]))
         for fact in expected[address]:
             expect(target).to_contain_text(fact)
-
-
-def test_the_front_page_offers_the_article(page, site):
-    visit(page, site / "notebooks/00_overview.html")
-    with page.expect_download() as started:
-        page.locator("article").get_by_role("link", name="The article").first.click()
-    assert started.value.path().read_bytes() == (paths.ROOT / "article/article.pdf").read_bytes()
 
 
 @pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])

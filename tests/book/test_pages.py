@@ -102,3 +102,8 @@ def test_no_words_of_a_docstring_are_taken_for_a_type(site):
     }
     assert not page.select("dl.field-list em")
     assert "A row for each gap: column" in page.text
+
+
+def test_the_front_page_offers_the_article(site):
+    link = parsed(site / "notebooks/00_overview.html").article.find("a", string="The article")
+    assert (site / "notebooks" / link["href"]).read_bytes() == (paths.ROOT / "article/article.pdf").read_bytes()

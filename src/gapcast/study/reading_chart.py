@@ -51,7 +51,7 @@ def _rows_shown(readings: pd.DataFrame) -> pd.DataFrame:
 
 def _label(changed: list[str]) -> str:
     if len(changed) > 2:
-        return f"{len(changed)} changes at once,\nas named above"
+        return f"{len(changed)} changes at once,\nas named below"
     return "\nplus ".join(changed) or MAIN
 
 
