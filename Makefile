@@ -2,7 +2,7 @@
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 .DEFAULT_GOAL := help
-.PHONY: all test check env run figures quick verify site article study lab lint bench clean help FORCE
+.PHONY: all test check env run figures quick verify guests site article study lab lint bench clean help FORCE
 
 PYTHON ?= python3
 
@@ -100,6 +100,16 @@ verify: $(ENV) ## Recompute everything with no cache into build/verify/, and com
 	@set -e; export GAPCAST_CACHE="$$PWD/build/verify/cache" NUMBA_CACHE_DIR="$$PWD/build/verify/compiled"; \
 		for name in $(NOTEBOOKS); do $(BUILD) $$name --whole --into build/verify; done
 	@$(PY) -m gapcast.pipeline.verify build/verify
+
+# The guests need PyTorch, so they have an environment of their own, whatever PY is.
+guests: build/guests/installed ## Score Chronos-2 and SAITS for the leaderboard, into data/guests/; needs the network
+	build/guests/bin/python guests/score.py
+
+build/guests/installed: guests/requirements.txt requirements.lock pyproject.toml
+	$(PYTHON) -m venv build/guests
+	build/guests/bin/python -m pip install --quiet --constraint requirements.lock \
+		--requirement guests/requirements.txt --editable ".[notebooks]"
+	@touch $@
 
 site: $(ENV) ## Build the offline book at build/site/index.html
 	@$(PY) -m gapcast.pipeline.book
