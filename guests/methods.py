@@ -41,7 +41,7 @@ UPDATES = 1300
 SETTINGS = {
     "Chronos-2": (
         f"The pretrained model {MODEL} forecasts each series alone, with its default settings and no further training, "
-        "from the history with its gaps unfilled."
+        "from the history up to its last reading, with the gaps unfilled."
     ),
     "SAITS": (
         f"Its makers' base model ({BASE_MODEL['n_layers']} layers a block, of width {BASE_MODEL['d_model']}) learns "
@@ -59,10 +59,13 @@ def versions() -> dict[str, str]:
 
 
 def chronos(y: Floats, horizon: int) -> dict[float, Floats]:
-    """The deciles of Chronos-2's forecast. The model reads NaN as missing, so gaps stay as they are."""
-    quantiles, _ = _pretrained().predict_quantiles([torch.tensor(y)], horizon, quantile_levels=DECILES)
+    """The deciles of Chronos-2's forecast. The model reads NaN as missing."""
+    # A history that ends in NaN can make it lose even a clean cycle, so it forecasts from the last reading on.
+    history = y[: np.flatnonzero(~np.isnan(y))[-1] + 1]
+    leads = len(y) - len(history) + horizon
+    quantiles, _ = _pretrained().predict_quantiles([torch.tensor(history)], leads, quantile_levels=DECILES)
     leads_by_levels = quantiles[0][0].double().numpy()  # of the only series, and its only variable
-    return dict(zip(DECILES, leads_by_levels.T, strict=True))
+    return dict(zip(DECILES, leads_by_levels[-horizon:].T, strict=True))
 
 
 @cache
