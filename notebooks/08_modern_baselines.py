@@ -65,13 +65,12 @@ GAPS = {
     "50% scattered": (masks.scattered, 50),
     "20% in outages": (partial(masks.in_runs, longest=30), 20),
 }
-arima = {"arima": rivals.FILLS["arima"]}
-others = list(dict.fromkeys(["linear", *methods, "kalman", "stl", "auto"]))  # each once
+others = list(dict.fromkeys(["linear", *methods, *rivals.FILLS, "auto"]))  # each once
 
 
 def fill_trials(kind):
     hide, rate = GAPS[kind]
-    board = benchmark(arima, against=others, series=records, gaps={kind: hide}, rates=[rate], runs=runs, seed=seed)
+    board = benchmark(against=others, series=records, gaps={kind: hide}, rates=[rate], runs=runs, seed=seed)
     return board.trials
 
 

@@ -6,7 +6,7 @@
 # notebook, as the example to copy for your own.
 #
 # **Ours.** The dissertation makes no such comparison, and its methods are our reconstructions. *gapcast default* is
-# `gapcast.fill` or `gapcast.forecast`, called as a user would call it.
+# `gapcast.fill` or `gapcast.forecast`, which gets the values and the period, as its rivals do, and no dates.
 #
 # **The test is held out.** No default was tuned on these [20 series and four networks](../data/README.md), although an
 # earlier version was scored on them once. We fixed the design below first, ran it once, and changed no method
@@ -190,9 +190,9 @@ chapter.table(each, "each_network", caption, shown=with_intervals(each, stations
 # %% [markdown]
 # ## Accuracy against time
 #
-# `make guests` also times every method but MissForest, in one run on one machine, with one processor core for each call
-# and no graphics card. A call fills or forecasts one whole series or network, so SAITS's time includes its training.
-# Chronos-2's leaves out its pretraining.
+# `make guests` also times every method but MissForest, on this design and on one machine, with one processor core for
+# each call and no graphics card. A call fills or forecasts one whole series or network, so SAITS's time includes its
+# training. Chronos-2's leaves out its pretraining.
 
 # %%
 caption = "Each method's error against the median time of a call. Lower left is better; each key lists the best first."
@@ -223,7 +223,7 @@ chapter.table(versus, "versus", caption, shown=shown.rename(style.label).rename_
 # first panel. **This part is not held out**: they were in view while the default was developed.
 
 # %%
-few = ["linear", "spline", "wdc", "mended-wdc", "kalman", "auto"]
+few = ["linear", "spline", "wdc", "mended-wdc", "kalman", "arima", "auto"]
 on_rivers = benchmark(against=few, series=rivers, length=length, gaps=gaps, rates=rates, runs=runs, seed=seed)
 caption = "Rivers, by kind of gap: MSE relative to Linear, with its 95% interval over the rivers."
 by_gap = on_rivers.by("gaps")

@@ -28,6 +28,7 @@ MAY_IMPORT = {
 ON_REQUEST = {
     ("study/series.py", "gapcast.tool.files.reading"),
     ("study/defaults.py", "gapcast.tool.api.filling"),
+    ("study/defaults.py", "gapcast.tool.api.inputs"),
     ("study/defaults.py", "gapcast.tool.api.forecasting"),
 }
 TOPS = {PACKAGE / "__init__.py", PACKAGE / "tool/__init__.py"}

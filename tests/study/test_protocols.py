@@ -9,6 +9,8 @@ import pytest
 from scipy import stats
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.metrics import mean_absolute_error, mean_pinball_loss
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import gapcast
 from gapcast.sources import reached
@@ -52,6 +54,59 @@ def test_a_network_is_scored_on_its_hidden_readings_and_each_station_has_its_own
     assert board.runs["mase"].item() == pytest.approx(np.nanmean(errors / table.diff().abs().mean()))
 
 
+def test_mase_ignores_the_stations_units_and_a_station_that_never_changes():
+    def mase(table):
+        return benchmark(against="linear", series=table, together=True, runs=1).runs["mase"].tolist()
+
+    assert mase(TWINS * [1, 1, 1, 1e7] + [0, 0, 1e7, 0]) == pytest.approx(mase(TWINS))
+    assert mase(TWINS.assign(still=5.0)) == pytest.approx(mase(TWINS))
+
+
+def test_a_pipeline_answers_in_the_stations_units_and_an_imputer_needs_a_table():
+    piped = {"piped": make_pipeline(StandardScaler(), SimpleImputer())}
+    board = benchmark(piped, against=SimpleImputer(), series=100 + 9 * TWINS, together=True, runs=1)
+    assert board.table["relative_error"].tolist() == pytest.approx([1, 1])
+    with pytest.raises(ValueError, match="together=True"):
+        benchmark(piped, series=TWINS)
+
+
+def test_an_object_cannot_carry_readings_from_one_trial_to_the_next():
+    class Remembering:
+        last = 0.0
+
+        def __call__(self, y):
+            self.last = np.where(np.isnan(y), self.last, y)
+            return self.last
+
+    board = benchmark(Remembering(), against={"zero": np.nan_to_num}, series=NOISE[:200], runs=3)
+    assert board.table["relative_error"].tolist() == [1, 1]
+
+
+def test_a_frame_gives_the_same_board_however_it_is_laid_out():
+    wide = pd.DataFrame({"a": MONTHS, "b": MONTHS**2})
+    wide.iloc[50:53] = np.nan
+    long = wide.dropna().rename_axis("ds").reset_index().melt("ds", var_name="unique_id", value_name="y")
+    forms = [wide, wide.dropna(), wide[::-1], wide.astype("Float64"), wide.reset_index(), long]
+    boards = [benchmark_forecasts(against="last-value", series=form, metric="mase") for form in forms]
+    for board in boards[1:]:
+        assert board.errors.equals(boards[0].errors)
+
+
+def test_forecasts_of_the_same_values_are_not_counted_as_more_evidence():
+    design = {"against": "last-value", "series": MONTHS, "rates": 0, "horizon": 10}
+    once, often = (benchmark_forecasts(zeros, origins=[60, 80, 100], runs=runs, **design) for runs in (1, 10))
+    pd.testing.assert_frame_equal(once.versus("zeros"), often.versus("zeros"))
+    assert "over 3 separate origins" in benchmark_forecasts(zeros, origins=range(80, 110), **design).caption
+
+
+def test_a_metric_may_share_a_name_with_one_of_ours():
+    def mae(truth, estimate):
+        return 7
+
+    row = one_forecast(zeros, metric=mae)
+    assert (row["own mae"], row["mae"]) == pytest.approx((7, np.abs(NOISE[1000:]).mean()))
+
+
 def test_ones_own_kind_of_gap_gets_the_whole_network():
     def first_station(table, rate, rng):
         table[:50, 0] = np.nan
@@ -81,14 +136,14 @@ def test_the_scores_agree_with_scikit_learn_and_the_closed_form():
 
 def test_the_same_distribution_scores_the_same_at_whatever_levels_it_is_given():
     def normal(levels, y, horizon):
-        return pd.DataFrame(np.tile(stats.norm.ppf(levels), (horizon, 1)), columns=levels)
+        return pd.DataFrame(np.tile(stats.norm.ppf(np.array(levels, float)), (horizon, 1)), columns=levels)
 
     fine, coarse, inner = (
         one_forecast(partial(normal, levels))[["crps", "covered"]].tolist()
-        for levels in (np.arange(0.05, 1, 0.05), [0.975, 0.5, 0.025], [0.4, 0.5, 0.6])
+        for levels in (np.arange(0.05, 1, 0.05), ["0.975", "0.5", "0.025"], np.float32([0.4, 0.5, 0.6]))
     )
     assert fine == pytest.approx(coarse)
-    assert fine == pytest.approx(inner)
+    assert fine == pytest.approx(inner, rel=1e-5)
 
 
 @pytest.mark.slow
@@ -101,7 +156,7 @@ def test_the_default_is_what_a_user_gets_and_our_results_are_taken_as_they_are()
         assert np.array_equal(ours, theirs)
 
 
-@pytest.mark.parametrize("answer", [{0.1: 0, 0.9: 1}, {0.5: 0, 90.0: 1}])
+@pytest.mark.parametrize("answer", [{0.1: 0, 0.9: 1}, {0.5: 0, 90.0: 1}, {"mean": 0, "lo-80": -1}])
 def test_quantiles_need_a_median_and_levels_below_one(answer):
     with pytest.raises(TrialError, match=r"between 0 and 1, and 0\.5 among them"):
         one_forecast(lambda y, horizon: {level: np.full(horizon, value) for level, value in answer.items()})
@@ -131,11 +186,12 @@ def test_at_rate_zero_a_history_has_only_its_real_gaps_and_origins_are_steps_or_
         ({"metric": "rmse"}, "no metric 'rmse'"),
         ({"period": 0.5}, "whole number of steps"),
         ({"series": "networks"}, "is a table of stations"),
-        ({"series": MONTHS[::-1]}, "must rise"),
+        ({"series": [NOISE[:50], NOISE[:60]]}, "give several series as a dict"),
+        ({"gaps": "outages", "rates": 95}, "keep the outages apart"),
     ],
 )
 def test_a_protocol_that_cannot_be_run_is_refused(options, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises((ValueError, TrialError), match=cause):
         benchmark_forecasts(**{"against": "last-value", "series": MONTHS} | options)
 
 
@@ -173,7 +229,7 @@ def test_times_are_taken_only_when_asked_for_and_change_no_score():
 def test_the_table_has_its_caption_and_the_figure_suits_a_journal():
     board = benchmark(against=["linear", "previous", "spline"], series={"a": NOISE[:30], "b": MONTHS}, runs=1)
     assert rf"\caption{{{board.caption[:40]}" in board.to_latex()
-    assert r"\caption{50\% hidden}" in board.to_latex(caption="50% hidden")
+    assert "\\caption{50\\% hidden}\n\\label{tab:a}" in board.to_latex(caption="50% hidden", label="tab:a")
     assert board.to_latex(caption=False).startswith(r"\begin{tabular}")
     assert board.to_latex(by="rate").count("Spline &") == 2
     figure = board.plot()

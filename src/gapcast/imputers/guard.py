@@ -89,8 +89,13 @@ def _transform(estimator: Any, y: Floats, seed: int) -> Any:
     """A fresh copy learns from y alone. It is seeded, unless it has a seed of its own."""
     from sklearn.base import clone
 
-    fresh = clone(estimator)
-    settings = fresh.get_params()
-    unseeded = [name for name, value in settings.items() if name.endswith("random_state") and value is None]
-    fresh.set_params(**dict.fromkeys(unseeded, seed))
-    return fresh.fit_transform(y.reshape(len(y), -1))
+    fresh = clone(estimator, safe=False)
+    settings = fresh.get_params() if hasattr(fresh, "get_params") else {}
+    for name, value in settings.items():
+        if name.endswith("random_state") and value is None:
+            fresh.set_params(**{name: seed})
+    filled = fresh.fit_transform(y.reshape(len(y), -1))
+    for _, step in reversed(getattr(fresh, "steps", [])):  # a pipeline's scalers are undone
+        if hasattr(step, "inverse_transform") and not hasattr(step, "missing_values"):
+            filled = step.inverse_transform(filled)
+    return filled

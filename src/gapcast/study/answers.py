@@ -23,16 +23,19 @@ def forecast_by(method: Any, name: str, y: Floats, horizon: int, *, seed: Seed =
 
 
 def _read(answer: Any, name: str, shape: tuple[int, ...]) -> Noted:
-    quantiles = {level: checked(values, name, shape) for level, values in _by_level(answer).items()}
-    if 0.5 not in quantiles or not all(0 < level < 1 for level in quantiles):
+    given = _by_level(answer)
+    if 0.5 not in given or not all(0 < level < 1 for level in given):
         raise ValueError(f"the quantiles of the method {name!r} must have levels between 0 and 1, and 0.5 among them")
+    quantiles = {level: checked(values, name, shape) for level, values in given.items()}
     return Noted(quantiles[0.5], {}, _deciles(quantiles) if len(quantiles) > 1 else None)
 
 
 def _by_level(answer: Any) -> dict[float, Any]:
     """Plain values count as the median."""
-    if isinstance(answer, Mapping | pd.DataFrame) and all(isinstance(level, float) for level in answer):
-        return {round(level, 9): values for level, values in answer.items()}
+    if isinstance(answer, Mapping | pd.DataFrame):
+        levels = pd.to_numeric(pd.Index(list(answer), tupleize_cols=False), errors="coerce")  # they may be texts
+        if isinstance(answer, Mapping) or ((levels > 0) & (levels < 1)).all():
+            return {round(float(level), 6): answer[key] for level, key in zip(levels, answer, strict=True)}
     if hasattr(answer, "level") and hasattr(answer, "lower"):
         return {(1 - answer.level) / 2: answer.lower, 0.5: answer.values, (1 + answer.level) / 2: answer.upper}
     return {0.5: answer}

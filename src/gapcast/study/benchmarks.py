@@ -11,6 +11,9 @@ from gapcast.study.scores import METRICS, Metric, column_of
 from gapcast.study.series import STUDIED
 from gapcast.study.trials import run_trials
 
+USUAL_RIVALS = ("last-value", "fi-gem", "rmd-fse", "auto")
+COMPETITION_RIVALS = ("seasonal-naive", "theta", "auto")
+
 
 def benchmark(
     methods: Entrants = (),
@@ -19,7 +22,7 @@ def benchmark(
     series: Any = STUDIED,
     together: bool = False,
     gaps: Entrants = "scattered",
-    rates: Iterable[float] = (10, 40),
+    rates: float | Iterable[float] = (10, 40),
     runs: int = 3,
     metric: str | Metric = "mse",
     period: int | None = None,
@@ -51,7 +54,7 @@ def benchmark(
     grid = {
         "series": subjects.records(series, length, together=together, period=period),
         "gaps": entrants.kinds_of_gap(gaps, together=together),
-        "rate": list(rates),
+        "rate": _listed(rates),
         "run": range(runs),
         "method": _field(entrants.fills(methods, together=together), entrants.fills(against, together=together)),
     }
@@ -61,10 +64,10 @@ def benchmark(
 def benchmark_forecasts(
     methods: Entrants = (),
     *,
-    against: Entrants = ("last-value", "fi-gem", "rmd-fse", "auto"),
+    against: Entrants | None = None,
     series: Any = STUDIED,
     gaps: Entrants = "scattered",
-    rates: Iterable[float] = (20,),
+    rates: float | Iterable[float] = (20,),
     runs: int | None = None,
     origins: Iterable[Any] | None = None,
     horizon: int | None = None,
@@ -80,7 +83,8 @@ def benchmark_forecasts(
         methods: Functions that take a history with NaN and the horizon. They return that many values, a dict from
             quantile levels to that many values, or a result of `gapcast.forecast`.
         against: Among "last-value", "seasonal-naive", "autoregression", "arima", "ets", "theta", "fi-gem", "rmd-fse"
-            and "auto", or functions.
+            and "auto", or functions. By default they are the first and the last three. A competition's series are too
+            short for the ensembles, so there they are "seasonal-naive", "theta" and "auto".
         series: As in `benchmark`, or a competition's set, such as "m3-quarterly", which brings its official split.
         rates: The per cent of each history's readings to hide. At 0 it has only its real gaps.
         runs: How many origins to spread over the last 30% of each series, 3 by default. Where the origins are given
@@ -89,17 +93,23 @@ def benchmark_forecasts(
         horizon: The steps ahead, by default 12 or the competition's. A forecast's error is the mean over them.
     """
     found = subjects.records(series, length, period=period)
+    if against is None:
+        against = COMPETITION_RIVALS if subjects.are_competitions(found) else USUAL_RIVALS
     placed = subjects.with_origins(found, series, origins, horizon, runs)
     count = max((len(record.origins) for record in placed.values()), default=0)
-    are_fixed = origins is not None or all(record.horizon for record in found.values())
+    are_fixed = origins is not None or subjects.are_competitions(found)
     grid = {
         "series": placed,
         "gaps": entrants.kinds_of_gap(gaps),
-        "rate": list(rates),
+        "rate": _listed(rates),
         "run": range(count * runs if are_fixed and runs is not None else count),
         "method": _field(entrants.forecasts(methods), entrants.forecasts(against)),
     }
     return _board(forecast_trial, grid, metric=metric, timed=timed, seed=seed)
+
+
+def _listed(rates: float | Iterable[float]) -> list[float]:
+    return list(rates) if isinstance(rates, Iterable) else [rates]
 
 
 def _field(own: dict[str, Function], rivals: dict[str, Function]) -> dict[str, Function]:

@@ -164,23 +164,29 @@ class Board:
     @property
     def caption(self) -> str:
         """What the table shows, in words."""
-        over = f"{len(self._logs)} {'series' if self.sample == 'series' else 'runs'}"
+        runs = "separate origins" if self._is_of_forecasts else "runs"
+        over = f"{len(self._logs)} {'series' if self.sample == 'series' else runs}"
         times = " Seconds are the median for one call." if "seconds" in self.trials else ""
         return (
             f"Geometric mean {self._relative}, with its interval over {over}; "
             f"the mean rank; and the wins among {len(self._cases)} cases. ★ marks the least error.{times}"
         )
 
-    def to_latex(self, path: str | Path | None = None, *, by: str | None = None, caption: str | bool = True) -> str:
+    def to_latex(
+        self, path: str | Path | None = None, *, by: str | None = None, caption: str | bool = True, label: str = ""
+    ) -> str:
         """The table for a paper, which needs the booktabs package. It is also written to `path`, if one is given.
 
         Args:
             path: The file to write.
             by: A column such as "rate", for a block of rows for each of its values.
-            caption: Your own text in place of the board's, or False for a bare tabular.
+            caption: Your own plain text in place of the board's, or False for a bare tabular.
+            label: The name by which the paper refers to the table.
         """
         shown, words = self.shown, self.caption
         if by:
+            if not isinstance(by, str):
+                raise ValueError(f"`by` takes one column, such as 'rate', not {by!r}")
             parts = self._parts([by])
             shown = pd.concat({key: part.shown for key, part in parts.items()}, names=[HEADINGS.get(by, by)])
             captions = dict.fromkeys(part.caption for part in parts.values())
@@ -189,7 +195,7 @@ class Board:
             words = caption
         text = tables.as_latex(shown)
         if caption:
-            text = tables.with_caption(text, words)
+            text = tables.with_caption(text, words, label)
         if path:
             Path(path).write_text(text, encoding="utf-8")
         return text
@@ -220,9 +226,21 @@ class Board:
     @cached_property
     def _cases(self) -> pd.DataFrame:
         # One forecast may happen to be all but exact, so over several series a case is the mean error of its origins.
-        if self._is_of_forecasts and self.sample == "series":
+        if not self._is_of_forecasts:
+            return self.errors
+        if self.sample == "series":
             return self.errors.groupby(["series", "gaps", "rate"], sort=False).mean()
-        return self.errors
+        return self.errors.rename(index=self._spells(), level="run").groupby(list(CASE), sort=False).mean()
+
+    def _spells(self) -> dict[int, int]:
+        """Forecasts of the same values are not separate evidence, so runs within one horizon count as one."""
+        horizon = len(self.trials["errors"].iloc[0])
+        spells, start = {}, -horizon
+        for run, origin in self.trials.groupby("run")["origin"].first().sort_values().items():
+            if origin >= start + horizon:
+                start = origin
+            spells[run] = start
+        return spells
 
     @property
     def _logs(self) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from gapcast.study.simple_forecasts import autoregression, last_value
 
 Entrants = str | Function | Iterable[str | Function] | Mapping[str, str | Function]
 OWN_FILLS: dict[str, Function] = IMPUTERS | {"wdc": counting_wdc, "mended-wdc": partial(IMPUTERS["wdc"], matches=10)}
-FILLS = (*OWN_FILLS, "kalman", "stl", "auto")
+FILLS = (*OWN_FILLS, "kalman", "stl", "arima", "auto")
 SIMPLE_FORECASTS: dict[str, Function] = {"last-value": last_value, "autoregression": autoregression}
 RIVAL_FORECASTS = ("seasonal-naive", "arima", "ets", "theta")
 FORECASTS = (*SIMPLE_FORECASTS, *RIVAL_FORECASTS, "fi-gem", "rmd-fse", "auto")
@@ -32,6 +32,8 @@ def fills(given: Entrants, *, together: bool = False) -> dict[str, Function]:
             from gapcast.study.defaults import default_fill
 
             return partial(filled_by, partial(default_fill, together=entry == "auto"), label)
+        if is_estimator(entry) and not together:
+            raise ValueError(f"{label!r} fills a row from its other columns, so give it a table and together=True")
         if not isinstance(entry, str) and not _is_ours(entry):
             return partial(filled_by, entry, label)
         method = _named_fill(entry) if isinstance(entry, str) else entry

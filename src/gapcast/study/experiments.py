@@ -3,6 +3,7 @@
 import inspect
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -68,8 +69,9 @@ def forecast_trial(
 def answer_of(method: Function, *given: Any, seed: Seed, period: int | None, timed: bool = False) -> Noted:
     """A method that takes `period` is told it."""
     season = {"period": period} if "period" in inspect.signature(method).parameters else {}
+    fresh = deepcopy(method)  # an object that remembered an earlier trial would know the values hidden in this one
     start = time.perf_counter()
-    answer = method(*given, seed=seed, **season)
+    answer = fresh(*given, seed=seed, **season)
     seconds = time.perf_counter() - start
     noted = answer if isinstance(answer, Noted) else Noted(answer, {})
     return noted._replace(notes=noted.notes | {"seconds": seconds}) if timed else noted

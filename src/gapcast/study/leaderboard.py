@@ -1,5 +1,6 @@
 """What notebook 10 shares with `make guests`, which scores the methods that need PyTorch and times every method."""
 
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from gapcast.study.board import Board
 from gapcast.study.indices import CASE
 
 FOLDER = paths.ROOT / "data/guests"
-BY_STATION = ("linear", "wdc", "mended-wdc", "kalman", "stl", "auto-alone")
+BY_STATION = ("linear", "wdc", "mended-wdc", "kalman", "stl", "arima", "auto-alone")
 ACROSS_STATIONS = {"MICE": IterativeImputer(max_iter=100), "KNN": KNNImputer(), "auto": "auto"}
 NETWORK_FILLS = {name: name for name in BY_STATION} | ACROSS_STATIONS
 SAME = 1e-4  # the stored scores have six digits
@@ -32,6 +33,7 @@ def with_guests(board: Board, guests: pd.DataFrame) -> Board:
     by_case = guests.set_index(list(CASE))
     theirs = by_case.loc[by_case["method"] == board.base, board.metric].reindex(plain.index)
     if not np.allclose(theirs, plain, rtol=SAME, atol=0):
+        print("The guests are left out, since they were scored on other masks.", file=sys.stderr)
         return board
     added = by_case[by_case.index.isin(plain.index) & ~by_case["method"].isin(board.errors.columns)]
     return replace(board, trials=pd.concat([board.trials, added.reset_index()], ignore_index=True))

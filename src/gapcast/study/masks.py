@@ -1,4 +1,4 @@
-"""Ways of hiding values. Each returns a copy with NaN in exactly `rate` per cent of the places."""
+"""Ways of hiding values. Each returns a copy with NaN in exactly `rate` per cent of the places, and at least one."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,6 +22,8 @@ def in_runs(values: Floats, rate: float, rng: np.random.Generator, *, shortest: 
     lengths = rng.integers(shortest, longest + 1, count)  # more than enough
     outage = np.repeat(np.arange(count), lengths)[:count]  # of each hidden value
     outages = outage[-1] + 1
+    if outages >= len(values) - count:
+        raise ValueError(f"a rate of {rate} per cent leaves too few readings to keep the outages apart")
     # Each outage comes after another number of readings, so that no two touch.
     readings_before = np.sort(rng.choice(np.arange(1, len(values) - count), outages, replace=False))
     places = np.arange(count) + readings_before[outage]
@@ -64,17 +66,19 @@ def hide_readings(values: Floats, hide: Callable[..., Any], rate: float, rng: np
     gappy = values.astype(float)
     if hidden.shape == gappy[steps].shape:
         gappy[steps] = np.where(hidden, np.nan, gappy[steps])
-    if not np.isnan(values).sum() < np.isnan(gappy).sum() < values.size:
+    if np.isnan(gappy).sum() == np.isnan(values).sum():
         count = " by ".join(map(str, values[steps].shape))
         raise ValueError(f"a kind of gap must return the {count} values that it is given, some of them as NaN")
+    if np.isnan(gappy).all(axis=0).any():
+        raise ValueError("a kind of gap must leave some readings of every series or station")
     return gappy
 
 
 def _count(values: Floats, rate: float) -> int:
     count = round(len(values) * rate / 100)
-    if not 0 < count < len(values):
+    if rate <= 0 or count >= len(values):
         raise ValueError(f"a rate of {rate} per cent hides {count} of {len(values)} values; it must hide some, not all")
-    return count
+    return max(count, 1)
 
 
 def _without(values: Floats, places: Ints) -> Floats:

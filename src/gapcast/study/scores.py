@@ -26,19 +26,19 @@ def scores(answer: Noted, truth: Floats, known: Floats, period: int | None, own:
     """The errors over the places where `truth` is not NaN. The `known` values give the scale of MASE."""
     scored = ~np.isnan(truth)
     errors = np.abs(answer.values - truth)
-    scale = naive_error(known, period)
-    least = np.sqrt(EXACT * np.nanvar(known))
-    with np.errstate(divide="ignore", invalid="ignore"):  # a history that never changes has no scale
-        scaled = np.maximum(errors, least) / scale
+    least = np.sqrt(EXACT * np.nanvar(known, axis=0))
+    floor = np.min(least, where=least > 0, initial=np.max(least))
+    scaled = (np.maximum(errors, least) / naive_error(known, period))[scored]
+    scaled = scaled[~np.isnan(scaled)]  # a station that never changes has no scale
     row = {
-        "mse": max(np.mean(errors[scored] ** 2), least**2),
-        "mae": max(np.mean(errors[scored]), least),
-        "mase": np.mean(scaled[scored]),
+        "mse": max(np.mean(errors[scored] ** 2), floor**2),
+        "mae": max(np.mean(errors[scored]), floor),
+        "mase": np.mean(scaled) if len(scaled) else np.nan,
     }
     if answer.deciles is None:
         row["crps"] = row["mae"]  # of a distribution that is one point
     else:
-        row["crps"] = max(crps(answer.deciles[:, scored], truth[scored]), least)
+        row["crps"] = max(crps(answer.deciles[:, scored], truth[scored]), floor)
         inside = (answer.deciles[0] <= truth) & (truth <= answer.deciles[-1])
         row["covered"] = np.mean(inside[scored])
     if own:
@@ -53,7 +53,8 @@ def naive_error(known: Floats, period: int | None) -> Floats:
     counts = np.count_nonzero(~np.isnan(changes), axis=0)
     if lag > 1 and not np.all(counts):
         return naive_error(known, 1)
-    return np.nansum(changes, axis=0) / np.maximum(counts, 1)
+    means = np.nansum(changes, axis=0) / np.maximum(counts, 1)
+    return np.where(means > 0, means, np.nan)
 
 
 def crps(deciles: Floats, truth: Floats) -> float:
@@ -64,4 +65,5 @@ def crps(deciles: Floats, truth: Floats) -> float:
 
 
 def column_of(metric: str | Metric) -> str:
-    return name_of(metric).replace("<lambda>", "score")
+    name = name_of(metric).replace("<lambda>", "score")
+    return f"own {name}" if callable(metric) and name in METRICS else name

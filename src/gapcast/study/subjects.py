@@ -56,17 +56,31 @@ def with_origins(
     return placed
 
 
+def are_competitions(found: dict[str, Record]) -> bool:
+    return all(record.horizon for record in found.values())
+
+
 def _is_named(given: Any) -> bool:
     return isinstance(given, str) or (isinstance(given, list | tuple) and all(isinstance(name, str) for name in given))
 
 
 def _by_title(given: Any, together: bool) -> dict[str, Any]:
-    is_several = isinstance(given, Mapping) or (isinstance(given, pd.DataFrame) and not together)
-    if is_several:
-        return {str(title): values for title, values in given.items()}
+    if isinstance(given, Mapping):
+        return {str(title): _regular(values) for title, values in given.items()}
+    given = _regular(given)
     if together:
         return {"network": given}
+    if isinstance(given, pd.DataFrame):
+        return {str(title): column for title, column in given.items()}
     return {str(getattr(given, "name", None) or "series"): given}
+
+
+def _regular(given: Any) -> Any:
+    if not isinstance(given, pd.Series | pd.DataFrame):
+        return given
+    from gapcast.study.defaults import on_grid
+
+    return on_grid(given)
 
 
 def _record(title: str, given: Any) -> Record:
@@ -75,7 +89,7 @@ def _record(title: str, given: Any) -> Record:
     try:
         values = np.array(given, float)
     except (TypeError, ValueError):
-        raise ValueError(f"the series {title!r} must hold only numbers; times belong in the index") from None
+        raise ValueError(f"the series {title!r} must be an array of numbers; give several series as a dict") from None
     if values.ndim not in (1, 2) or np.isinf(values).any() or np.isfinite(values).sum(axis=0).min() < FEWEST_READINGS:
         raise ValueError(f"the series {title!r} must have at least {FEWEST_READINGS} finite readings in each column")
     if not np.nanstd(values, axis=0).any():
@@ -91,8 +105,6 @@ def _usual_period(given: Any) -> int | None:
     if not isinstance(index, pd.DatetimeIndex):
         return None
     step = index.to_series().diff().median()
-    if not step > pd.Timedelta(0):
-        raise ValueError("the times of a series must rise from row to row; sort it by its index")
     if step == DAY:
         return index.day_of_week.nunique()  # five, for working days
     return max(round((DAY if step < DAY else YEAR) / step), 1)

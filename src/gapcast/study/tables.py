@@ -1,5 +1,6 @@
 """A table as its reader sees it: in a notebook, as plain text, or in a paper."""
 
+import re
 from collections.abc import Iterable
 
 import pandas as pd
@@ -55,9 +56,13 @@ def as_latex(table: pd.DataFrame) -> str:
     return "\n".join([opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def with_caption(tabular: str, caption: str) -> str:
-    lines = [r"\begin{table}", r"\centering", rf"\caption{{{latex_text(caption)}}}", tabular + r"\end{table}", ""]
-    return "\n".join(lines)
+def with_caption(tabular: str, caption: str, label: str) -> str:
+    if not re.fullmatch(r"[\w:.-]*", label):
+        raise ValueError(f"a label may hold only letters, digits and the signs _ : . -, not {label!r}")
+    lines = [r"\begin{table}", r"\centering", rf"\caption{{{latex_text(caption)}}}"]
+    if label:
+        lines.append(rf"\label{{{label}}}")
+    return "\n".join([*lines, tabular + r"\end{table}", ""])
 
 
 def latex_text(text: str) -> str:
