@@ -53,7 +53,7 @@ function countLines(cell) {
 function isCramped(table) {
   return [...table.querySelectorAll("td")].some((cell) => {
     const lines = countLines(cell);
-    return lines > 3 && cell.textContent.split(" ").length < 2.5 * lines;
+    return lines > 3 && cell.textContent.split(" ").length < 3 * lines;
   });
 }
 

@@ -23,7 +23,10 @@ CUT_OFF = """() => {
     const box = part.getBoundingClientRect();
     return box.width && (box.left < 0 || box.left + Math.max(box.width, part.scrollWidth) > Math.min(edge, innerWidth));
   });
-  return cut.map((part) => part.outerHTML.slice(0, 100));
+  const slipped = [...document.querySelectorAll("article thead")].filter(
+    (head) => head.offsetHeight && head.getBoundingClientRect().top > head.parentElement.getBoundingClientRect().top + 2
+  );
+  return [...cut, ...slipped].map((part) => part.outerHTML.slice(0, 100));
 }"""
 
 # Cells of four lines or more with a word or two on each.
