@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
+from sklearn.impute import IterativeImputer, KNNImputer
 from sklearn.pipeline import make_pipeline
 
 import gapcast
@@ -48,11 +48,6 @@ def test_a_scikit_learn_imputer_draws_on_the_neighbours(stations, imputer):
     errors = gapcast.compare(stations, methods=[imputer, "linear"], together=True)["mae"].unstack()
     assert (errors[type(imputer).__name__] < 0.4 * errors["linear"]).all()
     assert not hasattr(imputer, "n_features_in_")
-
-
-def test_a_scikit_learn_imputer_fills_one_series(stations):
-    y = stations["a"]
-    pd.testing.assert_series_equal(gapcast.fill(y, method=SimpleImputer()).values, y.fillna(y.mean()))
 
 
 @pytest.mark.parametrize("columns", [["a"], ["a", "b"]])

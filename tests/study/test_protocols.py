@@ -66,8 +66,10 @@ def test_a_pipeline_answers_in_the_stations_units_and_an_imputer_needs_a_table()
     piped = {"piped": make_pipeline(StandardScaler(), SimpleImputer())}
     board = benchmark(piped, against=SimpleImputer(), series=100 + 9 * TWINS, together=True, runs=1)
     assert board.table["relative_error"].tolist() == pytest.approx([1, 1])
+    with pytest.raises(TrialError, match="together=True"):
+        benchmark(piped, against=(), series=TWINS)
     with pytest.raises(ValueError, match="together=True"):
-        benchmark(piped, series=TWINS)
+        gapcast.fill(TWINS[0].mask(TWINS[0] > 1), method=KNNImputer())
 
 
 def test_an_object_cannot_carry_readings_from_one_trial_to_the_next():
@@ -96,7 +98,7 @@ def test_forecasts_of_the_same_values_are_not_counted_as_more_evidence():
     design = {"against": "last-value", "series": MONTHS, "rates": 0, "horizon": 10}
     once, often = (benchmark_forecasts(zeros, origins=[60, 80, 100], runs=runs, **design) for runs in (1, 10))
     pd.testing.assert_frame_equal(once.versus("zeros"), often.versus("zeros"))
-    assert "over 3 separate origins" in benchmark_forecasts(zeros, origins=range(80, 110), **design).caption
+    assert "over 3 separate origins" in benchmark_forecasts(zeros, origins=range(20, 110), **design).caption
 
 
 def test_a_metric_may_share_a_name_with_one_of_ours():

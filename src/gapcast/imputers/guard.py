@@ -42,6 +42,11 @@ def call(
 
 def ask(method: Any, name: str, y: Floats, *arguments: Any, seed: Seed, period: int | None = None) -> Any:
     """Its answer for a copy of y. If it takes them, it gets a whole number as `seed`, and the `period`."""
+    if is_estimator(method) and y.ndim == 1:  # it would put the mean in every gap
+        raise ValueError(
+            f"the method {name!r} fills a row from its other columns, so it needs a table and together=True, "
+            "in compare or benchmark"
+        )
     function = partial(_transform, method) if is_estimator(method) else method
     takes = inspect.signature(function).parameters
     options: dict[str, Any] = {}
@@ -94,7 +99,7 @@ def _transform(estimator: Any, y: Floats, seed: int) -> Any:
     for name, value in settings.items():
         if name.endswith("random_state") and value is None:
             fresh.set_params(**{name: seed})
-    filled = fresh.fit_transform(y.reshape(len(y), -1))
+    filled = fresh.fit_transform(y)
     for _, step in reversed(getattr(fresh, "steps", [])):  # a pipeline's scalers are undone
         if hasattr(step, "inverse_transform") and not hasattr(step, "missing_values"):
             filled = step.inverse_transform(filled)

@@ -19,6 +19,7 @@ from gapcast.study.verdicts import TAIL, holm, judge
 
 PLAINEST = ("linear", "last-value")
 IN_UNITS = ("mse", "mae", "crps")  # of the series, so that a mean over several series says nothing
+SPELL = 3  # horizons: long enough that one spell of forecasts says little about the next
 HEADINGS = {"series": "Series", "gaps": "Gaps", "rate": "Hidden (%)"}
 
 
@@ -233,13 +234,15 @@ class Board:
         return self.errors.rename(index=self._spells(), level="run").groupby(list(CASE), sort=False).mean()
 
     def _spells(self) -> dict[int, int]:
-        """Forecasts of the same values are not separate evidence, so runs within one horizon count as one."""
+        """Forecasts of the same values are not separate evidence, so runs that overlap are pooled in spells."""
         horizon = len(self.trials["errors"].iloc[0])
-        spells, start = {}, -horizon
+        spells: dict[int, int] = {}
+        start = last = -horizon
         for run, origin in self.trials.groupby("run")["origin"].first().sort_values().items():
-            if origin >= start + horizon:
+            if origin >= last + horizon or origin >= start + SPELL * horizon:
                 start = origin
             spells[run] = start
+            last = origin
         return spells
 
     @property

@@ -32,8 +32,6 @@ def fills(given: Entrants, *, together: bool = False) -> dict[str, Function]:
             from gapcast.study.defaults import default_fill
 
             return partial(filled_by, partial(default_fill, together=entry == "auto"), label)
-        if is_estimator(entry) and not together:
-            raise ValueError(f"{label!r} fills a row from its other columns, so give it a table and together=True")
         if not isinstance(entry, str) and not _is_ours(entry):
             return partial(filled_by, entry, label)
         method = _named_fill(entry) if isinstance(entry, str) else entry

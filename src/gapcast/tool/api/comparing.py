@@ -27,7 +27,8 @@ def compare(
 ) -> pd.DataFrame:
     """Fill-in methods' errors on the same readings, hidden for the purpose in gaps like the series' own.
 
-    `methods` lists names, functions or scikit-learn imputers; by default, all of ours. The other arguments are as in
+    `methods` lists names, functions or, with `together`, scikit-learn imputers; by default, all of ours. The other
+    arguments are as in
     `fill`. The result has a row for each method, best first, with its `rmse`, its `mae` and the `count` of hidden
     readings. For a frame, the rows are indexed by column and method.
 
