@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from chronos import Chronos2Pipeline
 from numpy.lib.stride_tricks import sliding_window_view
+from huggingface_hub import hf_hub_download
 from transformers.utils.logging import disable_progress_bar
 
 from gapcast.arrays import Floats, Ints
@@ -26,7 +27,6 @@ disable_progress_bar()
 torch.set_num_threads(1)  # as for every other method
 
 MODEL = "amazon/chronos-2"
-REVISION = "915ec4364a8c2ad819c5cbfaf17fb092943969b0"
 DECILES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
 
 # The base model of Du et al. (2023), which is also the example in PyPOTS's manual.
@@ -55,7 +55,8 @@ SETTINGS = {
 def versions() -> dict[str, str]:
     """Of the guests' packages, and the revision of the pretrained model."""
     packages = {name: version(name) for name in ("chronos-forecasting", "pypots", "torch", "transformers")}
-    return packages | {MODEL: REVISION}
+    snapshot = Path(hf_hub_download(MODEL, "config.json")).parent
+    return packages | {MODEL: snapshot.name}
 
 
 def chronos(y: Floats, horizon: int) -> dict[float, Floats]:
@@ -70,7 +71,7 @@ def chronos(y: Floats, horizon: int) -> dict[float, Floats]:
 
 @cache
 def _pretrained() -> Chronos2Pipeline:
-    return Chronos2Pipeline.from_pretrained(MODEL, revision=REVISION, device_map="cpu")
+    return Chronos2Pipeline.from_pretrained(MODEL, device_map="cpu")
 
 
 def saits(table: Floats, seed: int) -> Floats:

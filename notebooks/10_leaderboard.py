@@ -137,7 +137,8 @@ by_kind(fills, "Fills")
 # Two *guests* need PyTorch: [Chronos-2](../docs/references.md#ansari2025), a pretrained forecaster, and further down
 # [SAITS](../docs/references.md#du2023), a network that learns to fill each table. `make guests` scores them in an
 # environment of their own, and they join a board only if they met its very masks. Most of these series are public, so
-# Chronos-2 may have met some of them in its pretraining.
+# Chronos-2 may have met some of them in its pretraining. SAITS's training is limited to about two minutes a table, and
+# more might help it.
 
 # %%
 guests = stored("settings")

@@ -28,9 +28,8 @@ def compare(
     """Fill-in methods' errors on the same readings, hidden for the purpose in gaps like the series' own.
 
     `methods` lists names, functions or, with `together`, scikit-learn imputers; by default, all of ours. The other
-    arguments are as in
-    `fill`. The result has a row for each method, best first, with its `rmse`, its `mae` and the `count` of hidden
-    readings. For a frame, the rows are indexed by column and method.
+    arguments are as in `fill`. The result has a row for each method, best first, with its `rmse`, its `mae` and the
+    `count` of hidden readings. For a frame, the rows are indexed by column and method.
 
     With `together`, your own methods get an array of steps by columns, and "auto" lets the columns inform each other.
     A further row, "auto-alone", shows the default without that help. Our other methods go column by column.
