@@ -404,8 +404,8 @@ A reader who has gaps to fill will want to know how these methods stand now. We 
 neighbouring stations, in a design that was fixed first and run once. The rivals include classical statistical methods,
 a version of MissForest @stekhoven2012, the pretrained forecaster Chronos-2 @ansari2025, and SAITS @du2023, a neural
 imputer that we trained on each group. The _gapcast default_ is our own package's automatic fill or forecast, so here we
-are not neutral. No default was tuned on these data, but those of an earlier release were scored on them once, and two
-of the groups share a source with series used in development. We cannot rule out that Chronos-2 met some of these public
+are not neutral. No default was tuned on these series, but those of an earlier release were scored on them once. Two
+of the groups share a source with series used in development, and one may include some of them. We cannot rule out that Chronos-2 met some of these public
 series in its training. None of the series is a river.
 #expect("Chronos-2" in column(board("Forecasts"), "method"), "Chronos-2 is among the rivals")
 #expect("SAITS" in column(board("Networks"), "method"), "SAITS is among the rivals")

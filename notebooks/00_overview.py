@@ -188,8 +188,8 @@ chapter.table(claims, "all_claims", caption, shown=shown, ids=map(anchor, rows),
 # - Notebooks [01](01_data.ipynb) and [02](02_fill_in_methods.ipynb) teach the series, the measures and the classical
 #   fills.
 # - [Notebook 08](08_modern_baselines.ipynb) sets the dissertation's methods beside today's.
-# - [Notebook 10](10_leaderboard.ipynb) ranks fills and forecasts on series and networks of stations that no default
-#   was tuned on, and shows how to enter your own.
+# - [Notebook 10](10_leaderboard.ipynb) ranks fills and forecasts on held-out series and on networks of stations, and
+#   shows how to enter your own.
 # - [Your series](your_series.ipynb) runs the study on a file of your own.
 # - [The article](../article/article.pdf) is the replication as a paper, to print or to send.
 # - [Rebuilding](../docs/reproducing.md) tells how to compute all this again.

@@ -184,4 +184,4 @@ As geometric means over the cases, best first:
 
 # %% [markdown]
 # A mean over so few series is swayed by any one of them, above all by one with no noise.
-# [Notebook 10](10_leaderboard.ipynb) ranks the methods on 20 series and 4 networks that no default was tuned on.
+# [Notebook 10](10_leaderboard.ipynb) ranks the methods on 20 series that no default was tuned on.

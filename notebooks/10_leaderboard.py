@@ -8,9 +8,10 @@
 # **Ours.** The dissertation makes no such comparison, and its methods are our reconstructions. *gapcast default* is
 # `gapcast.fill` or `gapcast.forecast`, which gets the values and the period, as its rivals do, and no dates.
 #
-# **The test is held out.** No default was tuned on these [20 series and four networks](../data/README.md), although an
-# earlier version was scored on them once. We fixed the design below first, ran it once, and changed no method
-# afterwards. Every method that takes a `period` is told the same one.
+# **The test is held out.** No default was tuned on these [20 series](../data/README.md), although an earlier version
+# was scored on them once. Of the four networks, two share a source with records that were in view, and are marked. We
+# fixed the design below first, ran it once, and changed no method afterwards. Every method that takes a `period` is
+# told the same one.
 
 # %% tags=["parameters"]
 runs = 2  # masks for each series, kind of gap and rate
@@ -171,7 +172,8 @@ by_kind(forecasts, "Forecasts")
 # up to 100 rounds. They read across the stations and know nothing of time. The methods for one series take a station
 # at a time.
 #
-# A † marks a network that shares its source with records on which the defaults were developed.
+# A † marks a network that shares its source with records on which the defaults were developed. Chicago rail
+# may even include stations on which `together=True` was developed.
 
 # %%
 masks = {"gaps": network_gaps, "rates": network_rates, "runs": network_runs, "seed": seed}

@@ -89,7 +89,7 @@ class Chapter:
     def figure(self, figure: Figure, name: str, caption: str, *, shown: bool = True) -> None:
         """Write a figure, signed with its notebook, and show it above a plain-text caption."""
         if form := os.environ.get("GAPCAST_FORMAT"):  # for a paper: vectors, and no signature
-            with rc_context({"svg.hashsalt": name, "pdf.fonttype": 42}):
+            with rc_context({"svg.hashsalt": name}):
                 figure.savefig(self._path(paths.FIGURES, name, f".{form}"), bbox_inches="tight")
             return
         figure.text(1, 0, f"notebooks/{self.notebook}.py", ha="right", va="top", size=6, color=GREY)

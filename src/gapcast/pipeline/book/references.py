@@ -26,7 +26,7 @@ def _reference(entry: Entry) -> str:
     authors = f"{', '.join(others)} and {last}" if others else last
     within = field("journal") or field("booktitle")
     volume = field("volume", "") + (f"({field('number')})" if field("number") else "")
-    details = map(field, ["type", "school", "howpublished", "publisher", "pages"])
+    details = map(field, ["type", "publisher", "pages"])
     where = ", ".join(filter(None, [within and f"*{within}* {volume}".strip(), *details]))
     sentences = filter(None, [f"{authors} ({field('year')})", field("title"), where, field("note")])
     text = ". ".join(sentences).replace("{", "").replace("}", "").replace("--", "–") + "."
