@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import torch
 from chronos import Chronos2Pipeline
-from numpy.lib.stride_tricks import sliding_window_view
 from huggingface_hub import hf_hub_download
+from numpy.lib.stride_tricks import sliding_window_view
 from transformers.utils.logging import disable_progress_bar
 
 from gapcast.arrays import Floats, Ints

@@ -90,7 +90,7 @@ say(f"""
   {most_by_rate["share"]:.0%} ({most_by_rate["series"]}; {most_by_rate["reading"]}). RMD-FSE keeps a single network in
   {listing(f"{row.share:.0%} of the runs on {row.series}" for row in alone.itertuples())}.
 - **Our own improvement: copy the mean of ten matches.** As a multiple of the error of straight lines, that takes WDC
-  {listing(f"from {row.wdc:.2f} to {row.mended:.2f} on {row.Index.lower()}" for row in mended.itertuples())}
+  {listing(f"from {row['wdc']:.2f} to {row['mended-wdc']:.2f} on {kind.lower()}" for kind, row in mended.iterrows())}
   ([notebook 09](09_many_series.ipynb)).
 """)
 

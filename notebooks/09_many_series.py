@@ -40,7 +40,7 @@ from gapcast.imputers.em import em
 from gapcast.imputers.wdc import wdc
 from gapcast.study import benchmark, entrants, masks, rng_for, run_trials, style
 from gapcast.study.claim_words import intervals
-from gapcast.study.defaults import default_fill
+from gapcast.study.defaults import default_imputer
 from gapcast.study.dissertation import claims, fill_claims, map_charts, variants
 from gapcast.study.dissertation.ensemble_claims import judge_ensemble
 from gapcast.study.dissertation.ensembles import DESIGNS, against_reference, run_ensemble
@@ -422,7 +422,7 @@ FIVE = "The five fills"
 OTHER_FILLS = {
     FIVE: {},
     "WDC": {"fills": dict.fromkeys(SIX_FILLS, wdc), "controls": ()},
-    "Default fill": {"fills": dict.fromkeys(SIX_FILLS, default_fill), "controls": ()},
+    "Default fill": {"fills": dict.fromkeys(SIX_FILLS, default_imputer), "controls": ()},
 }
 
 

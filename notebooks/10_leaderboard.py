@@ -223,7 +223,8 @@ chapter.table(versus, "versus", caption, shown=shown.rename(style.label).rename_
 # ## Rivers
 #
 # The held-out series include no river, and a flood is harder to fill than most things. So here are the rivers of the
-# first panel. **This part is not held out**: they were in view while the default was developed.
+# first panel. **This part is not held out**: the default was
+# [developed on them](../docs/default-fill.md#what-the-defaults-were-developed-on).
 
 # %%
 few = ["linear", "spline", "wdc", "mended-wdc", "kalman", "arima", "auto"]

@@ -5,7 +5,8 @@ from typing import Any
 import joblib
 import pandas as pd
 
-from gapcast.arrays import Floats
+from gapcast.arrays import Floats, Seed
+from gapcast.study.answers import filled_by
 from gapcast.tool.api.filling import fill
 from gapcast.tool.api.forecasting import forecast
 from gapcast.tool.api.inputs import prepare
@@ -20,6 +21,11 @@ def default_fill(y: Floats, *, seed: int, period: int | None = None, together: b
     table.attrs["own_steps"] = dict.fromkeys(table, False)  # every gap is to be filled
     with joblib.parallel_config(backend="sequential"):  # a trial has one core, as its rivals do
         return fill(table, together=together, level=LEVEL, period=period, seed=seed)
+
+
+def default_imputer(y: Floats, *, seed: Seed = 0) -> Floats:
+    """Only the values, as the ensembles take a fill."""
+    return filled_by(default_fill, "auto", y, seed=seed).values
 
 
 def tool_forecast(method: str, y: Floats, horizon: int, *, seed: int, period: int | None = None) -> Any:
