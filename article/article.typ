@@ -417,6 +417,10 @@ fills meet scattered gaps and outages, with #rates(leaderboard.rates) of the val
 The forecasts start from a history with gaps and reach #leaderboard.horizon steps ahead, which is more than we asked of
 the ensembles in the replication. #leader("Forecasts"). #placed("Forecasts", "fi-gem"), and
 #placed("Forecasts", "rmd-fse"). #standing("Forecasts").
+#let chronos = one(against-default("Forecasts"), rival: "Chronos-2")
+Chronos-2 has #ratio(chronos.effect) times the default's error, but much of that comes from one series
+(#lower(chronos.left_out)), without which it has #ratio(chronos.effect_without_it) times.
+#expect(chronos.effect_without_it < chronos.effect / 2, "one series makes much of the default's lead over Chronos-2")
 
 In a group, a fill may draw on the other stations, except in the blackouts that strike them all at once.
 #leader("Networks"). #standing("Networks"). With so few groups, only a large and steady difference can be clear.

@@ -38,7 +38,7 @@ from sklearn.ensemble import RandomForestRegressor
 from gapcast.study import benchmark, benchmark_forecasts, style
 from gapcast.study.entrants import FILLS, FORECASTS
 from gapcast.study.leaderboard import NETWORK_FILLS, standings, stored, with_guests
-from gapcast.study.output import Chapter, listing, say
+from gapcast.study.output import Chapter, say
 from gapcast.study.series import KINDS, SECOND_KINDS, load_series
 from gapcast.study.tables import best_of_each, number
 from gapcast.study.time_chart import error_against_time
@@ -109,8 +109,9 @@ tables = {"Fills": report(fills, "Fills")}
 # %%
 def with_intervals(table, order):
     """A column for each part of a board."""
-    cells = table.apply(lambda row: "{:.2f} [{:.2f}, {:.2f}]".format(*row[["relative_error", "low", "high"]]), axis=1)
-    cells = cells.str.removesuffix(" [nan, nan]")  # a sample of one has no interval
+    numbers = table[["relative_error", "low", "high"]].map(lambda x: f"{x:.2f}" if x >= 0.1 else number(x, 2))
+    spans = " [" + numbers["low"] + ", " + numbers["high"] + "]"
+    cells = numbers["relative_error"] + spans.where(table["low"] < table["high"], "")  # one run has no interval
     errors, cells = (column.unstack(0, sort=False).loc[order] for column in (table["relative_error"], cells))
     return best_of_each(errors, cells).rename(index=style.label).rename_axis(index="Method", columns=None)
 
@@ -206,18 +207,35 @@ chapter.figure(error_against_time(tables), "error_against_time", caption)
 #
 # The intervals above are wide because the series differ. `versus` sets two methods against each other series by series,
 # which is sharper. The more rivals, the likelier a false win, so its p values carry
-# [Holm's](../docs/references.md#holm1979) correction.
+# [Holm's](../docs/references.md#holm1979) correction. Over only four networks, even a large difference may not pass it.
+#
+# A geometric mean can owe much to one series. So, having seen the results, we added the last two columns, which leave
+# out the series on which the default gains most over that rival.
+
+
+# %%
+def against_default(board):
+    errors = board.runs.pivot_table("mse", ["series", "gaps", "rate"], "method")
+    by_case = errors if board is forecasts else board.errors  # as the board does, pool a forecast's origins
+    gains = np.log(by_case.div(by_case["auto"], axis=0)).groupby("series").mean()
+    rest = (gains.sum() - gains.max()) / (len(gains) - 1)
+    return board.versus("auto").assign(left_out=gains.idxmax(), effect_without_it=rest)
+
 
 # %%
 boards = {"Fills": fills, "Forecasts": forecasts, "Networks": stations}
-versus = {task: board.versus("auto") for task, board in boards.items() if "auto" in board.errors}
+versus = {task: against_default(board) for task, board in boards.items() if "auto" in board.errors}
 versus = pd.concat(versus, names=["task"])
 ratios = ["{:.2f} [{:.2f}, {:.2f}]".format(*row) for row in np.exp(versus[["effect", "low", "high"]].to_numpy())]
-shown = pd.DataFrame(
-    {"Its MSE over the default's": ratios, "Corrected p": versus["p"], "The default is": versus["verdict"]}
-)
-caption = "gapcast's default against each rival, with the 95% interval over the series."
-chapter.table(versus, "versus", caption, shown=shown.rename(style.label).rename_axis(["Task", "Rival"]))
+shown = {
+    "Its MSE over the default's": ratios,
+    "Corrected p": versus["p"],
+    "The default is": versus["verdict"],
+    "Without this series": versus["left_out"],
+    "The ratio is": np.exp(versus["effect_without_it"]),
+}
+shown = pd.DataFrame(shown).rename(style.label).rename_axis(["Task", "Rival"])
+chapter.table(versus, "versus", "gapcast's default against each rival, with the 95% interval.", shown=shown)
 
 # %% [markdown]
 # ## Rivers
@@ -239,11 +257,17 @@ chapter.table(by_gap, "rivers", caption, shown=with_intervals(by_gap, on_rivers.
 
 # %%
 def leader(task, board):
-    best = board.table.index[0]
-    close = board.versus(best).query("verdict != 'better'").index
-    lead = f"It is not told apart from {listing(map(style.label, close))}" if len(close) else "It beats every other"
-    error = "{:.2f} [{:.2f}, {:.2f}]".format(*board.table.loc[best, ["relative_error", "low", "high"]])
-    return f"- {task}: **{style.label(best)}** leads, with {error} of the MSE of {style.label(board.base)}. {lead}."
+    best, second = board.table.index[:2]
+    verdicts = board.versus(best)["verdict"]
+    close = "; ".join(style.label(rival) for rival in board.table.index[1:] if verdicts[rival] != "better")
+    errors = board.table[["relative_error", "low", "high"]].apply(
+        lambda row: "{:.2f} [{:.2f}, {:.2f}]".format(*row), axis=1
+    )
+    return (
+        f"- {task}: **{style.label(best)}** leads, with {errors[best]} of the MSE of {style.label(board.base)}, and "
+        f"has a mean rank of {board.table['rank'][best]:.1f}. {style.label(second)} follows, with "
+        f"{errors[second]}. After Holm's correction the leader is not told apart from these: {close or 'none'}."
+    )
 
 
 # %%

@@ -45,7 +45,7 @@ METHODS = {
     "kalman": ("Kalman smoother", "#4477AA", "D"),
     "stl": ("STL", "#CC6677", "v"),
     "seasonal-naive": ("Seasonal naive", "#997700", "x"),
-    "arima": ("ARIMA", "#004488", "s"),
+    "arima": ("ARIMA", "#004488", "X"),
     "ets": ("ETS", "#228833", "^"),
     "theta": ("Theta", "#EE7733", "P"),
     "auto": ("gapcast default", "#000000", "8"),
