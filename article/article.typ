@@ -39,9 +39,11 @@
   tested each beside a control that lacks its central idea. *The replication is partial.* The ensembles beat their own
   networks, as claimed, with #span(column(ensembles, "effect"), write: saved) less squared error than the best of them.
   But as many networks on one good fill do as well. Copying is far better than its rivals on the chaotic Mackey-Glass
-  series, where the strongest has #rough-ratio(least(on-chaos, "effect")) times its error. On sunspots, and on stand-ins
-  for two Thai records, it loses to multiple imputation. Copying wins where a series repeats its shapes with little
-  noise; we find no support for the claim that it suits non-stationary series. Several verdicts reverse under other
+  series, where the strongest has #rough-ratio(least(on-chaos, "effect")) times its error on average, at a
+  sampling step that we knew to favour copying. On sunspots, and on stand-ins for two Thai records, it loses to multiple
+  imputation. Copying wins where a series repeats its shapes with little noise, whether it is stationary or not. The
+  claim that it matches its rivals on non-stationary series holds for those that do, and fails on our sunspots, rivers and
+  temperatures. Several verdicts reverse under other
   readings of the source, and some of our rules were set after we had seen results. The author has not been asked, so we
   end with the questions that she could settle.
 ]
@@ -81,7 +83,7 @@ our reconstruction, and every verdict is about that reconstruction.
 
 == Data
 
-We use #filling.length values of each series. The two Thai records were not available to us, so the gauge height of a
+We use up to #filling.length values of each series. The two Thai records were not available to us, so the gauge height of a
 river in Florida and the air temperature of Hyderabad take their places, and are marked as _stand-ins_. One stand-in
 says little about another river, so we also use a panel of #advantages.len() measured series:
 #where(advantages, kind: "Rivers").len() rivers (most of them discharge, not height),
@@ -89,7 +91,7 @@ says little about another river, so we also use a panel of #advantages.len() mea
 others. We sample Mackey-Glass every #package.mackey_glass_step, the spacing of the usual forecasting benchmark. Values
 are hidden completely at random, and rival methods meet the same gaps. The main experiments have #forecasting.runs runs
 at each rate for the ensembles, and #filling.runs for the fills; each series of the panel has
-#panel.forecast_runs and #panel.runs, at fewer rates. Error always means mean squared error (MSE).
+#panel.forecast_runs and #panel.runs, at fewer rates. Unless we say otherwise, error means mean squared error (MSE).
 
 == Methods
 
@@ -101,7 +103,7 @@ impulse response networks @wan1993, and selects among them as Zhou, Wu and Tang 
 lists its fills nor describes its extension. We give it the same five fills, and the extended form a sixth, by principal
 curves (k-segments) @verbeek2002. The networks have one hidden layer, of #forecasting.hidden units in FI-GEM and
 #package.notebooks.at("04").hidden in RMD-FSE. Forecasts are one step ahead, on the last #percent(package.test_share) of
-the series, which has no gaps and reaches no fill, stopping rule or weight.
+the series, which has no gaps and is kept from the fills, the training and the weights.
 
 For WDC the front matter gives the idea and the symbols, and the steps are ours. The _target_ is a gap with
 #filling.smallest_flank to #filling.largest_flank values on each side. At each of these sizes, the cosine between first
@@ -128,8 +130,9 @@ the interval lies above one. Failing that, it is _not replicated_ if the interva
 relative excess error.
 
 *The readings.* Where the source leaves a choice, we call each reasonable option a _reading_. A reading must contradict
-nothing that the source states, and must fill a sine wave well. We give the verdict under our main reading, and then
-search the others, on fewer runs, for the least change that reverses it.
+nothing that the source states, though ours takes two words of its abstract loosely (@copying), and must fill a sine
+wave well. We give the verdict under our main reading, and then search the others, on fewer runs, for the fewest changed
+choices that reverse it.
 
 *The control.* A control is the proposed method with its idea taken out. For an ensemble it is as many networks, joined
 in the same way, but all trained on one fill: EM with averaging. For WDC it is a window copied from a random place with
@@ -173,7 +176,10 @@ wins #criteria.map(array.first).sum() of #criteria.map(array.last).sum() compari
 #span(column(where(ensembles, series: MEASURED), "effect"), write: saved) on the measured series, and over the panel's
 rivers it is inconclusive. FI-GEM also has the least mean error at every rate, and by our stricter rule that claim is
 #one(every-rate, series: "Sunspots").verdict on sunspots and #one(every-rate, series: "Mackey-Glass").verdict on
-Mackey-Glass.
+Mackey-Glass. Beyond the dissertation's claims, FI-GEM clearly beats its networks over the panel's other series, and no
+ensemble does over its temperatures.
+#expect(replicated(one(claims, claim: "fi-gem-beats-members", series: "Other series")), "FI-GEM wins on the others")
+#expect(where(claims, claim: ENSEMBLES, series: "Temperatures").all(refuted), "no ensemble wins on temperatures")
 #expect(on-rivers.all(row => row.verdict == "inconclusive"), "the ensembles' gain on rivers is inconclusive")
 #expect(
   every-rate.all(row => row.criterion.starts-with(str(forecasting.rates.len()) + " of")),
@@ -184,7 +190,8 @@ Mackey-Glass.
   ensemble-table(where(claims, claim: ENSEMBLES, claimed: "True")),
   caption: [
     Does each ensemble beat every one of its networks? The numbers are the error of its best network, and of the
-    control, over the ensemble's. No reading that we tried reverses a verdict that has no letter.
+    control, over the ensemble's. For the rivers, the verdict also counts the series on which the ensemble is ahead of
+    all its networks. No reading that we tried reverses a verdict that has no letter.
   ],
 ) <ensembles>
 
@@ -204,6 +211,13 @@ a bad one.
   "only the smoothing spline is a clearly bad fill",
 )
 
+#let controls = result("03_fi_gem_controls") + result("04_rmd_fse_controls")
+#let picked = where(controls, control: "the network that validates best", series: MEASURED)
+
+The dissertation's ways of joining the networks clearly beat a plain average in
+#share-of(where(controls, control: "a plain average"), replicated) experiments. On the measured series, however, simply
+keeping the network with the least validation error costs at most #fine-percent(calc.exp(most(picked, "effect")) - 1).
+
 #let linear(file, ..series) = column(where(result(file), method: "autoregression", ..series), "mean_log_ratio")
 #let linear-on-measured = (
   linear("table3-1_fi_gem", series: "Sunspots") + linear("table3-2_rmd_fse") + linear("table3-3_extended_rmd_fse")
@@ -217,7 +231,8 @@ On the measured series the networks themselves add little: a linear autoregressi
 #rough-ratio(..linear("table3-1_fi_gem", series: "Mackey-Glass")) times FI-GEM's. We find little sign that RMD-FSE's
 weights depend on the missing rate, which explains #span(column(weights, "share"), write: fine-percent) of their
 variance where chance gives #fine-percent(most(weights, "by_chance")). Under one other reading, on fewer runs, the share
-reaches #percent(most(result("07_sensitivity_weights_by_rate"), "share")). We also tried gaps that are not scattered at
+reaches #percent(most(result("07_sensitivity_weights_by_rate"), "share")), where chance gives
+#percent(most(result("07_sensitivity_weights_by_rate"), "by_chance")). We also tried gaps that are not scattered at
 random, again on fewer runs. The ensembles clearly beat their networks in
 #share-of(ensembles-under("outages"), replicated) experiments with outages of several steps, and in
 #share-of(ensembles-under("high values"), replicated) where high values are lost most often. They clearly beat the
@@ -225,7 +240,7 @@ control in #share-of(ensembles-under(("outages", "high values")), row => row.con
 #expect(linear-on-measured.all(effect => effect < package.margin), "the networks add little on the measured series")
 #expect(most(weights, "share") < 2 * most(weights, "by_chance"), "the rate explains little of the weights")
 
-== Filling by copying
+== Filling by copying <copying>
 
 #let straight = where(result("05_wdc_imputation_controls"), control: "straight lines", series: MEASURED)
 #let random-on-chaos = one(result("05_wdc_imputation_controls"), control: "a random window", series: "Mackey-Glass")
@@ -237,7 +252,12 @@ a random window has #rough-ratio(random-on-chaos.effect) times the error. On the
 previous value beats too, and the other is against OCSFCM on the gauge height. On all three series MI has
 #span(column(against-mi, "effect"), write: ratio) of WDC's error, and straight lines across the gaps have
 #span(column(straight, "effect"), write: ratio) of it. We take these series, and the panel's rivers and temperatures, as
-the non-stationary ones of the fourth claim. That claim is not replicated on any of them.
+the non-stationary ones of the fourth claim. That claim is not replicated on any of them. By the dissertation's own
+criterion WDC does beat all three rivals over the rivers, but that is a mean of ratios, which a few large wins can carry.
+#expect(
+  where(claims, claim: FILLS, series: "Rivers").all(row => row.criterion.ends-with("is above 0")),
+  "WDC meets the source's criterion over the rivers",
+)
 #expect(
   other-wins == (("wdc-beats-spline", "Sunspots"), ("wdc-beats-ocsfcm", "Gauge height (stand-in)")),
   "WDC has just these two wins on the measured series",
@@ -277,7 +297,16 @@ rest may lie in the Thai records, or in a step of WDC that we did not think of.
 #let one-draw = where(result("07_sensitivity_readings"), claim: "wdc-beats-mi", series: MEASURED, ..ONE-DRAW)
 #expect(one-draw.all(row => row.swapped_verdict == "replicated"), "the control beats a single draw of MI")
 
-The win on Mackey-Glass depends on our reading too. The dissertation's abstract speaks of dividing the series into
+#let on-mackey-glass = where(result("05_wdc_imputation_runs"), series: "Mackey-Glass")
+#let mi-at(rate) = {
+  let mean-log(method) = column(where(on-mackey-glass, rate: rate, method: method), "mse").map(calc.ln).sum()
+  (mean-log("mi") - mean-log("wdc")) / filling.runs
+}
+#expect(mi-at(filling.rates.last()) < 0, "MI is ahead on Mackey-Glass at the highest rate")
+
+The win on Mackey-Glass shrinks as more is missing: MI has #rough-ratio(mi-at(filling.rates.first())) times WDC's error
+at #filling.rates.first()%, and #ratio(mi-at(filling.rates.last())) of it at #filling.rates.last()%. The win depends on
+our reading too, our correction for luck included (@readings). The dissertation's abstract speaks of dividing the series into
 separate subsequences and of finding a complete one. Our main reading takes both words loosely, since a reference may
 start anywhere and may hold filled values. If references must be both separate and complete, and a gap that finds none
 gets a straight line, WDC loses to MI even there. The spacing matters as well. Sampled at every time unit, the series is
@@ -315,7 +344,7 @@ two tests are our questions and not the source's claims.
 #let systems = where(map, varied: "noise", recurrence: 1)
 #let last-win = most(systems.filter(replicated), "noise")
 #let beyond = systems.filter(row => row.noise > last-win)
-#let twins = where(map, recurrence: 0)
+#let twins = where(map, varied: "noise", recurrence: 0)
 #let turns = one(result("09_many_series_turns"), against: "the source's rivals")
 #let factors(on) = column(where(result("09_many_series_factors"), on: on), "factor")
 
@@ -336,13 +365,14 @@ which a regression averages away.
 #expect(beyond.all(row => row.effect < 0), "WDC is behind at greater noise")
 #expect(twins.all(row => row.effect < 0), "WDC never wins on a twin")
 
-*Non-stationarity does not.* To each system and twin, at #panel.change_noise_levels.len() levels of noise, we added a
+*Non-stationarity does not decide.* To each system and twin, at #panel.change_noise_levels.len() levels of noise, we added a
 wandering level, shifts of level, a growing amplitude or alternating regimes. Against the strongest of the
 dissertation's three rivals, this turned #out-of(turns.losses_turned, turns.losses) clear losses into clear wins, and
-#out-of(turns.wins_turned, turns.wins) clear wins into clear losses (panel~3). Most of those losses are on the twins and
-far from a win, so we also measured how the margin moves. On the systems the changes
+#out-of(turns.wins_turned, turns.wins) clear wins into clear losses (panel~3). WDC thus copes with such changes where it was ahead already, which is
+in the dissertation's favour. Most of the losses are on the twins and far from a win, so we also measured how the margin moves. On the systems the changes
 multiply WDC's advantage over a rival by #span(factors("Systems"), write: number), and so reduce it. On the twins
 the factor is #span(factors("Twins"), write: number), which is mostly a help, but too small a one to win by.
+#expect(turns.wins_turned == 0, "non-stationarity turns no win into a loss")
 #expect(turns.losses_turned == 0, "non-stationarity turns no loss into a win")
 #let steady = where(result("09_many_series_map_by_change"), against: turns.against, change: "Stationary")
 #let losses = steady.filter(row => row.high < 0)
@@ -369,7 +399,7 @@ change makes no clear difference to the ensembles.
 )
 
 *Averaging mends much of the weakness.* If noise is the trouble, copying the mean of the ten best matches should help.
-This _mended WDC_ is our change and no part of the replication; we tried ten after seeing results, and no other number.
+This _mended WDC_ is our change and no part of the replication; we chose that number after seeing results, and tried no other.
 As a multiple of the error of straight lines, it takes WDC from #by-kind("Rivers", "wdc") to
 #by-kind("Rivers", "mended-wdc") on rivers, from #by-kind("Temperatures", "wdc") to
 #by-kind("Temperatures", "mended-wdc") on temperatures, and from #by-kind("Other series", "wdc") to
@@ -387,43 +417,69 @@ As a multiple of the error of straight lines, it takes WDC from #by-kind("Rivers
 = The methods beside today's
 
 #let runs(task) = result("10_leaderboard_" + task + "_runs")
-#let leader(task) = [The least error, #relative(board(task).first()), is that of #name-of(board(task).first().method)]
+#let leader(task) = {
+  expect(board(task).first().method == "auto", "our default leads the " + lower(task))
+  [Our default has the least error, #relative(board(task).first())]
+}
 #let placed(task, method) = {
   let place = board(task).position(row => row.method == method) + 1
   [#name-of(method) is in place #place of #board(task).len(), at #relative(one(board(task), method: method))]
 }
 #let standing(task) = {
   let rivals = against-default(task)
-  let ahead = rivals.filter(row => row.verdict == "worse").map(row => name-of(row.rival))
-  let beaten = share-of(rivals, row => row.verdict == "better")
-  [Our default clearly beats #beaten rivals, and clearly loses to #listing(ahead)]
+  [It clearly beats #share-of(rivals, row => row.verdict == "better") rivals]
 }
 
 A reader who has gaps to fill will want to know how these methods stand now. We ranked them on
-#distinct(runs("fill"), "series").len() further measured series and #distinct(runs("network"), "series").len() groups of
-neighbouring stations, in a design that was fixed first and run once. The rivals include classical statistical methods,
-a version of MissForest @stekhoven2012, the pretrained forecaster Chronos-2 @ansari2025, and SAITS @du2023, a neural
-imputer that we trained on each group. The _gapcast default_ is our own package's automatic fill or forecast, so here we
-are not neutral. No default was tuned on these series, but those of an earlier release were scored on them once. Two
-of the groups share a source with series used in development, and one may include some of them. We cannot rule out that Chronos-2 met some of these public
-series in its training. None of the series is a river.
-#expect("Chronos-2" in column(board("Forecasts"), "method"), "Chronos-2 is among the rivals")
-#expect("SAITS" in column(board("Networks"), "method"), "SAITS is among the rivals")
+#distinct(runs("fill"), "series").len() further measured series, none a river, and
+#distinct(runs("network"), "series").len() groups of neighbouring stations, in a design that was fixed first and run
+once. The _gapcast default_ is our own package's fill or forecast, so here we are not neutral. It blends Kalman
+smoothers, regressions and matches of similar stretches, by weights measured on the series itself. No default was tuned
+on these series, but those of an earlier release were scored on them once. Two of the groups share a source with series
+used in development, and one may include some of them.
+
+The rivals have their limits. The classical ones are our own simple forms of the usual methods: they take the season out
+first, and ARIMA's orders are few and low. Our MissForest @stekhoven2012 is a small teaching example. The neural imputer
+SAITS @du2023 trained for #calc.round(one(board("Networks"), method: "SAITS").seconds / 60) minutes on each group, and
+only on scattered gaps. The pretrained forecaster Chronos-2 @ansari2025, on the other hand, may have met some of these
+public series in its training.
+
+#let matched(task, methods) = where(against-default(task), rival: methods).all(row => row.verdict == "not told apart")
+#let wdc-wins = result("10_leaderboard_wdc_wins")
 
 @board gives each method's error relative to that of the plainest one, and @time sets it against the time taken. The
 fills meet scattered gaps and outages, with #rates(leaderboard.rates) of the values missing. #leader("Fills").
-#placed("Fills", "wdc"), and #placed("Fills", "mended-wdc"). #standing("Fills").
+#standing("Fills"); ARIMA and the Kalman smoother are among the rest. #placed("Fills", "wdc"), and #placed("Fills", "mended-wdc").
+The dissertation's WDC has less error than all of its own rivals on #wdc-wins.len() series, each with a strong cycle:
+#listing(column(wdc-wins, "series")). The first two grow severalfold, so they are non-stationary series on which its
+claim holds, although ARIMA does better still on both.
+#expect(matched("Fills", ("arima", "kalman")), "the default fill is not told apart from ARIMA and Kalman")
+#expect(
+  column(wdc-wins, "series") == ("Canadian gas", "Eating out", "Pedestrians", "Pulse wave")
+    and wdc-wins.slice(0, 2).all(row => row.arima < 1),
+  "WDC wins on these four cyclic series, and ARIMA beats it on the two that grow",
+)
+
+#let chronos = one(against-default("Forecasts"), rival: "Chronos-2")
+#let arima = one(against-default("Forecasts"), rival: "arima")
 
 The forecasts start from a history with gaps and reach #leaderboard.horizon steps ahead, which is more than we asked of
-the ensembles in the replication. #leader("Forecasts"). #placed("Forecasts", "fi-gem"), and
-#placed("Forecasts", "rmd-fse"). #standing("Forecasts").
-#let chronos = one(against-default("Forecasts"), rival: "Chronos-2")
-Chronos-2 has #ratio(chronos.effect) times the default's error, but much of that comes from one series
-(#lower(chronos.left_out)), without which it has #ratio(chronos.effect_without_it) times.
-#expect(chronos.effect_without_it < chronos.effect / 2, "one series makes much of the default's lead over Chronos-2")
+the ensembles in the replication. #leader("Forecasts"). #standing("Forecasts"); ARIMA, ETS, Theta and Chronos-2 are
+among the rest.
+Much of its lead comes from one series (#chronos.left_out). Without that, Chronos-2 has
+#ratio(chronos.effect_without_it) times its error in place of #ratio(chronos.effect), and ARIMA
+#ratio(arima.effect_without_it) in place of #ratio(arima.effect). #placed("Forecasts", "fi-gem"), and
+#placed("Forecasts", "rmd-fse").
+#expect(matched("Forecasts", ("arima", "ets", "theta", "Chronos-2")), "the default forecast has these four equals")
+#expect(
+  chronos.left_out == arima.left_out and chronos.effect_without_it < chronos.effect / 2,
+  "one series makes much of the default's lead",
+)
 
 In a group, a fill may draw on the other stations, except in the blackouts that strike them all at once.
-#leader("Networks"). #standing("Networks"). With so few groups, only a large and steady difference can be clear.
+#leader("Networks"), and the least in #board("Networks").first().wins of the
+#column(board("Networks"), "wins").sum() cases. But the groups are few and unlike, so that over them
+#lower(standing("Networks")).
 
 #figure(
   grid(
@@ -437,8 +493,9 @@ In a group, a fill may draw on the other stations, except in the blackouts that 
     The leaderboard. Relative MSE is the geometric mean of a method's error over that of straight lines or, for
     forecasts, of the last value, with its 95% interval over the series. _Covered_ is the share of true values inside
     the method's 80% interval, if it gives one. The last column says whether our default's error is clearly less (\<) or
-    clearly greater (>) than the method's, or not told apart from it (≈), after Holm's correction. Linear is straight
-    lines; AR, autoregression; ARIMA, an autoregressive integrated moving average; ETS, exponential smoothing; STL, a
+    clearly greater (>) than the method's, or not told apart from it (≈), in a test that pairs them by series, after Holm's correction. Linear is straight
+    lines; AR, autoregression; ARIMA, an autoregressive integrated moving average; ETS, exponential smoothing; Theta, exponential smoothing with
+    a drift; STL, a
     seasonal-trend decomposition; MICE, imputation by chained equations; and KNN, nearest neighbours.
   ],
 ) <board>
@@ -517,9 +574,10 @@ decided after seeing results to count that as our question and not as the paper'
 #let robust = where(claims, claim: "trend-robust-wins")
 
 *Trend estimators.* Kalina, Vidnerová and Tichavský @kalina2021 compare estimators of a trend under uneven noise and
-outliers. We confirm that robust networks beat plain ones on contaminated data, where networks that trim points blindly
-do not, and that the taut string overfits. We could not confirm a further gain from giving noisier points less weight.
-The slides do not give the size of the noise, and we matched it to their tables, so only differences between methods
+outliers. We confirm that robust networks beat plain ones on contaminated data, where networks that drop points without
+regard to their errors do not, and that the taut string overfits. We could not confirm a further gain from giving noisier points less weight.
+The claims about the networks go by the slides' trimmed error, which leaves out the largest residuals. The slides do not give
+the size of the noise, and we matched it to their tables, so only differences between methods
 count as evidence.
 #expect(robust.all(row => replicated(row) and row.swapped_verdict != "replicated"), "robust networks win")
 #expect(where(claims, claim: "trend-string-overfits").all(replicated), "the taut string overfits")
@@ -542,9 +600,9 @@ count as evidence.
 = Conclusion, and questions for the author
 
 The replication is partial. The dissertation was right that its ensembles beat their own networks, and right that
-copying can fill a gap far better than the standard methods. But neither gain arises where its design and its abstract
-would lead one to look. Several networks on one good fill do as well as networks on different fills, and copying wins by
-repetition under little noise, not by non-stationarity. On rivers and air temperatures like ours, straight lines fill
+copying can fill a gap far better than the standard methods. But several networks on one good fill do as well as
+networks on different fills. And what tells whether copying will win is not whether a series is stationary, but whether
+it repeats itself with little noise. On rivers and air temperatures like ours, straight lines fill
 better than WDC as we rebuilt it.
 #expect(
   where(result("09_many_series_mended"), method: "wdc", kind: ("Rivers", "Temperatures")).all(row => row.low > 1),
@@ -564,7 +622,7 @@ better than WDC as we rebuilt it.
 #heading(numbering: none)[Code and data]
 
 This report is part of gapcast, a Python research compendium under the MIT licence, which holds the methods, the data
-with their credits, and a notebook for each experiment. There, `make all` recomputes the results and `make article`
-typesets this report from them.
+with their credits, and a notebook for each experiment. There, `make guests` scores Chronos-2 and SAITS and takes the
+times, `make all` recomputes the other results, and `make article` typesets this report from them.
 
 #bibliography("references.bib", title: "References", style: "ieee")

@@ -16,6 +16,8 @@
 #let reversal-notes(rows) = notes({
   [The verdict reverses under these changes of reading. ]
   for (place, words) in reversals(rows).enumerate(start: 1) {
+    let changes = words.split(", plus ").len()
+    if changes > 3 { words = "no fewer than " + str(changes) + " changes at once" }
     [#numbering("(a)", place)~#upper(words.first())#words.slice(1).replace("'", "’"). ]
   }
 })

@@ -408,7 +408,7 @@ caption = "MSE relative to straight lines, as a geometric mean with its 95% inte
 chapter.table(mended, "mended", caption, shown=shown.rename(index=style.label).rename_axis("Fill"))
 
 # %%
-say(f"The mended WDC clearly beats wide EM on {winners(measured[measured['method'] == 'mended'])}.")
+say(f"The mended WDC clearly beats wide EM on {winners(measured[measured['method'] == 'mended-wdc'])}.")
 
 # %% [markdown]
 # ## Does a better fill give a better forecast?

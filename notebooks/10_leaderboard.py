@@ -131,6 +131,18 @@ def by_kind(board, task):
 by_kind(fills, "Fills")
 
 # %% [markdown]
+# These series are also a fresh test of the dissertation's WDC. Here are those on which it has less error than each of
+# its own rivals. We added this table after seeing the results. ARIMA stands beside them as a rival of today.
+
+# %%
+OF_THE_SOURCE = ["spline", "mi", "ocsfcm", "em"]
+errors = fills.errors.reindex(columns=["wdc", *OF_THE_SOURCE, "arima"])
+over_wdc = np.exp(np.log(errors.div(errors["wdc"], axis=0)).groupby("series").mean()).drop(columns="wdc")
+won = over_wdc[over_wdc[OF_THE_SOURCE].min(axis=1) > 1]
+caption = f"Each rival's MSE over WDC's, on the {len(won)} of {len(over_wdc)} series where WDC beats the first four."
+chapter.table(won, "wdc_wins", caption, shown=won.rename(columns=style.label).rename_axis("Series"))
+
+# %% [markdown]
 # ## Forecasts
 #
 # A forecaster is a function from a gappy history and a horizon to that many values. Each history has a fifth missing,
@@ -140,7 +152,7 @@ by_kind(fills, "Fills")
 # [SAITS](../docs/references.md#du2023), a network that learns to fill each table. `make guests` scores them in an
 # environment of their own, and they join a board only if they met its very masks. Most of these series are public, so
 # Chronos-2 may have met some of them in its pretraining. SAITS's training is limited to about two minutes a table, and
-# more might help it.
+# more might help it. It hides only scattered readings as it learns, so it never practises on a blackout.
 
 # %%
 guests = stored("settings")

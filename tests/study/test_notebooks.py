@@ -45,7 +45,9 @@ def test_the_committed_notebook_is_its_source_executed_light_and_clean(source):
     assert path.stat().st_size < 2 * 2**20
     outputs = [output for cell in executed.cells for output in cell.get("outputs", ())]
     text = json.dumps([output for output in outputs if "image/png" not in output.get("data", ())])
-    assert not re.search(r"stderr|Warning|site-packages|/home/|/tmp/|\bnan\b|" + re.escape(str(paths.ROOT)), text)
+    assert not re.search(
+        r"stderr|Warning|site-packages|/home/|/tmp/|(?<!np\.)\bnan\b|" + re.escape(str(paths.ROOT)), text
+    )
 
 
 def test_every_table_and_figure_of_the_dissertation_is_committed_once():

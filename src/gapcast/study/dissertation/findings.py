@@ -88,7 +88,7 @@ def _copying() -> Statement:
     if len(close):
         series = listing(close["series"].str.lower().str.replace("(stand-in)", "(a stand-in)"))
         apart = np.expm1(close["effect"].abs().max())
-        detail += f" On {series} its error is within {apart:.0%} of just repeating the last reading."
+        detail += f" On {series} its error is within {apart:.0%} of just repeating the previous value."
     return Statement(
         f"Copying {ahead} where a series repeats itself with little noise.",
         detail,
