@@ -42,8 +42,8 @@
   series, where the strongest has #rough-ratio(least(on-chaos, "effect")) times its error on average, at a
   sampling step that we knew to favour copying. On sunspots, and on stand-ins for two Thai records, it loses to multiple
   imputation. Copying wins where a series repeats its shapes with little noise, whether it is stationary or not. The
-  claim that it matches its rivals on non-stationary series holds for those that do, and fails on our sunspots, rivers and
-  temperatures. Several verdicts reverse under other
+  claim that it matches its rivals on non-stationary series holds where they repeat themselves, and fails on our
+  sunspots, rivers and temperatures. Several verdicts reverse under other
   readings of the source, and some of our rules were set after we had seen results. The author has not been asked, so we
   end with the questions that she could settle.
 ]
