@@ -101,6 +101,16 @@ def test_forecasts_of_the_same_values_are_not_counted_as_more_evidence():
     assert "over 3 separate origins" in benchmark_forecasts(zeros, origins=range(20, 110), **design).caption
 
 
+def test_answers_that_differ_only_by_rounding_tie():
+    def nudged(y):
+        return np.nan_to_num(y, nan=1 + 1e-15)
+
+    board = benchmark(nudged, against={"ones": partial(np.nan_to_num, nan=1)}, series=NOISE[:100], runs=10)
+    assert not board.errors["ones"].equals(board.errors["nudged"])
+    assert board.table[["rank", "wins"]].to_numpy().tolist() == [[1.5, 20], [1.5, 20]]
+    assert board.versus("nudged")["verdict"].item() == "not told apart"
+
+
 def test_a_metric_may_share_a_name_with_one_of_ours():
     def mae(truth, estimate):
         return 7

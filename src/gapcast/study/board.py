@@ -77,8 +77,8 @@ class Board:
         """
         log_ratios = self._logs.sub(self._logs[self.base], axis=0)
         table = np.exp(_intervals(log_ratios)).rename(columns={"effect": "relative_error"})
-        table["rank"] = self._cases.rank(axis=1).mean()
-        table["wins"] = self._cases.eq(self._cases.min(axis=1), axis=0).sum()
+        table["rank"] = self._case_logs.rank(axis=1).mean()
+        table["wins"] = self._case_logs.eq(self._case_logs.min(axis=1), axis=0).sum()
         by_method = self.trials.groupby("method")
         if self.metric not in IN_UNITS or self.sample == "run":
             table[self.metric] = by_method[self.metric].mean()
@@ -124,7 +124,7 @@ class Board:
     def plot(self) -> Figure:
         """The mean ranks with their 95% intervals, and the relative errors by rate or, at one rate, with theirs."""
         figure, (left, right) = style.panels(2, height=max(2.6, 0.26 * self.errors.shape[1]))
-        mean_ranks = self._cases.rank(axis=1).groupby(self.sample).mean()
+        mean_ranks = self._case_logs.rank(axis=1).groupby(self.sample).mean()
         ranks = _intervals(mean_ranks).sort_values("effect", ascending=False)
         charts.intervals_by_method(left, ranks.clip(1, len(ranks)))
         left.set(title="Ranks", xlabel="Mean rank (1 is the best)", xlim=(0.5, len(ranks) + 0.5))
@@ -134,7 +134,7 @@ class Board:
             charts.intervals_by_method(right, errors.loc[ranks.index])
             right.set(title="Errors", xlabel=self._relative, yticklabels=[])
             return figure
-        logs = np.log(self._cases.div(self._cases[self.base], axis=0))
+        logs = self._case_logs.sub(self._case_logs[self.base], axis=0)
         for method, by_rate in np.exp(logs.groupby("rate").mean()).items():
             right.plot(by_rate, **style.look(str(method)))
         charts.log_axis(right)
@@ -246,8 +246,13 @@ class Board:
         return spells
 
     @property
+    def _case_logs(self) -> pd.DataFrame:
+        """Rounded, so that two methods which give the same answer tie, whatever their last bits."""
+        return np.log(self._cases).round(9)
+
+    @property
     def _logs(self) -> pd.DataFrame:
-        return np.log(self._cases).groupby(self.sample).mean()
+        return self._case_logs.groupby(self.sample).mean()
 
 
 def _intervals(sample: pd.DataFrame) -> pd.DataFrame:
