@@ -449,7 +449,8 @@ public series in its training.
 
 @board gives each method's error relative to that of the plainest one, and @time sets it against the time taken. The
 fills meet scattered gaps and outages, with #rates(leaderboard.rates) of the values missing. #leader("Fills").
-#standing("Fills"); ARIMA and the Kalman smoother are among the rest. #placed("Fills", "wdc"), and #placed("Fills", "mended-wdc").
+#standing("Fills"). ARIMA and the Kalman smoother are among those that it does not.
+#placed("Fills", "wdc"), and #placed("Fills", "mended-wdc").
 The dissertation's WDC has less error than all of its own rivals on #wdc-wins.len() series, each with a strong cycle:
 #listing(column(wdc-wins, "series")). The first two grow severalfold, so they are non-stationary series on which its
 claim holds, although ARIMA does better still on both.
@@ -464,8 +465,8 @@ claim holds, although ARIMA does better still on both.
 #let arima = one(against-default("Forecasts"), rival: "arima")
 
 The forecasts start from a history with gaps and reach #leaderboard.horizon steps ahead, which is more than we asked of
-the ensembles in the replication. #leader("Forecasts"). #standing("Forecasts"); ARIMA, ETS, Theta and Chronos-2 are
-among the rest.
+the ensembles in the replication. #leader("Forecasts"). #standing("Forecasts"). ARIMA, ETS, Theta and Chronos-2 are
+among those that it does not.
 Much of its lead comes from one series (#chronos.left_out). Without that, Chronos-2 has
 #ratio(chronos.effect_without_it) times its error in place of #ratio(chronos.effect), and ARIMA
 #ratio(arima.effect_without_it) in place of #ratio(arima.effect). #placed("Forecasts", "fi-gem"), and
